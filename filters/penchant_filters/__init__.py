@@ -1,0 +1,1 @@
+"""What someone sees: a model and items in, explained scores out."""

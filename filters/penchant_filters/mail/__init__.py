@@ -1,0 +1,1 @@
+"""Scoring mail, deciding what to flag, and writing marks."""

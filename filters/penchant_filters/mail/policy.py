@@ -1,0 +1,54 @@
+"""Which mail may be flagged, and how good it must be."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from penchant_profiles.text.terms import Floats
+
+DAY = 86_400
+MAX_AGE = 3 * DAY
+MIN_HISTORY = 10
+"""With fewer messages to compare with, "the top tenth" means nothing."""
+
+SEEN, ANSWERED, FLAGGED, DELETED = "\\seen", "\\answered", "\\flagged", "\\deleted"
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A message from someone else that is seen for the first time."""
+
+    is_in_inbox: bool
+    flags: frozenset[str]
+    received: float | None
+
+
+def threshold(scores: Floats, times: Sequence[float], share: float, per_day: float) -> float | None:
+    """The score that the top `share` of past mail exceeds, or fewer if days are busy."""
+    if len(scores) < MIN_HISTORY:
+        return None
+    usual_day = median(Counter(time // DAY for time in times).values())
+    passing = int(len(scores) * min(share, per_day / usual_day) + 1e-9)
+    return float(sorted(scores, reverse=True)[passing]) if passing < len(scores) else 0.0
+
+
+def is_recent(received: float | None, written: float | None, now: float, newest: float) -> bool:
+    """Both clocks must agree. The server's catches late delivery to us; the Date header, set
+    against the newest mail in the account, catches old mail that was imported just now."""
+    by_server = received is None or now - received < MAX_AGE
+    return by_server and (written is None or newest - written < MAX_AGE)
+
+
+def is_untouched(flags: frozenset[str]) -> bool:
+    return flags.isdisjoint({SEEN, ANSWERED, FLAGGED, DELETED})
+
+
+def deserves_flag(candidate: Candidate, score: float, bar: float | None, now: float) -> bool:
+    return (
+        bar is not None
+        and score > bar
+        and candidate.is_in_inbox
+        and is_untouched(candidate.flags)
+        and is_recent(candidate.received, None, now, now)
+    )

@@ -1,0 +1,1 @@
+"""The index, queries, reranking and snippets."""

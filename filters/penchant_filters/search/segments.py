@@ -1,0 +1,119 @@
+"""Whoosh segments, written and read through its codec.
+
+Its own writer sorts postings one Python object at a time, and its own scoring is a Python call
+per match. The files are ordinary Whoosh files all the same.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+from whoosh.codec.whoosh3 import W3Codec
+from whoosh.fields import KEYWORD, STORED, Schema
+from whoosh.filedb.filestore import FileStorage
+from whoosh.reading import SegmentReader
+
+from penchant_profiles.text.terms import Floats, Indices, Mask
+
+Segment: TypeAlias = Any  # Whoosh has no types
+INDEX_NAME = "MAIN"
+FIELD = "text"
+
+_TABLE = ".keys"  # each document's key and length, to be read in one go
+
+
+def schema() -> Schema:
+    return Schema(key=STORED, text=KEYWORD(scorable=True))
+
+
+def storage(folder: Path) -> FileStorage:
+    return FileStorage(str(folder), supports_mmap=False)  # with mmap, Whoosh copies whole files
+
+
+def file_of(segment: Segment, folder: Path) -> Path:
+    return folder / str(segment.make_filename(segment.COMPOUND_EXT))
+
+
+def write_segment(folder: Path, documents: Iterable[tuple[int, Mapping[str, int]]]) -> Segment:
+    """Writes one segment of keys and term counts into an empty folder, outside any index."""
+    files, field = storage(folder), schema()[FIELD]
+    codec = W3Codec(blocklimit=4096, compression=1)
+    segment = codec.new_segment(files, INDEX_NAME)
+    postings: defaultdict[str, list[tuple[int, int, bytes, int]]] = defaultdict(list)
+    table: list[tuple[int, int]] = []
+    per_document = codec.per_document_writer(files, segment)
+    for number, (key, counts) in enumerate(documents):
+        length = sum(counts.values())
+        table.append((key, length))
+        per_document.start_doc(number)
+        per_document.add_field("key", None, key, 0)
+        per_document.add_field(FIELD, field, None, length)
+        per_document.finish_doc()
+        rows = {count: (number, count, b"", length) for count in set(counts.values())}
+        for term, count in counts.items():
+            postings[term].append(rows[count])
+    per_document.close()
+    _write_postings(codec.field_writer(files, segment), field, postings)
+    with segment.create_file(files, _TABLE) as file:
+        file.write(np.array(table, dtype="<i8").tobytes())
+    segment.set_doc_count(len(table))
+    segment.create_compound_file(files)
+    with file_of(segment, folder).open("rb+") as written:
+        os.fsync(written.fileno())  # Whoosh never does
+    return segment
+
+
+def _write_postings(writer: Any, field: Any, postings: Mapping[str, list[Any]]) -> None:
+    writer.start_field(FIELD, field)
+    add = writer._postwriter.add_posting
+    for term in sorted(postings):
+        writer.start_term(term.encode())
+        for posting in postings[term]:
+            add(*posting)
+        writer.finish_term()
+    writer.finish_field()
+    writer.close()
+
+
+class OpenSegment:
+    """Not thread-safe."""
+
+    def __init__(self, folder: Path, segment: Segment) -> None:
+        self.segment = segment
+        self._reader = SegmentReader(storage(folder), schema(), segment)
+        data = segment.open_file(self._reader.storage(), _TABLE).read()
+        table = np.frombuffer(data, dtype="<i8").reshape(segment.doc_count_all(), 2)
+        self.keys: Indices = table[:, 0]
+        self.lengths: Indices = table[:, 1]
+
+    @cached_property
+    def is_live(self) -> Mask:
+        is_live = np.ones(len(self.keys), dtype=bool)
+        is_live[list(self.segment.deleted_docs())] = False
+        return is_live
+
+    def update(self, segment: Segment) -> None:
+        """Takes on the deletions of a later version of the same segment."""
+        self.segment = segment
+        vars(self).pop("is_live", None)
+
+    def counts(self, terms: Iterable[str]) -> Floats:
+        """How often each live document has any of the terms."""
+        counts = np.zeros(len(self.keys))
+        dictionary, layout = self._reader._terms, self._reader.schema[FIELD].format
+        for term in map(str.encode, terms):
+            if (FIELD, term) in dictionary:
+                blocks = dictionary.matcher(FIELD, term, layout)
+                while blocks.is_active():
+                    blocks._read_data()
+                    gaps, weights, _ = blocks._data
+                    counts[np.cumsum(gaps)] += 1 if weights is None else weights
+                    blocks._next_block()
+        return counts * self.is_live
+
+    def close(self) -> None:
+        self._reader.close()

@@ -1,0 +1,1 @@
+"""Penchant learns what you care about, flags your mail and reranks your searches."""

@@ -1,0 +1,1 @@
+"""Term vectors and model snapshots: derived data that is rebuilt when lost."""

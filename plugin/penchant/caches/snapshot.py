@@ -1,0 +1,121 @@
+"""Fitted models, numbered and never changed. They hold numbers only: no word and no pickle."""
+
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from penchant.config.settings import BLEND
+from penchant_profiles.model.term_model import TermModel, origins_of
+from penchant_profiles.text.terms import Floats, Indices, find
+
+_SUMMARY, _ARRAYS = "summary.json", "arrays.bin"
+_ALIGNMENT = 64
+_COLUMNS = [column.name for column in fields(TermModel)]
+
+
+class Summary(Struct, frozen=True):
+    settings: str
+    evidence: str
+    """Hashes of the settings and of the user's documents that the models were made from."""
+    documents: int
+    last_key: int
+    sources: tuple[str, ...]
+    arms: tuple[str, ...]
+    """The names of the models: the blend, each source, and online and local if both exist."""
+    pins: dict[int, str]
+    threshold: float | None
+
+
+class _Manifest(Struct):
+    summary: Summary
+    layout: dict[str, tuple[str, int, int]]
+    """By name, each array's type, offset and length."""
+
+
+class Snapshot:
+    def __init__(self, folder: Path) -> None:
+        manifest = msgspec.json.decode((folder / _SUMMARY).read_bytes(), type=_Manifest)
+        self.number = int(folder.name)
+        self.summary = manifest.summary
+        # Mapped now, so that it stays readable when a newer snapshot replaces it.
+        data = np.memmap(folder / _ARRAYS, mode="r")
+        self._arrays = {
+            name: np.frombuffer(data, dtype, length, offset)
+            for name, (dtype, offset, length) in manifest.layout.items()
+        }
+        sources = {name: self.model(name) for name in self.summary.sources}
+        self.origins = origins_of(sources, self.summary.pins)
+
+    @property
+    def has_profile(self) -> bool:
+        return BLEND in self.summary.arms
+
+    def model(self, arm: str) -> TermModel:
+        return TermModel(*(self._arrays[f"{arm}/{column}"] for column in _COLUMNS))
+
+    def personal_scores(self, arm: str, keys: Indices) -> Floats:
+        """How well each document fits the model; NaN for one that came after the snapshot."""
+        is_known, rows = find(self._arrays["keys"], keys.astype(np.uint64))
+        scores = np.full(len(keys), np.nan)
+        scores[is_known] = self._arrays[f"{arm}/personal"][rows]
+        return scores
+
+
+def write_snapshot(
+    folder: Path,
+    summary: Summary,
+    models: Mapping[str, TermModel],
+    keys: list[int],
+    personal: Mapping[str, Floats],
+) -> None:
+    def arrays() -> Iterator[tuple[str, NDArray[Any]]]:
+        yield "keys", np.array(keys, dtype=np.uint64)
+        for arm, model in models.items():
+            yield f"{arm}/personal", personal[arm]
+            yield from ((f"{arm}/{column}", getattr(model, column)) for column in _COLUMNS)
+
+    layout = {}
+    with (folder / _ARRAYS).open("wb") as file:
+        for name, array in arrays():
+            layout[name] = array.dtype.str, file.tell(), len(array)
+            file.write(array.tobytes() + bytes(_ALIGNMENT - array.nbytes % _ALIGNMENT))
+        file.flush()
+        os.fsync(file.fileno())
+    (folder / _SUMMARY).write_bytes(msgspec.json.encode(_Manifest(summary, layout)))
+
+
+class Snapshots:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._open: Snapshot | None = None
+
+    def current(self) -> Snapshot | None:
+        """None if there is none or it is damaged; either way the next fit makes one."""
+        while number := self._latest():
+            if (snapshot := self._open) and snapshot.number == number:
+                return snapshot
+            with suppress(OSError, ValueError, msgspec.MsgspecError):
+                self._open = snapshot = Snapshot(self._folder / str(number))
+                return snapshot
+            if number == self._latest():
+                break
+        return None
+
+    def publish(self, staging: Path, number: int) -> None:
+        self._folder.mkdir(exist_ok=True)
+        staging.rename(self._folder / str(number))
+        for older in self._folder.iterdir():
+            if older.name != str(number):
+                shutil.rmtree(older, ignore_errors=True)
+
+    def _latest(self) -> int:
+        return max((int(path.name) for path in self._folder.glob("[0-9]*")), default=0)

@@ -1,0 +1,74 @@
+"""score and read: commands on files that the user names."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from penchant.cli.output import (
+    json_option,
+    print_json,
+    print_scored,
+    profile_option,
+    say,
+    scored_row,
+    warn,
+)
+from penchant.home import Home, Paths
+from penchant.operations import scoring
+from penchant.operations.reading import read_paths
+from penchant_profiles.document import Document
+
+_paths = click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
+
+
+@click.command()
+@_paths
+@profile_option
+@click.option("--no-learning", is_flag=True, expose_value=False, help="Use the profile alone.")
+@json_option
+def score(paths: tuple[Path, ...], source: str | None, as_json: bool) -> None:
+    """Score each message or document in files as if it had just arrived."""
+    with Home(Paths.default()) as home, _documents(paths) as documents:
+        scored = scoring.score(home, documents, source)
+        if as_json:
+            print_json(scored_row(*pair) for pair in scored)
+        else:
+            for pair in scored:
+                print_scored(*pair)
+
+
+@click.command()
+@_paths
+@json_option
+def read(paths: tuple[Path, ...], as_json: bool) -> None:
+    """Show the text that Penchant takes from files."""
+    with _documents(paths) as documents:
+        if as_json:
+            print_json(
+                {"id": one.id, "title": one.heading, "text": _whole_text(one)} for one in documents
+            )
+        else:
+            for document in documents:
+                say(document.heading, bold=True)
+                say(document.id, dim=True)
+                say(f"\n{_whole_text(document)}\n")
+
+
+def _whole_text(document: Document) -> str:
+    """A file's title is part of its text, where a mail's subject is not."""
+    return f"{document.title}\n{document.text}".strip() if document.file_name else document.text
+
+
+@contextmanager
+def _documents(paths: tuple[Path, ...]) -> Iterator[Iterator[Document]]:
+    complaints = []
+
+    def complain(text: str) -> None:
+        complaints.append(text)
+        warn(text)
+
+    yield read_paths(paths, complain)
+    sys.exit(bool(complaints))

@@ -1,0 +1,112 @@
+"""Printing. Titles and terms come from other people's mail, so they are never trusted."""
+
+import json
+import re
+import sys
+import time
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from penchant_profiles.document import Document, Kind
+
+if TYPE_CHECKING:
+    from penchant_filters.score import Score
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON array.")
+profile_option = click.option(
+    "--profile", "source", metavar="NAME", help="Use this source's model instead of the blend."
+)
+
+
+def printable(text: str) -> str:
+    """Without what could move a terminal's cursor or turn its text around."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def say(text: str = "", **style: Any) -> None:
+    click.secho(printable(text), **style)
+
+
+def warn(text: str) -> None:
+    click.secho(printable(text), fg="yellow", err=True)
+
+
+def print_json(rows: Iterable[Mapping[str, Any]]) -> None:
+    """One object a line, as they come, so that a whole mailbox is never in memory."""
+    separator = "[\n"
+    for row in rows:
+        sys.stdout.write(separator + json.dumps(row))
+        separator = ",\n"
+    sys.stdout.write("[]\n" if separator == "[\n" else "\n]\n")
+
+
+def print_table(
+    header: Sequence[str], rows: Iterable[Sequence[str]], right: Sequence[int] = ()
+) -> None:
+    lines = [header, *rows]
+    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        gaps = [" " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True)]
+        cells = [
+            gaps[at] + cell if at in right else cell + gaps[at] for at, cell in enumerate(line)
+        ]
+        say("  ".join(cells).rstrip(), bold=line is header)
+
+
+def scored_row(document: Document, score: "Score") -> dict[str, Any]:
+    return {
+        "id": document.id,
+        "title": document.heading,
+        "score": score.value,
+        "reasons": [asdict(reason) for reason in score.reasons],
+        "kind": document.kind,
+        "author": document.author.address or document.author.name,
+        "written": document.written,
+    }
+
+
+def print_scored(document: Document, score: "Score", snippet: str = "") -> None:
+    indent = " " * 8
+    say(f"{score.value:6.2f}  ", nl=False, fg="cyan")
+    say(" ".join(document.heading.split()) or "(no subject)", bold=True)
+    say(indent + _byline(document), dim=True)
+    if snippet:
+        say(indent + snippet)
+    by_source: dict[str, list[str]] = {}
+    for reason in score.reasons:
+        if reason.kind == "profile":
+            by_source.setdefault(", ".join(reason.sources), []).append(reason.term)
+    if by_source:
+        terms = "; ".join(f"{', '.join(terms)} ({source})" for source, terms in by_source.items())
+        say(f"{indent}your terms: {terms}", fg="green")
+
+
+def ago(moment: float | None) -> str:
+    if moment is None:
+        return "never"
+    seconds = time.time() - moment
+    for unit, size in (("d", 86_400), ("h", 3600), ("min", 60)):
+        if seconds >= size:
+            return f"{int(seconds // size)} {unit} ago"
+    return "just now"
+
+
+def _byline(document: Document) -> str:
+    who = (
+        document.id
+        if document.kind is Kind.FILE
+        else document.author.name or document.author.address
+    )
+    pattern = "%Y" if document.kind is Kind.PAPER else "%Y-%m-%d"
+    when = time.strftime(pattern, time.gmtime(document.written)) if document.written else ""
+    return " · ".join(filter(None, [document.kind, " ".join(who.split()), when]))
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)

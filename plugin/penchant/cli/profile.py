@@ -1,0 +1,91 @@
+"""profile, with pin, ban and reset."""
+
+from dataclasses import asdict
+from typing import Literal
+
+import click
+
+from penchant.cli.output import json_option, print_json, print_table, profile_option, say, warn
+from penchant.home import Home, Paths
+from penchant.operations.profiling import Term, overridden, paper_terms, top_terms
+
+_BAR_WIDTH = 12
+
+
+@click.group(invoke_without_command=True)
+@profile_option
+@click.option(
+    "--top", type=click.IntRange(1), default=20, show_default=True, help="How many terms."
+)
+@click.option(
+    "--method",
+    type=click.Choice(["default", "paper"]),
+    default="default",
+    help="paper: exactly Cox and Verberne's single words.",
+)
+@click.option("--background", metavar="FILE", help="A word and its count on each line.")
+@click.option("--network/--no-network", default=None, help="Override each source's own setting.")
+@json_option
+@click.pass_context
+def profile(
+    context: click.Context,
+    source: str | None,
+    top: int,
+    method: str,
+    background: str | None,
+    network: bool | None,
+    as_json: bool,
+) -> None:
+    """Show your term model, or correct it."""
+    if context.invoked_subcommand:
+        return
+    with Home(Paths.default()) as home:
+        config = overridden(home.config, background, network)
+        terms = (paper_terms if method == "paper" else top_terms)(home, config, source, top)
+    if not terms:
+        warn("No terms yet: add a source with your own writing and run `penchant sync`.")
+    if as_json:
+        print_json(map(asdict, terms))
+    elif terms:
+        print_terms(terms)
+
+
+def print_terms(terms: list[Term]) -> None:
+    rows = [
+        (
+            one.term,
+            f"{one.weight:.2f} {'█' * round(one.weight * _BAR_WIDTH)}",
+            ", ".join(one.sources),
+        )
+        for one in terms
+    ]
+    print_table(("term", "weight", "sources"), rows)
+
+
+@profile.command()
+@click.argument("terms", nargs=-1, required=True)
+def pin(terms: tuple[str, ...]) -> None:
+    """Count terms among your strongest. Put a phrase in quotes."""
+    _set(terms, "pin", "Pinned")
+
+
+@profile.command()
+@click.argument("terms", nargs=-1, required=True)
+def ban(terms: tuple[str, ...]) -> None:
+    """Leave out terms, and the phrases that hold them."""
+    _set(terms, "ban", "Banned")
+
+
+@profile.command()
+@click.argument("terms", nargs=-1, required=True)
+def reset(terms: tuple[str, ...]) -> None:
+    """Take back a pin or a ban."""
+    _set(terms, None, "Reset")
+
+
+def _set(terms: tuple[str, ...], how: Literal["pin", "ban"] | None, done: str) -> None:
+    from penchant.operations.configuring import set_terms
+
+    with Home(Paths.default()) as home:
+        set_terms(home, terms, how)
+    say(f"{done}: {', '.join(terms)}")

@@ -1,0 +1,144 @@
+"""init, and source add, list and remove."""
+
+import sys
+from typing import Any, get_args
+
+import click
+
+from penchant.cli.output import json_option, print_json, print_table, say, warn
+from penchant.config.settings import nearest
+from penchant.home import Home, Paths
+from penchant.operations import configuring
+from penchant.store.journal import MarkState
+from penchant_profiles.sources.base import SourceSettings, Use
+from penchant_profiles.sources.kinds import KINDS, uses
+
+_KINDS_HELP = "\b\n" + "\n".join(f"{kind:<13} {one.takes}" for kind, one in KINDS.items())
+
+
+@click.command()
+@click.option("--me", multiple=True, metavar="ADDRESS", help="An address that you write from.")
+@json_option
+def init(me: tuple[str, ...], as_json: bool) -> None:
+    """Write the config, or add addresses to it."""
+    paths = Paths.default()
+    if not me and not paths.config.exists() and sys.stdin.isatty():
+        answer = click.prompt("Your mail addresses", default="", show_default=False, err=True)
+        me = tuple(answer.replace(",", " ").split())
+    configuring.initialise(paths, me)
+    with Home(paths) as home:
+        if as_json:
+            print_json(
+                [{"config": str(paths.config), "data": str(paths.data), "me": home.config.me}]
+            )
+            return
+        say(f"Settings: {paths.config}")
+        say(f"You are:  {', '.join(home.config.me) or 'not known yet (give --me ADDRESS)'}")
+        say(f"Data:     {paths.data}")
+        say("It is yours alone, and will hold a readable copy of your mail's and files' text.")
+        if not home.config.sources:
+            say("\nNext, add what you wrote and what you read:")
+            say("  penchant source add folder ~/Documents")
+            say("  penchant source add imap imaps://you@example.org@imap.example.org")
+
+
+@click.group()
+def source() -> None:
+    """Add, list and remove sources."""
+
+
+def _parse_use(context: click.Context, parameter: click.Parameter, text: str | None) -> Any:
+    if text is None:
+        return None
+    chosen = tuple(dict.fromkeys(text.lower().replace(",", " ").split()))
+    for one in chosen or [""]:
+        if one not in get_args(Use):
+            raise click.BadParameter(f"there is no use {one!r}{nearest(one, get_args(Use))}")
+    return chosen
+
+
+@source.command(epilog=_KINDS_HELP)
+@click.argument("kind", type=click.Choice(list(KINDS), case_sensitive=False), metavar="KIND")
+@click.argument("target")
+@click.option("--name", help="What to call it in reports and in --profile.")
+@click.option("--use", callback=_parse_use, metavar="USES", help="Any of profile,search,experts.")
+@click.option("--network", is_flag=True, help="Let co-authors or connections support your terms.")
+@click.option("--password-command", metavar="CMD", help="Prints the password or API key.")
+@click.option("--password-env", metavar="VARIABLE", help="Holds the password or API key.")
+@click.option(
+    "--ca-file", metavar="FILE", help="The authority that signed the server's certificate."
+)
+@click.option("--base-url", metavar="URL", help="Another address for an online service.")
+@json_option
+def add(name: str | None, as_json: bool, **fields: Any) -> None:
+    """Add a source, or change the options of one that was added."""
+    with Home(Paths.default()) as home:
+        settings = configuring.resolved(SourceSettings(**fields))
+        name = configuring.name_for(home.config, settings, name)
+        if settings.kind == "imap":
+            _ask_for_password(home.config.sources.get(name), settings)
+        me_before = home.config.me
+        failure = configuring.add_source(home, name, settings)
+        settings = home.config.sources[name]
+        if failure:
+            warn(f"Added, but it does not work yet: {failure}")
+            warn("Run the same command again to change its options.")
+        if KINDS[settings.kind].is_mail and not home.config.me:
+            warn("No mail counts as yours until you run `penchant init --me ADDRESS`.")
+        if as_json:
+            print_json([_row(name, settings)])
+            return
+        say(f"Added {name} ({settings.kind}), used for {', '.join(uses(settings))}.")
+        if fields["use"] is None and settings.kind in ("folder", "bibliography"):
+            say("It is taken to be your own writing; if it is what you read, add --use search.")
+        for address in home.config.me[len(me_before) :]:
+            say(f"{address} is taken to be your address.")
+        if settings.kind == "imap" and not failure:
+            say("Logged in. Only mail that arrives from now on can be flagged.")
+        say("`penchant sync` reads it once; `penchant run` keeps up with it.")
+
+
+def _ask_for_password(before: SourceSettings | None, settings: SourceSettings) -> None:
+    from penchant_profiles.sources.secrets import save_secret
+
+    has_one = any(one and (one.password_command or one.password_env) for one in (before, settings))
+    if not has_one and sys.stdin.isatty():
+        prompt = "Password (kept in your system's keyring)"
+        save_secret(settings.target, click.prompt(prompt, hide_input=True, err=True))
+
+
+@source.command("list")
+@json_option
+def list_sources(as_json: bool) -> None:
+    """List the sources."""
+    with Home(Paths.default()) as home:
+        rows = [_row(name, settings) for name, settings in home.config.sources.items()]
+    if as_json:
+        print_json(rows)
+    elif rows:
+        cells = [(row["name"], row["kind"], ",".join(row["use"]), row["target"]) for row in rows]
+        print_table(("name", "kind", "use", "target"), cells)
+    else:
+        say("There are no sources yet; see `penchant source add --help`.")
+
+
+@source.command()
+@click.argument("name")
+@json_option
+def remove(name: str, as_json: bool) -> None:
+    """Remove a source and delete what Penchant took from it."""
+    with Home(Paths.default()) as home:
+        settings = home.config.source(name)
+        configuring.remove_source(home, name)
+        if marks := home.store.journal.marks(settings.target, MarkState.SET):
+            warn(
+                f"{len(marks)} flags stay; to lose them, add the account again and run `mail undo`."
+            )
+    if as_json:
+        print_json([_row(name, settings)])
+    else:
+        say(f"Removed {name} and all that Penchant took from it. The source itself is untouched.")
+
+
+def _row(name: str, settings: SourceSettings) -> dict[str, Any]:
+    return {"name": name, "kind": settings.kind, "target": settings.target, "use": uses(settings)}

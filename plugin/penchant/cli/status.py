@@ -1,0 +1,52 @@
+"""status."""
+
+from dataclasses import asdict
+
+import click
+
+from penchant.cli.output import ago, json_option, print_json, print_table, say
+from penchant.home import Home, Paths
+from penchant.operations.status import (
+    is_daemon_running,
+    progress,
+    source_statuses,
+    why_not_flagging,
+)
+
+_SKIPPED_SHOWN = 10
+
+
+@click.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Show each source's last sync, counts and errors."""
+    with Home(Paths.default()) as home:
+        sources = source_statuses(home)
+        if as_json:
+            print_json(map(asdict, sources))
+            return
+        is_running, obstacle = is_daemon_running(home), why_not_flagging(home)
+        say(f"Daemon:    {'running' if is_running else 'not running'}")
+        if is_running and (work := progress(home)):
+            say(f"Busy:      {work}")
+        say(f"Flagging:  {f'off ({obstacle})' if obstacle else 'on'}")
+        counts = home.store.log.counts()
+        say(f"New mail:  {', '.join(f'{count:,} {what}' for what, count in counts.items())}")
+    say()
+    if not sources:
+        say("There are no sources yet; see `penchant source add --help`.")
+        return
+    rows = [
+        (one.name, one.kind, f"{one.documents:,}", f"{one.own:,}", ago(one.synced))
+        for one in sources
+    ]
+    print_table(("source", "kind", "documents", "yours", "last sync"), rows, right=(2, 3))
+    for one in sources:
+        if one.error:
+            say(f"\n{one.name} failed: {one.error}", fg="red")
+        if one.skipped:
+            say(f"\n{one.name} skipped:", fg="yellow")
+            for line in one.skipped[:_SKIPPED_SHOWN]:
+                say(f"  {line}")
+            if more := one.skipped[_SKIPPED_SHOWN:]:
+                say(f"  and {len(more):,} more, which --json lists")

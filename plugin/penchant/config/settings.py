@@ -1,0 +1,142 @@
+"""Every setting, its default, and reading the file."""
+
+import re
+import tomllib
+from collections.abc import Collection, Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from penchant_profiles.errors import PenchantError
+from penchant_profiles.formats.plain import read_text
+from penchant_profiles.sources.base import SourceSettings, Use
+from penchant_profiles.sources.kinds import KINDS, uses
+
+BLEND, ONLINE, LOCAL = "blend", "online", "local"
+"""The models that mix sources. Every other model has its source's name."""
+
+_S = TypeVar("_S", bound=Struct)
+_NAME = re.compile(r"\w[\w.@+-]{0,63}")
+_ADDRESS = re.compile(r"[^\s@<>,;]+@[^\s@<>,;]+")
+
+
+class ProfileSettings(Struct, frozen=True):
+    pin: tuple[str, ...] = ()
+    ban: tuple[str, ...] = ()
+    background: str | None = None
+
+
+class MailSettings(Struct, frozen=True):
+    flag: bool = True
+    share: Annotated[float, Meta(gt=0, le=1)] = 0.1
+    per_day: Annotated[float, Meta(gt=0)] = 10
+
+
+class SearchSettings(Struct, frozen=True):
+    personal_weight: Annotated[float, Meta(ge=0, le=100)] = 1.0
+
+
+class Config(Struct, frozen=True):
+    me: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+    profile: ProfileSettings = field(default_factory=ProfileSettings)
+    mail: MailSettings = field(default_factory=MailSettings)
+    search: SearchSettings = field(default_factory=SearchSettings)
+    sources: dict[str, SourceSettings] = field(default_factory=dict)
+
+    def feeding(self, use: Use) -> list[str]:
+        return [name for name, source in self.sources.items() if use in uses(source)]
+
+    def of_kind(self, kind: str) -> list[str]:
+        return [name for name, source in self.sources.items() if source.kind == kind]
+
+    def source(self, name: str) -> SourceSettings:
+        if name not in self.sources:
+            raise PenchantError(f"no source is named {name!r}{nearest(name, self.sources)}")
+        return self.sources[name]
+
+
+_SECTIONS: dict[str, type[Struct]] = {
+    "profile": ProfileSettings,
+    "mail": MailSettings,
+    "search": SearchSettings,
+}
+
+
+def read_config(path: Path) -> Config:
+    if not path.exists():
+        raise PenchantError(f"there is no {path} yet; run `penchant init`")
+    try:
+        return parse_config(read_text(path))
+    except PenchantError as error:
+        raise PenchantError(f"{path}: {error}") from None
+
+
+def parse_config(text: str) -> Config:
+    try:
+        content = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise PenchantError(f"not valid TOML: {error}") from None
+    _check_keys(content, Config, "")
+    for section, shape in _SECTIONS.items():
+        _check_keys(content.get(section), shape, f"{section}.")
+    if isinstance(sources := content.get("sources"), dict):
+        content["sources"] = {name: _source(name, table) for name, table in sources.items()}
+    if isinstance(content.get("me"), str):
+        content["me"] = [content["me"]]
+    config = _convert(content, Config, "")
+    return msgspec.structs.replace(config, me=tuple(dict.fromkeys(map(address, config.me))))
+
+
+def address(text: str) -> str:
+    """Also takes `Ann <ann@example.org>`."""
+    found = _ADDRESS.findall(text)
+    if len(found) != 1:
+        raise PenchantError(f"{text!r} is not one mail address")
+    return str(found[0]).lower()
+
+
+def nearest(word: str, valid: Collection[str]) -> str:
+    """The end of a sentence about a mistyped word."""
+    close = get_close_matches(word.lower(), list(valid), n=1, cutoff=0)
+    return f"; did you mean {close[0]!r}?" if close else ""
+
+
+def check_name(name: str) -> None:
+    if not _NAME.fullmatch(name) or name in (BLEND, ONLINE, LOCAL):
+        raise PenchantError(
+            f"{name!r} cannot name a source: use up to 64 letters, digits, dots and dashes, "
+            f"other than {BLEND}, {ONLINE} and {LOCAL}"
+        )
+
+
+def _source(name: str, table: Any) -> SourceSettings:
+    check_name(name)
+    prefix = f"sources.{name}."
+    if isinstance(table, dict) and "password" in table:
+        raise PenchantError(f"{prefix}password: no secret belongs here; use password_command")
+    _check_keys(table, SourceSettings, prefix)
+    source = _convert(table, SourceSettings, prefix)
+    if source.kind not in KINDS:
+        raise PenchantError(
+            f"{prefix}kind: there is no {source.kind!r}{nearest(source.kind, KINDS)}"
+        )
+    return source
+
+
+def _check_keys(table: Any, shape: type[Struct], prefix: str) -> None:
+    valid = shape.__struct_fields__
+    for key in table if isinstance(table, Mapping) else ():
+        if key not in valid:
+            raise PenchantError(f"unknown setting {prefix + key!r}{nearest(key, valid)}")
+
+
+def _convert(content: Any, shape: type[_S], prefix: str) -> _S:
+    try:
+        return msgspec.convert(content, shape)
+    except msgspec.ValidationError as error:
+        cause, _, place = str(error).partition(" - at `$.")
+        raise PenchantError(f"{(prefix + place).strip('.`')}: {cause}") from None

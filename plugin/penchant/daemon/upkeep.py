@@ -1,0 +1,66 @@
+"""The thread that keeps the index and the models up with the store."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from penchant.operations.fitting import current_snapshot
+from penchant.operations.keeper import Keeper
+from penchant.operations.workers import StoppedError, Workers
+from penchant.store.store import Counter
+from penchant_profiles.errors import describe
+
+_TICK_SECONDS = 0.5
+_RETRY_SECONDS = 30
+
+log = logging.getLogger(__name__)
+
+
+class _Chore:
+    """Due once the store has changed, and it has rested for a multiple of the time it last took.
+    A small home is thus kept up at once, and a large one at a bounded share of the machine."""
+
+    def __init__(self, rest: float) -> None:
+        self._rest = rest
+        self._ready_at = 0.0
+        self.done_for: object = None
+
+    def is_due(self, version: object) -> bool:
+        return version != self.done_for and time.monotonic() >= self._ready_at
+
+    @contextmanager
+    def doing(self, version: object) -> Iterator[None]:
+        started = time.monotonic()
+        yield
+        self.done_for = version
+        self._ready_at = time.monotonic() + self._rest * (time.monotonic() - started)
+
+
+def keep_up(keeper: Keeper, have_all_scanned: Callable[[], bool]) -> None:
+    home = keeper.home
+    checking, fitting, purging = _Chore(rest=10), _Chore(rest=5), _Chore(rest=20)
+    backlog = 0
+    while not keeper.stopping.wait(0 if backlog else _TICK_SECONDS):
+        try:
+            is_read = have_all_scanned()
+            version = home.store.get(Counter.REVISION), home.config
+            with keeper.mending_index():
+                if backlog or not is_read or checking.is_due(version):
+                    with checking.doing(version):
+                        unindexed = keeper.indexer.prune()
+                    backlog = keeper.indexer.catch_up(Workers.count) if any(unindexed) else 0
+                    keeper.indexer.tidy(purge=False)
+                if not backlog and checking.done_for == version and purging.is_due(version):
+                    with purging.doing(version):
+                        keeper.indexer.tidy(purge=True)
+            state = checking.done_for, backlog
+            if fitting.is_due(state) or current_snapshot(home) is None:
+                with fitting.doing(state):
+                    keeper.fitter.fit_if_due()
+            keeper.triage(is_settled=is_read and fitting.done_for == (version, 0))
+        except StoppedError:
+            return
+        except Exception as error:
+            log.error("cannot update the index or the model: %s", describe(error))
+            keeper.stopping.wait(_RETRY_SECONDS)

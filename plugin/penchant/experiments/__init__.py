@@ -1,0 +1,1 @@
+"""Which profile source helps most."""

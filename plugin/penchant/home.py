@@ -1,0 +1,97 @@
+"""One user's Penchant: where its files are, and the open handles on them."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import TYPE_CHECKING, Self
+
+import platformdirs
+
+from penchant.caches.snapshot import Snapshots
+from penchant.caches.vectors import Vectors
+from penchant.config.settings import Config, read_config
+from penchant.store.store import Counter, Store
+from penchant_profiles.sources.tree import PRIVATE_MARKER
+from penchant_profiles.text.analyser import analyser_version
+
+if TYPE_CHECKING:
+    from penchant_filters.search.index import Index
+
+
+@dataclass(frozen=True, slots=True)
+class Paths:
+    config: Path
+    data: Path
+
+    @classmethod
+    def within(cls, folder: Path) -> Self:
+        folder = folder.expanduser().absolute()
+        return cls(folder / "config.toml", folder)
+
+    @classmethod
+    def default(cls) -> Self:
+        if folder := os.environ.get("PENCHANT_HOME"):
+            return cls.within(Path(folder))
+        return cls(
+            platformdirs.user_config_path("penchant", appauthor=False) / "config.toml",
+            platformdirs.user_data_path("penchant", appauthor=False),
+        )
+
+
+class Home:
+    """Safe to share between threads."""
+
+    def __init__(self, paths: Paths, config: Config | None = None) -> None:
+        self.paths = paths
+        self.config = config or read_config(paths.config)
+        if not (marker := paths.data / PRIVATE_MARKER).exists():
+            paths.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+            paths.data.chmod(0o700)
+            marker.touch()
+        self.store = Store(paths.data / "penchant.db")
+        # Another analyser, or another database with the same keys, gets caches of its own.
+        name = f"{analyser_version()}-{self.store.get(Counter.IDENTITY):x}"
+        self.cache = paths.data / "cache" / name
+        self.snapshots = Snapshots(self.cache / "models")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close_caches()
+        self.store.database.close()
+
+    def reload(self) -> None:
+        self.config = read_config(self.paths.config)
+
+    @cached_property
+    def vectors(self) -> Vectors:
+        self.cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return Vectors(self.cache / "vectors.db")
+
+    @cached_property
+    def index(self) -> "Index":
+        from penchant_filters.search.index import Index  # only searching and indexing need Whoosh
+
+        return Index(self.cache / "index")
+
+    @contextmanager
+    def staging(self) -> Iterator[Path]:
+        """An empty folder from which files can be renamed into the caches."""
+        (self.cache / "staging").mkdir(parents=True, exist_ok=True)
+        folder = Path(mkdtemp(dir=self.cache / "staging"))
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def close_caches(self) -> None:
+        if index := vars(self).pop("index", None):
+            index.close()
+        if vectors := vars(self).pop("vectors", None):
+            vectors.database.close()

@@ -1,0 +1,1 @@
+"""What Penchant does. The CLI, the daemon and the benchmarks all call these."""

@@ -1,0 +1,148 @@
+"""Changes to the set-up: the user's addresses, sources, pins and bans."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+import tomlkit
+
+from penchant.config.editing import editing
+from penchant.config.settings import BLEND, LOCAL, ONLINE, Config, address, check_name
+from penchant.home import Home, Paths
+from penchant.operations.ingesting import Ingested, ingest
+from penchant.operations.jobs import Job, request
+from penchant.operations.modelling import pin_readings
+from penchant_profiles.errors import PenchantError
+from penchant_profiles.sources.base import SourceSettings
+from penchant_profiles.sources.kinds import KINDS
+from penchant_profiles.text.analyser import readings
+from penchant_profiles.text.languages import FALLBACK
+from penchant_profiles.text.words import normalise
+
+
+def initialise(paths: Paths, me: Iterable[str]) -> None:
+    """Writes a config, or adds addresses to the one that is there."""
+    addresses = [address(one) for one in me]
+    with editing(paths.config, create=True) as document:
+        _add_addresses(document, addresses)
+    with Home(paths):
+        pass
+
+
+def resolved(settings: SourceSettings) -> SourceSettings:
+    """With the target checked, and paths made independent of the current folder."""
+    ca_file = Path(settings.ca_file).expanduser().resolve() if settings.ca_file else None
+    if ca_file and not ca_file.is_file():
+        raise PenchantError(f"the CA file {settings.ca_file} does not exist")
+    target = KINDS[settings.kind].load().resolve(settings.target)
+    return msgspec.structs.replace(settings, target=target, ca_file=ca_file and str(ca_file))
+
+
+def name_for(config: Config, settings: SourceSettings, name: str | None) -> str:
+    """Adding a source again, by its name or with none, changes its settings."""
+    same = [
+        other
+        for other, one in config.sources.items()
+        if (one.kind, one.target) == (settings.kind, settings.target)
+    ]
+    if name is None:
+        return same[0] if same else _free_name(config, settings)
+    check_name(name)
+    if name in config.sources and name not in same:
+        raise PenchantError(f"there is a source named {name} already; choose another --name")
+    if settings.kind == "imap" and same and name not in same:
+        raise PenchantError(f"that account has been added already, as {same[0]}")
+    return name
+
+
+def add_source(home: Home, name: str, settings: SourceSettings) -> str | None:
+    """Takes `resolved` settings. An account is tried at once; if that fails it is added all the
+    same, since the machine may be offline, and the failure is returned."""
+    failure, me = _meet_account(home, name, settings) if settings.kind == "imap" else (None, [])
+    with editing(home.paths.config) as document:
+        _add_addresses(document, me)
+        sources = document.setdefault("sources", tomlkit.table(is_super_table=True))
+        sources.setdefault(name, tomlkit.table()).update(msgspec.to_builtins(settings))
+    home.reload()
+    return failure
+
+
+def remove_source(home: Home, name: str) -> None:
+    """Deletes all that came from it, but for scores and outcomes."""
+    settings = home.config.source(name)
+    with editing(home.paths.config) as document:
+        sources: Any = document["sources"]
+        del sources[name]
+    if settings.kind == "imap" and not (settings.password_command or settings.password_env):
+        from penchant_profiles.sources.secrets import forget_secret
+
+        forget_secret(settings.target)
+    _take_effect(home)
+
+
+def set_terms(home: Home, terms: Sequence[str], how: Literal["pin", "ban"] | None) -> None:
+    """Pins or bans the terms. With None they count as any other again."""
+    typed = [" ".join(normalise(term).split()) for term in terms]
+    listed = {"pin": home.config.profile.pin, "ban": home.config.profile.ban}
+    for term in typed:
+        if how == "pin" and not pin_readings(term, [FALLBACK]):
+            raise PenchantError(
+                f"{term!r} cannot be pinned: a term is one to three words, none of them a stop word"
+            )
+        if how == "ban" and not readings(term, [FALLBACK]):
+            raise PenchantError(f"{term!r} needs no ban: it is never part of a profile")
+        if how is None and term not in map(normalise, (*listed["pin"], *listed["ban"])):
+            raise PenchantError(f"{term!r} is neither pinned nor banned")
+    with editing(home.paths.config) as document:
+        profile = document.setdefault("profile", tomlkit.table())
+        for key, old in listed.items():
+            new = [term for term in old if normalise(term) not in typed] + typed * (key == how)
+            if new != list(old):
+                profile[key] = new
+    _take_effect(home)
+
+
+def _take_effect(home: Home) -> None:
+    request(home, Job.REFRESH)
+    home.reload()
+
+
+def _add_addresses(document: tomlkit.TOMLDocument, addresses: Sequence[str]) -> None:
+    if isinstance(document.get("me"), str):
+        document["me"] = [str(document["me"])]
+    listed = document.setdefault("me", [])
+    for one in addresses:
+        if one not in map(address, listed):
+            listed.append(one)
+
+
+def _meet_account(home: Home, name: str, settings: SourceSettings) -> tuple[str | None, list[str]]:
+    """Logs in and notes what is there, so that mail counts as new from this moment."""
+    from penchant_profiles.sources.imap.source import ImapSource
+
+    source, record = ImapSource(settings), home.store.source(name)
+    user = source.account.address.user
+    me = [address(user)] if "@" in user else []
+    record.register(settings)
+    try:
+        with source.account.connect():
+            changes = source.baseline(record)
+    except PenchantError as error:
+        record.update(error=str(error))
+        return str(error), me
+    ingest(home, name, changes, Ingested(), lambda: None)
+    record.update(error=None)
+    return None, me
+
+
+def _free_name(config: Config, settings: SourceSettings) -> str:
+    wanted = settings.kind
+    if settings.kind in ("folder", "mail", "bibliography"):
+        wanted = (
+            re.sub(r"[^\w.-]+", "-", Path(settings.target).stem.lower()).strip("-.")[:40] or wanted
+        )
+    taken = {*config.sources, BLEND, ONLINE, LOCAL}
+    candidates = (wanted, *(f"{wanted}-{number}" for number in range(2, len(taken) + 3)))
+    return next(name for name in candidates if name not in taken)

@@ -1,0 +1,86 @@
+"""Commands that change things: done here if the home is free, or else by the daemon."""
+
+import time
+from enum import StrEnum
+from typing import NamedTuple
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from penchant.home import Home, Paths
+from penchant.store.store import Counter
+from penchant_profiles.errors import PenchantError
+
+_POLL_SECONDS = 0.05
+
+
+class Job(StrEnum):
+    SYNC = "sync"
+    REFRESH = "refresh"  # bring the caches in line with the config, reading no source
+    REINDEX = "reindex"
+    UNDO = "undo"
+
+
+class Report(NamedTuple):
+    source: str
+    added: int = 0
+    removed: int = 0
+    flags: int = 0
+    """Set by a sync, or taken back by an undo."""
+    error: str | None = None
+
+
+def sync(home: Home) -> list[Report]:
+    """One pass of everything that the daemon does."""
+    return request(home, Job.SYNC)
+
+
+def undo(home: Home) -> list[Report]:
+    home.store.set(Counter.PAUSED, 1)
+    return request(home, Job.UNDO)
+
+
+def resume(home: Home) -> None:
+    home.store.set(Counter.PAUSED, 0)
+
+
+def request(home: Home, job: Job) -> list[Report]:
+    """Waits for the result. Should the daemon end meanwhile, the job is done here after all."""
+    lock, jobs = writer_lock(home.paths), home.store.jobs
+    number = None
+    try:
+        while not try_lock(lock):
+            number = number or jobs.submit(job)
+            if result := jobs.result(number):
+                if "error" in result:
+                    raise PenchantError(result["error"])
+                return [Report(*row) for row in result["reports"]]
+            time.sleep(_POLL_SECONDS)
+    finally:
+        if number:
+            jobs.withdraw(number)
+    from penchant.operations.keeper import Keeper  # not needed if the daemon does the work
+
+    try:
+        keeper = Keeper(home)
+        try:
+            return keeper.run(job)
+        finally:
+            keeper.stop()
+    finally:
+        lock.release()
+
+
+def writer_lock(paths: Paths) -> BaseFileLock:
+    return FileLock(paths.data / "writer.lock", thread_local=False)
+
+
+def daemon_lock(paths: Paths) -> BaseFileLock:
+    return FileLock(paths.data / "daemon.lock", thread_local=False)
+
+
+def try_lock(lock: BaseFileLock, seconds: float = 0) -> bool:
+    try:
+        lock.acquire(timeout=seconds)
+    except Timeout:
+        return False
+    return True

@@ -1,0 +1,237 @@
+"""The one writer of a home's caches and marks. `sync` runs it once, and the daemon keeps it on."""
+
+import shutil
+import sqlite3
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, cast
+
+from penchant.home import Home
+from penchant.operations.fitting import Fitter
+from penchant.operations.indexing import FEW, Indexer
+from penchant.operations.ingesting import Ingested, ingest
+from penchant.operations.jobs import Job, Report
+from penchant.operations.triage import note_replies, triage
+from penchant.operations.workers import StoppedError, Workers
+from penchant.store.sources import keep_only
+from penchant.store.store import Counter
+from penchant_filters.search.index import DamagedIndexError
+from penchant_profiles.errors import describe
+from penchant_profiles.sources.base import Change, Source
+from penchant_profiles.sources.kinds import open_source
+
+if TYPE_CHECKING:
+    from penchant.operations.marking import Marker
+    from penchant_profiles.sources.imap.source import ImapSource
+
+
+@dataclass(frozen=True, slots=True)
+class _Locks:
+    pulling: threading.Lock
+    marking: threading.Lock
+
+
+class Keeper:
+    """Thread-safe. The caller holds the home's lock."""
+
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.stopping = threading.Event()
+        self._workers = Workers(home)
+        self.indexer = Indexer(home, self._workers)
+        self.fitter = Fitter(home, self._workers)
+        self._sources: dict[str, Source] = {}
+        self._locks = defaultdict[str, _Locks](lambda: _Locks(threading.Lock(), threading.Lock()))
+        self._config_lock = threading.RLock()
+        self._triage_lock = threading.Lock()
+        self._hurried = threading.Lock()
+        self._check_caches()
+
+    def run(self, job: Job) -> list[Report]:
+        self.adopt_config()
+        if job is Job.UNDO:
+            return [self._undo(name) for name in self.home.config.of_kind("imap")]
+        if job is Job.SYNC:
+            return self._sync()
+        if job is Job.REINDEX:
+            self.home.index.reset()
+            self.indexer.catch_up()
+        self.indexer.prune()
+        self.indexer.tidy(purge=True)
+        self.fitter.fit_if_due()
+        return []
+
+    def stop(self) -> None:
+        self.stopping.set()
+        self._workers.stop()
+
+    def finish_marking(self) -> None:
+        """Lets a mark that is being written reach the journal before the process ends."""
+        for locks in list(self._locks.values()):
+            locks.marking.acquire(timeout=2)
+
+    def adopt_config(self) -> None:
+        """Reads the config again. What came from a source that is no longer in it is deleted."""
+        with self._config_lock:
+            self.home.reload()
+            if keep_only(self.home.store.database, self.home.config.sources):
+                self.home.store.advance(Counter.REVISION)
+            self.indexer.remove(self.home.store.documents.delete_unplaced())
+
+    def source(self, name: str) -> Source:
+        with self._config_lock:
+            settings = self.home.config.source(name)
+            if name not in self._sources or self._sources[name].settings != settings:
+                self._sources[name] = open_source(settings)
+            return self._sources[name]
+
+    def account(self, name: str) -> "ImapSource":
+        return cast("ImapSource", self.source(name))
+
+    def marker(self, name: str) -> "Marker":
+        from penchant.operations.marking import Marker  # only accounts need imapclient
+
+        return Marker(self.home, name, self._locks[name].marking)
+
+    def pull(self, name: str) -> Report:
+        """One pass over one source. Its failure is recorded and reported, never raised."""
+        record, ingested, error = self.home.store.source(name), Ingested(), None
+        with self._locks[name].pulling:
+            try:
+                record.update(remaining=0)
+                source = self.source(name)
+                if source.settings.kind == "imap":
+                    self.take_baseline(name)
+                self.take(name, self._giving_way(source.changes(record)), ingested)
+                record.update(synced=time.time(), error=None, remaining=0)
+            except StoppedError:
+                raise
+            except Exception as failure:
+                record.update(error=(error := describe(failure)), remaining=0)
+        self.settle(ingested)
+        return Report(name, len(set(ingested.added)), ingested.removed, error=error)
+
+    def take_baseline(self, name: str) -> None:
+        with self._locks[name].marking:
+            self.take(name, self.account(name).baseline(self.home.store.source(name)))
+
+    def take(
+        self, name: str, changes: Iterable[Change], ingested: Ingested | None = None
+    ) -> Ingested:
+        settings = self.home.config.source(name)
+
+        def check() -> None:
+            current = self.home.config.sources.get(name)
+            if self.stopping.is_set() or not current or current.target != settings.target:
+                raise StoppedError
+
+        ingest(self.home, name, changes, ingested := ingested or Ingested(), check)
+        return ingested
+
+    def settle(self, ingested: Ingested) -> None:
+        """Follows up on stored changes. Bulk is left for the indexer to catch up with."""
+        with self.mending_index():
+            self.indexer.remove(self.home.store.documents.delete_unplaced())
+            if 0 < len(ingested.added) <= FEW:
+                self.indexer.add(ingested.added)
+        if ingested.added:
+            note_replies(self.home)
+
+    def triage(self, *, is_settled: bool = False) -> None:
+        with self._triage_lock:
+            triage(self.home, is_settled=is_settled)
+
+    def mark(self, name: str) -> int:
+        """Sets an account's wanted marks and logs outcomes. Tells how many were set."""
+        marker = self.marker(name)
+        if not marker.pending() and not self.home.store.log.followed(name, time.time()):
+            return 0
+        with self.account(name).account.connect() as client:
+            flagged = marker.write(client)
+            marker.observe(client)
+        return flagged
+
+    @contextmanager
+    def hurrying(self) -> Iterator[None]:
+        """Bulk reading pauses meanwhile, since it would compete for the interpreter."""
+        is_first = self._hurried.acquire(blocking=False)
+        try:
+            yield
+        finally:
+            if is_first:
+                self._hurried.release()
+
+    @contextmanager
+    def mending_index(self) -> Iterator[None]:
+        """A damaged index is emptied, for the next catching up to fill."""
+        try:
+            yield
+        except DamagedIndexError:
+            self.home.index.reset()
+            self.home.store.advance(Counter.REVISION)
+
+    def _giving_way(self, changes: Iterable[Change]) -> Iterator[Change]:
+        patience = 0.0
+        for change in changes:
+            if not self._hurried.locked():
+                patience = 1.0  # a hurried thread may be stuck on a frozen server
+            while self._hurried.locked() and patience > 0:
+                time.sleep(0.01)
+                patience -= 0.01
+            yield change
+
+    def _sync(self) -> list[Report]:
+        accounts = self.home.config.of_kind("imap")
+        for name in accounts:
+            self._attempt(Report(name), self._allow_login)
+        reports = [self.pull(name) for name in self.home.config.sources]
+        self.triage()  # before fitting, so that mail is scored by the model it arrived under
+        self.indexer.catch_up()
+        self.indexer.tidy(purge=True)
+        self.fitter.fit_if_due()
+        self.triage(is_settled=True)
+        return [
+            self._attempt(report, self.mark)
+            if report.source in accounts and not report.error
+            else report
+            for report in reports
+        ]
+
+    def _undo(self, name: str) -> Report:
+        def undo(name: str) -> int:
+            marker = self.marker(name)
+            if not marker.pending() and not marker.standing():
+                return 0
+            self._allow_login(name)
+            with self.account(name).account.connect() as client:
+                return marker.undo(client)
+
+        return self._attempt(Report(name), undo)
+
+    def _allow_login(self, name: str) -> int:
+        self.account(name).account.allow_login()
+        return 0
+
+    def _attempt(self, report: Report, action: Callable[[str], int]) -> Report:
+        try:
+            return report._replace(flags=action(report.source))
+        except Exception as error:
+            self.home.store.source(report.source).update(error=describe(error))
+            return report._replace(error=describe(error))
+
+    def _check_caches(self) -> None:
+        home = self.home
+        stale = [one for one in home.cache.parent.glob("*") if one != home.cache]
+        for folder in [*stale, home.cache / "staging"]:
+            shutil.rmtree(folder, ignore_errors=True)
+        try:
+            home.vectors.keys()
+        except sqlite3.DatabaseError:
+            home.close_caches()
+            shutil.rmtree(home.cache)
+        with self.mending_index():
+            home.index.keys()

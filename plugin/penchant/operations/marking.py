@@ -1,0 +1,164 @@
+"""Sets, follows and takes back Penchant's marks on one account."""
+
+import threading
+import time
+from collections import defaultdict
+from contextlib import suppress
+from functools import partial
+
+from imapclient import IMAPClient
+
+from penchant.home import Home
+from penchant.operations.triage import is_flagging
+from penchant.store.journal import Mark, MarkState
+from penchant_filters.mail.marks import KEYWORD, has_keyword, remove_mark, set_mark
+from penchant_filters.mail.outcomes import Outcome, outcomes_of
+from penchant_filters.mail.policy import FLAGGED, MAX_AGE
+from penchant_profiles.errors import UnreadableError
+from penchant_profiles.sources.imap.folders import (
+    INBOX,
+    Fetched,
+    Selected,
+    fetch_flags,
+    fetch_identities,
+    list_folders,
+    select,
+)
+
+
+class Marker:
+    def __init__(self, home: Home, name: str, lock: threading.Lock) -> None:
+        self._home = home
+        self._name = name
+        self._account = home.config.sources[name].target
+        self._journal = home.store.journal
+        self._lock = lock  # the journal and the server must be seen in step
+
+    def pending(self) -> list[Mark]:
+        return self._journal.marks(self._account, MarkState.WANTED, MarkState.WRITING)
+
+    def standing(self) -> list[Mark]:
+        return self._journal.marks(self._account, MarkState.SET, MarkState.REMOVED)
+
+    def write(self, client: IMAPClient) -> int:
+        """Sets the marks that are wanted, and tells how many."""
+        with self._lock:
+            if not (marks := self.pending()):
+                return 0
+            inbox = select(client, INBOX, writable=True)
+            return sum(self._write(client, inbox, mark) for mark in marks)
+
+    def observe(self, client: IMAPClient, *, inbox_only: bool = False) -> None:
+        """Logs what the flags of recent arrivals say that the user did."""
+        with self._lock:
+            ours = {mark.item for mark in self._journal.marks(self._account, MarkState.SET)}
+            undecided = {mark.item for mark in self.pending()}
+            outcomes = [
+                (item, outcome)
+                for item, flags in self._followed_flags(client, inbox_only).items()
+                if item not in undecided
+                for outcome in outcomes_of(flags, is_ours=item in ours)
+            ]
+            with self._home.store.database.transaction():
+                self._home.store.log.add_outcomes(outcomes, time.time())
+                for item, outcome in outcomes:
+                    if outcome is Outcome.UNFLAGGED:
+                        self._journal.move(item, MarkState.REMOVED)
+
+    def undo(self, client: IMAPClient) -> int:
+        """Takes the marks off, wherever the mail has been moved, and tells how many flags that was.
+        Flagging must be paused first."""
+        self.write(client)  # settles any write that was cut off, and drops the rest
+        with self._lock:
+            marks = self.standing()
+            copies = _marked_copies(client, marks)
+            removed = 0
+            for mark in marks:
+                for name, folder, message in _ours_among(mark, copies[mark.identity], client):
+                    if select(client, name, writable=True).validity != folder.validity:
+                        raise UnreadableError(f"{name} changed meanwhile; run the command again")
+                    star = mark.state is MarkState.SET and FLAGGED in message.flags
+                    remove_mark(client, message.uid, star=star, keyword=mark.has_keyword)
+                    removed += star
+                self._journal.move(mark.item, MarkState.UNDONE)
+            return removed
+
+    def _write(self, client: IMAPClient, inbox: Selected, mark: Mark) -> bool:
+        uids = [inbox.uid(place) for place in self._inbox_places(mark)]
+        uid = next(filter(None, uids), None)
+        if mark.state is MarkState.WRITING and mark.has_keyword:
+            # Cut off last time. The keyword shows whether the command got through. Without
+            # keywords a flag found now might be the user's, so it is left as theirs.
+            flags = fetch_flags(client, [uid]).get(uid) if uid else None
+            if flags is None or has_keyword(flags):
+                self._confirm(mark, has_keyword=True)
+                return flags is not None
+        if is_flagging(self._home) and time.time() - mark.time < MAX_AGE:
+            if uids and uid is None:
+                return False  # the inbox was renumbered, and has yet to be read again
+            if uid is not None:
+                place, keeps = inbox.item(uid), inbox.keeps_keywords
+                journal = partial(self._journal.begin, mark.item, place, has_keyword=keeps)
+                if marked := set_mark(client, inbox, uid, journal):
+                    self._confirm(mark, has_keyword=marked.has_keyword)
+                    return True
+        self._journal.move(mark.item, MarkState.DROPPED)
+        return False
+
+    def _confirm(self, mark: Mark, *, has_keyword: bool) -> None:
+        with self._home.store.database.transaction():
+            self._journal.confirm(mark.item, has_keyword=has_keyword)
+            self._home.store.log.note_flag(mark.item)
+
+    def _inbox_places(self, mark: Mark) -> list[str]:
+        stored = self._home.store.documents
+        key = stored.key_of(mark.identity)
+        places = stored.locations(key) if key else []
+        return [one.item for one in places if (one.source, one.container) == (self._name, INBOX)]
+
+    def _followed_flags(self, client: IMAPClient, inbox_only: bool) -> dict[int, frozenset[str]]:
+        """The flags of a message's copies together, or of its inbox copies if it has any."""
+        by_folder = defaultdict(list)
+        for followed in self._home.store.log.followed(self._name, time.time()):
+            if followed.container == INBOX or not inbox_only:
+                by_folder[followed.container].append(followed)
+        in_inbox: dict[int, frozenset[str]] = {}
+        elsewhere: dict[int, frozenset[str]] = {}
+        for name, members in by_folder.items():
+            seen = in_inbox if name == INBOX else elsewhere
+            with suppress(UnreadableError):
+                folder = select(client, name)
+                items = {uid: one.item for one in members if (uid := folder.uid(one.place))}
+                for uid, flags in fetch_flags(client, items).items():
+                    seen[items[uid]] = seen.get(items[uid], frozenset()) | flags
+        return elsewhere | in_inbox
+
+
+_Copy = tuple[str, Selected, Fetched]
+
+
+def _marked_copies(client: IMAPClient, marks: list[Mark]) -> defaultdict[str, list[_Copy]]:
+    """By identity. The server is asked afresh, since the store may not know of a move yet."""
+    # A server without keywords answers BAD to a search for one.
+    searches = {("KEYWORD", KEYWORD) if mark.has_keyword else ("FLAGGED",) for mark in marks}
+    copies = defaultdict(list)
+    for name in [folder.name for folder in list_folders(client)] if marks else []:
+        with suppress(UnreadableError):
+            folder = select(client, name)
+            uids = {uid for criteria in searches for uid in client.search(list(criteria))}
+            for identity, message in fetch_identities(client, sorted(uids)):
+                copies[identity].append((name, folder, message))
+    return copies
+
+
+def _ours_among(mark: Mark, copies: list[_Copy], client: IMAPClient) -> list[_Copy]:
+    if mark.has_keyword:
+        return [copy for copy in copies if has_keyword(copy[2].flags)]
+    if not copies:
+        return []
+    inbox = select(client, INBOX)
+    uid = inbox.uid(mark.place) if mark.place else None
+    if uid and fetch_flags(client, [uid]):
+        return [copy for copy in copies if copy[0] == INBOX and copy[2].uid == uid]
+    # It has moved. Of several starred copies, there is no telling which is ours.
+    return copies if len(copies) == 1 else []

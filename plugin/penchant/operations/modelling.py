@@ -1,0 +1,125 @@
+"""Gathers what the user wrote, and estimates their usage of terms per source and blended."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from penchant.config.settings import BLEND, LOCAL, ONLINE, Config
+from penchant.home import Home
+from penchant_profiles.document import Part
+from penchant_profiles.errors import PenchantError, describe
+from penchant_profiles.model.usage import Usage, blend, estimate, term_id, with_pins
+from penchant_profiles.sources.base import Role
+from penchant_profiles.sources.kinds import KINDS
+from penchant_profiles.text.analyser import Vector, readings, vector_of
+from penchant_profiles.text.background import read_frequencies
+from penchant_profiles.text.languages import FALLBACK
+from penchant_profiles.text.terms import MAX_PHRASE_WORDS
+from penchant_profiles.text.words import GAP, normalise
+
+
+@dataclass(frozen=True, slots=True)
+class Writings:
+    """One source's documents by key, as a model sees them."""
+
+    documents: list[int]
+    mail: list[int]
+    network: list[int]
+
+    @property
+    def own(self) -> list[int]:
+        return self.documents + self.mail
+
+
+@dataclass(frozen=True, slots=True)
+class Usages:
+    arms: dict[str, Usage]
+    languages: frozenset[str]
+    pins: dict[int, str]
+
+
+def writings_of(home: Home, config: Config) -> dict[str, Writings]:
+    stored = home.store.documents
+    return {
+        name: Writings(
+            stored.with_role(name, Role.OWN),
+            stored.own_mail(name, config.me),
+            stored.with_role(name, Role.NETWORK) if config.sources[name].network else [],
+        )
+        for name in config.feeding("profile")
+    }
+
+
+def estimate_usages(home: Home, config: Config, writings: Mapping[str, Writings]) -> Usages:
+    names = _own_names(home, config, writings.values())
+    sources, languages = {}, {FALLBACK}
+    for name, written in writings.items():
+        own = vectors_for(home, written.own)
+        spoken = {language for vector in own.values() for language in vector.languages}
+        usage = estimate(
+            own,
+            mail=set(written.mail),
+            network=list(vectors_for(home, written.network).values()),
+            banned=_readings([*config.profile.ban, *names], spoken),
+        )
+        if len(usage.ids):
+            sources[name] = usage
+            languages |= spoken
+
+    def mixed(members: Iterable[str]) -> Usage:
+        return blend([(sources[name], config.sources[name].weight) for name in members])
+
+    pins = {words: pin for pin in config.profile.pin for words in pin_readings(pin, languages)}
+    # Pins stay out of a source's own model, which would otherwise get the credit for them.
+    arms = {BLEND: with_pins(mixed(sources), pins), **sources}
+    online = [name for name in sources if KINDS[config.sources[name].kind].is_online_profile]
+    if 0 < len(online) < len(sources):
+        arms |= {
+            ONLINE: mixed(online),
+            LOCAL: mixed(name for name in sources if name not in online),
+        }
+    return Usages(
+        {arm: usage for arm, usage in arms.items() if len(usage.ids)},
+        frozenset(languages),
+        {term_id(words): " ".join(normalise(pin).split()) for words, pin in pins.items()},
+    )
+
+
+def vectors_for(home: Home, keys: Collection[int]) -> dict[int, Vector]:
+    """From the cache, or from the text for those that the indexer has yet to reach."""
+    vectors = home.vectors.read(keys)
+    missing = home.store.documents.read(key for key in keys if key not in vectors)
+    vectors |= {key: vector_of(document) for key, document in missing}
+    return {key: vectors[key] for key in keys if key in vectors}
+
+
+def pin_readings(pin: str, languages: Iterable[str]) -> set[tuple[int, ...]]:
+    found = readings(pin, languages)
+    return {words for words in found if len(words) <= MAX_PHRASE_WORDS and GAP not in words}
+
+
+def listed_frequencies(config: Config) -> dict[str, float] | None:
+    if not config.profile.background:
+        return None
+    path = Path(config.profile.background).expanduser()
+    try:
+        return read_frequencies(path)
+    except OSError as error:
+        raise PenchantError(f"cannot read the background list {path}: {describe(error)}") from None
+
+
+def _readings(phrases: Iterable[str], languages: Collection[str]) -> set[tuple[int, ...]]:
+    return {words for phrase in phrases for words in readings(phrase, languages)}
+
+
+def _own_names(home: Home, config: Config, writings: Iterable[Writings]) -> set[str]:
+    """The words of the user's name, which sign everything and describe nothing."""
+    names = set(config.names)
+    names.update(local for address in config.me if "." in (local := address.partition("@")[0]))
+    for person in home.store.documents.people([key for one in writings for key in one.own]):
+        if person.part is Part.USER or (person.part is Part.AUTHOR and person.address in config.me):
+            # "Ann Lee (Glacier Lab)" and "Ann Lee | Acme" say more than a name.
+            names.add(re.split(r"[(\[|@]| - | via ", person.name)[0])
+    pinned = set(normalise(" ".join(config.profile.pin)).split())
+    return {word for name in names for word in re.findall(r"\w+", normalise(name))} - pinned

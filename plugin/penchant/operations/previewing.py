@@ -1,0 +1,65 @@
+"""What would be flagged, by the same judgement as the real thing, with nothing written."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from penchant.config.settings import BLEND
+from penchant.home import Home
+from penchant.operations.fitting import HISTORY
+from penchant.operations.ingesting import is_arrival
+from penchant.operations.triage import candidate_of, judge
+from penchant_filters.mail.policy import DAY, Candidate
+from penchant_filters.score import Score
+from penchant_profiles.document import Document
+from penchant_profiles.errors import PenchantError
+from penchant_profiles.sources.base import Role
+from penchant_profiles.sources.imap.folders import INBOX, Folder
+from penchant_profiles.sources.imap.source import BASELINE, ImapSource, NewMail
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    flagged: list[tuple[Document, Score]]
+    considered: int
+    errors: dict[str, str]
+
+
+def preview(home: Home, past_days: float | None = None) -> Preview:
+    """Of mail that has yet to be judged or, with `past_days`, of stored mail as if it were new."""
+    candidates: list[tuple[Document, Candidate]] = []
+    errors = {}
+    if past_days is None:
+        candidates += filter(None, (candidate_of(home, one) for one in home.store.log.waiting()))
+        for name in home.config.of_kind("imap"):
+            try:
+                candidates += _on_server(home, name)
+            except PenchantError as error:
+                errors[name] = str(error)
+    else:
+        candidates += _past(home, past_days)
+    snapshot = home.snapshots.current()
+    flagged = []
+    if snapshot and BLEND in snapshot.summary.arms:
+        for document, candidate in candidates:
+            if (verdict := judge(snapshot, document, candidate)).deserves_flag:
+                flagged.append((document, verdict.score))
+    return Preview(sorted(flagged, key=lambda pair: -pair[1].value), len(candidates), errors)
+
+
+def _on_server(home: Home, name: str) -> Iterator[tuple[Document, Candidate]]:
+    record = home.store.source(name)
+    with ImapSource(home.config.sources[name]).account.connect() as client:
+        if record.cursor(BASELINE) is None:
+            return
+        for found in NewMail(Folder(INBOX, Role.INBOX)).look(client, record):
+            if is_arrival(home, record, found, record.state().newest):
+                yield found.document, Candidate(True, found.flags, found.received)
+
+
+def _past(home: Home, days: float) -> Iterator[tuple[Document, Candidate]]:
+    stored = home.store.documents
+    history = stored.incoming(home.config.sources, home.config.me, time.time(), HISTORY)
+    start = max(history.values(), default=0) - days * DAY
+    for _, document in stored.read(key for key, written in history.items() if written > start):
+        yield document, Candidate(True, frozenset(), None)

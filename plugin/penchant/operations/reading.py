@@ -1,0 +1,42 @@
+"""The documents in files that the user names."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from penchant_profiles.document import Document
+from penchant_profiles.errors import describe
+from penchant_profiles.formats.files import FOLDER_SUFFIXES, Entry, entries
+from penchant_profiles.sources.base import SourceSettings
+from penchant_profiles.sources.folder import FolderSource
+from penchant_profiles.sources.mailbox import MailboxSource
+
+
+def read_paths(paths: Iterable[Path], complain: Callable[[str], None]) -> Iterator[Document]:
+    """In input order. What cannot be read is complained of, and the rest goes on."""
+    for path in paths:
+        for file, reader in _files(path, complain):
+            try:
+                for entry in reader(file.absolute()):
+                    try:
+                        yield entry.read()
+                    except Exception as error:
+                        complain(f"{file}: {entry.label} {describe(error)}".replace("  ", " "))
+            except Exception as error:
+                complain(f"{file}: {describe(error)}")
+
+
+def _files(
+    path: Path, complain: Callable[[str], None]
+) -> list[tuple[Path, Callable[[Path], Iterable[Entry]]]]:
+    if not path.is_dir():
+        return [(path, entries)]
+    settings = SourceSettings(kind="", target=str(path))
+    mailbox = MailboxSource(settings)
+    unlisted: dict[str, str] = {}
+    names = {*FolderSource(settings).walk("", unlisted), *mailbox.walk("", unlisted)}
+    for folder, cause in unlisted.items():
+        complain(f"{path / folder}: {cause}")
+    return [
+        (path / name, entries if name.lower().endswith(FOLDER_SUFFIXES) else mailbox.entries)
+        for name in sorted(names)
+    ]

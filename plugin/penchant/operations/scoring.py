@@ -1,0 +1,58 @@
+"""Scores documents as if they had just arrived."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from penchant.caches.snapshot import Snapshot
+from penchant.config.settings import BLEND
+from penchant.home import Home
+from penchant_filters.mail.scoring import mail_bags, mail_evidence
+from penchant_filters.score import Score
+from penchant_profiles.document import Document
+from penchant_profiles.errors import PenchantError
+from penchant_profiles.text.analyser import vector_of
+
+_BATCH = 100
+
+
+def score(
+    home: Home, documents: Iterable[Document], profile: str | None = None
+) -> Iterator[tuple[Document, Score]]:
+    """Changes nothing. A document's score does not depend on the others."""
+    snapshot, arm = require_model(home, profile)
+    remaining = iter(documents)
+    batches = iter(lambda: list(islice(remaining, _BATCH)), [])
+    return (pair for batch in batches for pair in _scored(snapshot, arm, batch))
+
+
+def _scored(
+    snapshot: Snapshot, arm: str, documents: Sequence[Document]
+) -> list[tuple[Document, Score]]:
+    evidence = mail_evidence(mail_bags([vector_of(one) for one in documents]), snapshot.model(arm))
+    return [
+        (
+            document,
+            Score(
+                float(evidence.totals[place]), evidence.reasons(place, document, snapshot.origins)
+            ),
+        )
+        for place, document in enumerate(documents)
+    ]
+
+
+def require_model(home: Home, profile: str | None) -> tuple[Snapshot, str]:
+    snapshot, arm = home.snapshots.current(), profile or BLEND
+    if snapshot and arm in snapshot.summary.arms:
+        return snapshot, arm
+    raise no_model(home, arm)
+
+
+def no_model(home: Home, arm: str) -> PenchantError:
+    if arm == BLEND:
+        return PenchantError(
+            "there is no profile yet: add a source with your own writing and run `penchant sync`"
+        )
+    home.config.source(arm)
+    if arm not in home.config.feeding("profile"):
+        return PenchantError(f"{arm} is not used for the profile")
+    return PenchantError(f"{arm} has given none of your own writing yet; see `penchant status`")

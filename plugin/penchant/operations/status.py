@@ -1,0 +1,85 @@
+"""How things stand."""
+
+from dataclasses import dataclass
+
+from penchant.home import Home
+from penchant.operations.jobs import daemon_lock, try_lock
+from penchant.store.store import Counter
+from penchant_filters.mail.policy import MIN_HISTORY
+from penchant_profiles.sources.base import Role
+from penchant_profiles.sources.kinds import uses
+
+
+@dataclass(frozen=True, slots=True)
+class SourceStatus:
+    name: str
+    kind: str
+    target: str
+    use: tuple[str, ...]
+    synced: float | None
+    documents: int
+    own: int
+    """How many of the documents the user wrote."""
+    remaining: int
+    error: str | None
+    skipped: list[str]
+
+
+def source_statuses(home: Home) -> list[SourceStatus]:
+    stored = home.store.documents
+    statuses = []
+    for name, settings in home.config.sources.items():
+        record = home.store.source(name)
+        state = record.state()
+        statuses.append(
+            SourceStatus(
+                name,
+                settings.kind,
+                settings.target,
+                uses(settings),
+                state.synced,
+                record.count(),
+                len(stored.with_role(name, Role.OWN)) + len(stored.own_mail(name, home.config.me)),
+                state.remaining,
+                state.error,
+                [f"{place}: {cause}".removeprefix(".: ") for place, cause in record.problems()],
+            )
+        )
+    return statuses
+
+
+def is_daemon_running(home: Home) -> bool:
+    lock = daemon_lock(home.paths)
+    if is_free := try_lock(lock):
+        lock.release()
+    return not is_free
+
+
+def why_not_flagging(home: Home) -> str | None:
+    snapshot = home.snapshots.current()
+    if not home.config.of_kind("imap"):
+        return "there is no IMAP account"
+    if not home.config.mail.flag:
+        return "mail.flag is false in the config"
+    if home.store.get(Counter.PAUSED):
+        return "paused; `penchant mail resume` goes on"
+    if not snapshot or not snapshot.has_profile:
+        return "there is no profile yet"
+    if snapshot.summary.threshold is None:
+        return f"it takes {MIN_HISTORY} messages from others to set a threshold"
+    return None
+
+
+def progress(home: Home) -> str:
+    """What bulk work is under way, in a few words."""
+    parts = [
+        f"reading {name}: {record.count():,} done"
+        + f", {state.remaining:,} to go" * bool(state.remaining)
+        for name in home.config.sources
+        for record in [home.store.source(name)]
+        for state in [record.state()]
+        if state.remaining or not (state.synced or state.error)
+    ][:1]
+    if unindexed := home.store.get(Counter.UNINDEXED):
+        parts.append(f"indexing: {unindexed:,} to go")
+    return "; ".join(parts)

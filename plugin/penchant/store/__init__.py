@@ -1,0 +1,1 @@
+"""The SQLite database that everything else can be rebuilt from."""

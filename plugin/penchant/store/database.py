@@ -1,0 +1,103 @@
+"""A SQLite file that several threads and processes share."""
+
+import json
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from penchant_profiles.errors import PenchantError
+
+_APPLICATION_ID = 0x50434854  # "PCHT"
+
+
+class Database:
+    def __init__(self, path: Path, migrations: Sequence[str], *, durable: bool = True) -> None:
+        self._path = path
+        self._durable = durable
+        self._local = threading.local()
+        self._turn = threading.RLock()  # SQLite's own waiting is a poll that can starve a writer
+        if not path.exists():
+            path.touch(mode=0o600)
+        self._migrate(migrations)
+
+    def execute(self, sql: str, *values: Any, **named: Any) -> sqlite3.Cursor:
+        return self._connection().execute(sql, named or values)
+
+    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        with self.transaction():
+            self._connection().executemany(sql, rows)
+
+    def write(self, sql: str, *values: Any, **named: Any) -> sqlite3.Cursor:
+        with self.transaction():
+            return self.execute(sql, *values, **named)
+
+    def column(self, sql: str, *values: Any, **named: Any) -> list[Any]:
+        return [row[0] for row in self.execute(sql, *values, **named)]
+
+    def value(self, sql: str, *values: Any, **named: Any) -> Any:
+        return next(iter(self.column(sql, *values, **named)), None)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        connection = self._connection()
+        if connection.in_transaction:
+            yield
+            return
+        with self._turn:
+            connection.execute("BEGIN IMMEDIATE")
+            with connection:
+                yield
+
+    def scrub(self) -> bool:
+        """Empties the write-ahead log, which still holds what was deleted, unless it is in use."""
+        with self._turn:
+            self.execute("PRAGMA busy_timeout = 200")
+            try:
+                return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+            finally:
+                self.execute("PRAGMA busy_timeout = 60000")
+
+    def close(self) -> None:
+        """This thread's connection. Another thread's closes when that thread ends."""
+        if connection := vars(self._local).pop("connection", None):
+            connection.close()
+
+    def _connection(self) -> sqlite3.Connection:
+        connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
+        if connection is None:
+            connection = sqlite3.connect(self._path, timeout=60, isolation_level=None)
+            self._local.connection = connection
+            connection.execute("PRAGMA secure_delete = ON")
+            connection.execute("PRAGMA temp_store = MEMORY")
+            connection.execute(f"PRAGMA synchronous = {'FULL' if self._durable else 'NORMAL'}")
+        return connection
+
+    def _migrate(self, migrations: Sequence[str]) -> None:
+        if self._version(len(migrations)) == len(migrations):
+            return
+        self.execute("PRAGMA journal_mode = WAL")
+        with self.transaction():
+            for script in migrations[self._version(len(migrations)) :]:
+                for statement in script.split(";\n"):
+                    self.execute(statement)
+            self.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+            self.execute(f"PRAGMA user_version = {len(migrations)}")
+
+    def _version(self, newest: int) -> int:
+        version: int = self.value("PRAGMA user_version")
+        if self.value("PRAGMA application_id") not in (0, _APPLICATION_ID):
+            raise PenchantError(f"{self._path} belongs to another program")
+        if version > newest:
+            raise PenchantError(
+                f"{self._path} has format {version} and this Penchant reads up to {newest}; "
+                "upgrade Penchant"
+            )
+        return version
+
+
+def listed(values: Iterable[str | int]) -> str:
+    """A parameter for `IN (SELECT value FROM json_each(?))`, which takes any number of values."""
+    return json.dumps(list(values))

@@ -1,0 +1,173 @@
+"""Documents, and which of them serve which purpose."""
+
+import json
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from penchant.store.database import Database, listed
+from penchant_profiles.document import Document, Kind, Part, Person, digest
+from penchant_profiles.sources.base import Role
+
+# Anyone can put the user's address in From. On a server, mail is theirs only if it lies in Sent.
+IS_OWN_MAIL = """
+    d.sender IN (SELECT value FROM json_each(:me))
+    AND (l.role = 'sent' OR l.source NOT IN (
+        SELECT name FROM sources WHERE kind = 'imap'
+        AND EXISTS (SELECT 1 FROM locations WHERE source = name AND role = 'sent')))
+"""
+_IN_SOURCES = "source IN (SELECT value FROM json_each(:sources))"
+_BATCH = 200
+
+
+class Location(NamedTuple):
+    source: str
+    container: str
+    item: str
+    role: Role
+
+
+class Documents:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(self, document: Document, now: float) -> int:
+        """The key, which is the old one if the document is stored already."""
+        identity = document.identity
+        if (key := self.key_of(identity)) is not None:
+            return key
+        sender = document.author.address if document.kind is Kind.MAIL else ""
+        answers = digest(document.parent) if document.parent else None
+        key = self._db.execute(
+            "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+            *(identity, document.kind, sender, answers, len(document.text), document.written, now),
+        ).lastrowid
+        people = json.dumps([(one.name, one.address, one.part) for one in document.people])
+        self._db.execute(
+            "INSERT INTO contents VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            *(key, document.id, document.title, people, document.venue),
+            *(document.thread, document.parent, document.text),
+        )
+        assert key is not None
+        return key
+
+    def key_of(self, identity: str) -> int | None:
+        key: int | None = self._db.value("SELECT key FROM documents WHERE identity = ?", identity)
+        return key
+
+    def read(self, keys: Iterable[int]) -> Iterator[tuple[int, Document]]:
+        """In the order given, less those that have been deleted."""
+        wanted = list(keys)
+        for start in range(0, len(wanted), _BATCH):
+            rows = self._db.execute(
+                """SELECT c.*, kind, written, identity FROM json_each(?) AS wanted
+                CROSS JOIN contents c ON c.key = wanted.value
+                CROSS JOIN documents d ON d.key = c.key""",
+                listed(wanted[start : start + _BATCH]),
+            ).fetchall()
+            yield from ((row[0], _document(*row[1:])) for row in rows)
+
+    def locations(self, key: int) -> list[Location]:
+        rows = self._db.execute(
+            "SELECT source, container, item, role FROM locations WHERE key = ?", key
+        )
+        return [
+            Location(source, container, item, Role(role)) for source, container, item, role in rows
+        ]
+
+    def sizes(self, keys: Iterable[int]) -> dict[int, int]:
+        select = "SELECT key, size FROM documents WHERE key IN (SELECT value FROM json_each(?))"
+        return dict(self._db.execute(select, listed(keys)).fetchall())
+
+    def all_keys(self) -> list[int]:
+        return self._db.column("SELECT key FROM documents INDEXED BY documents_by_sender")
+
+    def last_key(self) -> int:
+        return self._db.value("SELECT max(key) FROM documents") or 0
+
+    def searchable(self, sources: Collection[str]) -> list[int]:
+        """A key may come more than once."""
+        return self._db.column(
+            f"SELECT key FROM locations WHERE {_IN_SOURCES} AND role != 'network'",
+            sources=listed(sources),
+        )
+
+    def with_role(self, source: str, role: Role) -> list[int]:
+        return self._db.column(
+            "SELECT DISTINCT key FROM locations WHERE source = ? AND role = ? ORDER BY key",
+            source,
+            role,
+        )
+
+    def own_mail(self, source: str, me: Collection[str]) -> list[int]:
+        return self._db.column(
+            f"""SELECT DISTINCT d.key FROM documents d
+            CROSS JOIN locations l INDEXED BY locations_by_key ON l.key = d.key
+            WHERE l.source = :source AND {IS_OWN_MAIL} ORDER BY d.written, d.key""",
+            source=source,
+            me=listed(me),
+        )
+
+    def mail(self) -> list[int]:
+        return self._db.column("SELECT key FROM documents WHERE kind = 'mail'")
+
+    def incoming(
+        self, sources: Collection[str], me: Collection[str], now: float, limit: int
+    ) -> dict[int, float]:
+        """The latest mail from others, with when it was written."""
+        rows = self._db.execute(
+            f"""SELECT key, coalesce(written, first_seen) AS time FROM documents
+            WHERE key IN (
+                SELECT key FROM locations WHERE {_IN_SOURCES} AND role IN ('inbox', 'archive'))
+            AND sender NOT IN (SELECT value FROM json_each(:me)) AND time <= :now + 86400
+            ORDER BY time DESC LIMIT :limit""",
+            sources=listed(sources),
+            me=listed(me),
+            now=now,
+            limit=limit,
+        )
+        return dict(rows.fetchall())
+
+    def people(self, keys: Collection[int]) -> Iterator[Person]:
+        for people in self._db.column(
+            "SELECT DISTINCT people FROM contents WHERE key IN (SELECT value FROM json_each(?))",
+            listed(keys),
+        ):
+            yield from _people(people)
+
+    def delete_unplaced(self) -> list[int]:
+        """Deletes what lies nowhere any more. Scores and outcomes stay, but no word of it."""
+        if self._db.value("SELECT 1 FROM unplaced LIMIT 1") is None:
+            return []
+        with self._db.transaction():
+            self._db.execute(
+                """DELETE FROM unplaced
+                WHERE EXISTS (SELECT 1 FROM locations l WHERE l.key = unplaced.key)"""
+            )
+            keys = self._db.column("SELECT key FROM unplaced")
+            self._db.execute(
+                """UPDATE arrivals SET reasons = NULL
+                WHERE identity IN (SELECT identity FROM documents WHERE key IN unplaced)"""
+            )
+            for table in ("contents", "documents", "unplaced"):
+                self._db.execute(f"DELETE FROM {table} WHERE key IN unplaced")
+        return keys
+
+
+def _people(encoded: str) -> tuple[Person, ...]:
+    return tuple(Person(name, address, Part(part)) for name, address, part in json.loads(encoded))
+
+
+def _document(*row: Any) -> Document:
+    public_id, title, people, venue, thread, parent, text, kind, written, identity = row
+    return Document(
+        Kind(kind),
+        public_id,
+        title,
+        text,
+        _people(people),
+        venue,
+        thread,
+        parent,
+        written,
+        identity,
+    )

@@ -1,0 +1,62 @@
+"""Every mark, written down before it is set."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from penchant.store.database import Database, listed
+
+
+class MarkState(StrEnum):
+    WANTED = "wanted"
+    WRITING = "writing"  # the command may or may not have reached the server
+    SET = "set"
+    REMOVED = "removed"  # by the user; a star that comes later is theirs
+    DROPPED = "dropped"  # never set, and never will be
+    UNDONE = "undone"
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    item: int
+    identity: str
+    state: MarkState
+    place: str | None
+    has_keyword: bool
+    time: float
+
+
+class Journal:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def want(self, item: int, account: str, now: float) -> None:
+        self._db.write(
+            "INSERT OR IGNORE INTO marks (item, account, state, time) VALUES (?, ?, ?, ?)",
+            *(item, account, MarkState.WANTED, now),
+        )
+
+    def begin(self, item: int, place: str, *, has_keyword: bool) -> None:
+        self._db.write(
+            "UPDATE marks SET state = ?, place = ?, has_keyword = ? WHERE item = ?",
+            *(MarkState.WRITING, place, has_keyword, item),
+        )
+
+    def confirm(self, item: int, *, has_keyword: bool) -> None:
+        update = "UPDATE marks SET state = ?, has_keyword = ? WHERE item = ?"
+        self._db.write(update, MarkState.SET, has_keyword, item)
+
+    def move(self, item: int, state: MarkState) -> None:
+        self._db.write("UPDATE marks SET state = ? WHERE item = ?", state, item)
+
+    def marks(self, account: str, *states: MarkState) -> list[Mark]:
+        rows = self._db.execute(
+            """SELECT item, identity, state, place, has_keyword, time
+            FROM marks JOIN arrivals USING (item)
+            WHERE account = ? AND state IN (SELECT value FROM json_each(?)) ORDER BY item""",
+            account,
+            listed(states),
+        )
+        return [
+            Mark(item, identity, MarkState(state), place, bool(has_keyword), time)
+            for item, identity, state, place, has_keyword, time in rows
+        ]

@@ -1,0 +1,150 @@
+"""The outcome log: each new message's scores at arrival, and what the user then did."""
+
+import json
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import asdict, dataclass
+from typing import NamedTuple
+
+from penchant.store.database import Database, listed
+from penchant.store.documents import IS_OWN_MAIL
+from penchant_filters.mail.outcomes import Outcome
+from penchant_filters.mail.policy import DAY
+from penchant_filters.score import Reason
+from penchant_profiles.document import digest
+from penchant_profiles.sources.base import Found
+
+FOLLOW_UP = 30 * DAY
+"""How long after its arrival a message is watched for outcomes."""
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    item: int
+    source: str
+    identity: str
+    received: float | None
+    flags: frozenset[str]
+
+
+class Followed(NamedTuple):
+    item: int
+    container: str
+    place: str
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One message's rows of the log, joined."""
+
+    arrived: float
+    scores: dict[str, float]
+    is_flagged: bool
+    outcomes: dict[Outcome, float]
+
+
+class Log:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add_arrival(self, source: str, found: Found, now: float) -> None:
+        self._db.write(
+            """INSERT OR IGNORE INTO arrivals (source, identity, message, arrived, received, flags)
+            VALUES (?, ?, ?, ?, ?, ?)""",
+            *(source, found.document.identity, digest(found.document.id), now, found.received),
+            " ".join(found.flags),
+        )
+
+    def item_of(self, source: str, identity: str) -> int | None:
+        select = "SELECT item FROM arrivals WHERE identity = ? AND source = ?"
+        item: int | None = self._db.value(select, identity, source)
+        return item
+
+    def waiting(self) -> list[Arrival]:
+        rows = self._db.execute(
+            """SELECT item, source, identity, received, flags FROM arrivals
+            WHERE NOT is_scored ORDER BY item"""
+        )
+        return [
+            Arrival(item, source, identity, received, frozenset(flags.split()))
+            for item, source, identity, received, flags in rows
+        ]
+
+    def add_scores(
+        self,
+        item: int,
+        model: int,
+        scores: Mapping[str, float],
+        reasons: Iterable[Reason],
+        now: float,
+    ) -> None:
+        """The action is "none" until a mark is confirmed. Nothing is random, so it is certain."""
+        explained = json.dumps([asdict(reason) for reason in reasons]) if scores else None
+        with self._db.transaction():
+            self._db.execute_many(
+                "INSERT INTO scores VALUES (?, ?, ?, ?, 'none', 1, ?)",
+                [(item, arm, model, score, now) for arm, score in scores.items()],
+            )
+            self._db.execute(
+                "UPDATE arrivals SET is_scored = 1, reasons = ? WHERE item = ?", explained, item
+            )
+
+    def note_flag(self, item: int) -> None:
+        self._db.write("UPDATE scores SET action = 'flag' WHERE item = ?", item)
+
+    def add_outcomes(self, outcomes: Collection[tuple[int, Outcome]], now: float) -> None:
+        if outcomes:
+            rows = [(*outcome, now) for outcome in outcomes]
+            self._db.execute_many("INSERT OR IGNORE INTO outcomes VALUES (?, ?, ?)", rows)
+
+    def replies(self, me: Collection[str], now: float) -> dict[int, int]:
+        """For each followed item that the user's stored mail answers, the first answer's key."""
+        rows = self._db.execute(
+            f"""SELECT a.item, min(d.key) FROM arrivals a INDEXED BY arrivals_by_time
+            CROSS JOIN documents d INDEXED BY documents_by_parent ON d.answers = a.message
+            CROSS JOIN locations l ON l.key = d.key
+            WHERE a.arrived > :since AND {IS_OWN_MAIL} GROUP BY a.item""",
+            me=listed(me),
+            since=now - FOLLOW_UP,
+        )
+        return dict(rows.fetchall())
+
+    def followed(self, source: str, now: float) -> list[Followed]:
+        """Where recent arrivals lie, and older ones that still carry Penchant's flag."""
+        rows = self._db.execute(
+            """SELECT a.item, l.container, l.item FROM arrivals a
+            CROSS JOIN documents d ON d.identity = a.identity
+            CROSS JOIN locations l INDEXED BY locations_by_key
+                ON l.key = d.key AND l.source = a.source
+            WHERE a.source = ? AND a.item IN (
+                SELECT item FROM arrivals WHERE arrived > ?
+                UNION SELECT item FROM marks WHERE state = 'set')""",
+            source,
+            now - FOLLOW_UP,
+        )
+        return [Followed(*row) for row in rows]
+
+    def entries(self) -> list[Entry]:
+        """Each scored message once, even if it came to two accounts."""
+        rows = self._db.execute(
+            """SELECT min(a.arrived), json_group_object(arm, score), max(action = 'flag'), (
+                SELECT json_group_object(outcome, time) FROM outcomes
+                WHERE item IN (SELECT item FROM arrivals WHERE identity = a.identity))
+            FROM arrivals a JOIN scores s ON s.item = a.item GROUP BY a.identity ORDER BY 1"""
+        )
+        return [
+            Entry(
+                arrived,
+                json.loads(scores),
+                bool(flagged),
+                {Outcome(name): time for name, time in json.loads(outcomes).items()},
+            )
+            for arrived, scores, flagged, outcomes in rows
+        ]
+
+    def counts(self) -> dict[str, int]:
+        select = (
+            "SELECT count(*), coalesce(sum(action = 'flag'), 0) FROM scores WHERE arm = 'blend'"
+        )
+        scored, flagged = self._db.execute(select).fetchone()
+        outcomes = self._db.execute("SELECT outcome, count(*) FROM outcomes GROUP BY outcome")
+        return {"scored": scored, "flagged": flagged, **dict(outcomes.fetchall())}

@@ -1,0 +1,104 @@
+"""The database's format. A released step is never edited: a change is a new step."""
+
+_VERSION_1 = """
+CREATE TABLE documents (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,  -- never reused, so caches can trust it
+    identity TEXT NOT NULL UNIQUE,
+    kind TEXT NOT NULL,
+    sender TEXT NOT NULL,
+    answers TEXT,  -- a hash of the parent's Message-ID
+    size INTEGER NOT NULL,
+    written REAL,
+    first_seen REAL NOT NULL
+);
+CREATE INDEX documents_by_sender ON documents (sender);
+CREATE INDEX documents_by_parent ON documents (answers) WHERE answers IS NOT NULL;
+CREATE TABLE contents (  -- apart, so that scanning the documents reads no text
+    key INTEGER PRIMARY KEY,
+    id TEXT NOT NULL,
+    title TEXT NOT NULL,
+    people TEXT NOT NULL,
+    venue TEXT NOT NULL,
+    thread TEXT NOT NULL,
+    parent TEXT NOT NULL,
+    text TEXT NOT NULL
+);
+CREATE TABLE locations (
+    source TEXT NOT NULL,
+    container TEXT NOT NULL,
+    item TEXT NOT NULL,
+    key INTEGER NOT NULL,
+    role TEXT NOT NULL,
+    PRIMARY KEY (source, container, item)
+) WITHOUT ROWID;
+CREATE INDEX locations_by_key ON locations (key, role);
+CREATE INDEX locations_by_role ON locations (source, role, key);
+CREATE TABLE unplaced (key INTEGER PRIMARY KEY);
+CREATE TRIGGER note_unplaced AFTER DELETE ON locations
+    BEGIN INSERT OR IGNORE INTO unplaced VALUES (old.key); END;
+CREATE TABLE containers (
+    source TEXT NOT NULL,
+    container TEXT NOT NULL,
+    cursor TEXT NOT NULL DEFAULT '',
+    problems TEXT,
+    PRIMARY KEY (source, container)
+) WITHOUT ROWID;
+CREATE TABLE sources (
+    name TEXT PRIMARY KEY,
+    kind TEXT NOT NULL,
+    target TEXT NOT NULL,
+    synced REAL,
+    error TEXT,
+    remaining INTEGER NOT NULL DEFAULT 0,
+    newest REAL NOT NULL DEFAULT 0  -- the latest Date of its mail that is not in the future
+);
+CREATE TABLE seen (  -- outlives the mail, so that none is ever new twice
+    source TEXT NOT NULL,
+    identity TEXT NOT NULL,
+    PRIMARY KEY (source, identity)
+) WITHOUT ROWID;
+CREATE TABLE arrivals (  -- the items of the log
+    item INTEGER PRIMARY KEY,
+    source TEXT NOT NULL,
+    identity TEXT NOT NULL,
+    message TEXT NOT NULL,  -- a hash of the Message-ID
+    arrived REAL NOT NULL,
+    received REAL,
+    flags TEXT NOT NULL,
+    is_scored INTEGER NOT NULL DEFAULT 0,
+    reasons TEXT,  -- erased with the mail
+    UNIQUE (identity, source)
+);
+CREATE INDEX arrivals_waiting ON arrivals (item) WHERE NOT is_scored;
+CREATE INDEX arrivals_by_time ON arrivals (arrived);
+CREATE TABLE scores (
+    item INTEGER NOT NULL,
+    arm TEXT NOT NULL,
+    model INTEGER NOT NULL,
+    score REAL NOT NULL,
+    action TEXT NOT NULL,
+    probability REAL NOT NULL,
+    time REAL NOT NULL,
+    PRIMARY KEY (item, arm)
+) WITHOUT ROWID;
+CREATE TABLE outcomes (
+    item INTEGER NOT NULL,
+    outcome TEXT NOT NULL,
+    time REAL NOT NULL,
+    PRIMARY KEY (item, outcome)
+) WITHOUT ROWID;
+CREATE TABLE marks (
+    item INTEGER PRIMARY KEY,
+    account TEXT NOT NULL,
+    state TEXT NOT NULL,
+    place TEXT,  -- UIDVALIDITY/UID in the inbox
+    has_keyword INTEGER NOT NULL DEFAULT 0,
+    time REAL NOT NULL
+);
+CREATE INDEX marks_by_state ON marks (account, state);
+CREATE TABLE jobs (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, result TEXT);
+CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
+INSERT INTO counters VALUES ('identity', abs(random() % 4294967296))
+"""
+
+MIGRATIONS = (_VERSION_1,)

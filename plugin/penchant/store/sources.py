@@ -1,0 +1,133 @@
+"""How far each source has been read, and where its documents lie."""
+
+import json
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from penchant.store.database import Database, listed
+from penchant_profiles.sources.base import Checkpoint, Found, Gone, SourceSettings
+
+_TABLES = ("locations", "containers", "seen")
+
+
+@dataclass(frozen=True, slots=True)
+class SourceState:
+    synced: float | None = None
+    error: str | None = None
+    remaining: int = 0
+    newest: float = 0
+
+
+class SourceRecord:
+    """One source's rows. It is the `Known` that the source is given."""
+
+    def __init__(self, database: Database, name: str) -> None:
+        self._db = database
+        self.name = name
+
+    def cursor(self, container: str) -> str | None:
+        cursor: str | None = self._db.value(
+            "SELECT cursor FROM containers WHERE source = ? AND container = ?", self.name, container
+        )
+        return cursor
+
+    def cursors(self, below: str = "") -> dict[str, str]:
+        select = "SELECT container, cursor FROM containers WHERE source = :source"
+        # "0" is the character after "/".
+        within = " AND container >= :top AND container < :top || '0'" if below else ""
+        rows = self._db.execute(select + within, source=self.name, top=below)
+        if not below:
+            return dict(rows.fetchall())
+        return {name: cursor for name, cursor in rows if f"{name}/".startswith(f"{below}/")}
+
+    def items(self, container: str) -> set[str]:
+        select = "SELECT item FROM locations WHERE source = ? AND container = ?"
+        return set(self._db.column(select, self.name, container))
+
+    def state(self) -> SourceState:
+        select = "SELECT synced, error, remaining, newest FROM sources WHERE name = ?"
+        return SourceState(*self._db.execute(select, self.name).fetchone() or ())
+
+    def count(self) -> int:
+        return int(
+            self._db.value("SELECT count(DISTINCT key) FROM locations WHERE source = ?", self.name)
+        )
+
+    def problems(self) -> list[tuple[str, str]]:
+        rows = self._db.execute(
+            "SELECT container, problems FROM containers WHERE source = ? AND problems NOT NULL",
+            self.name,
+        )
+        return [(container, one) for container, problems in rows for one in json.loads(problems)]
+
+    def has_seen(self, identity: str) -> bool:
+        select = "SELECT 1 FROM seen WHERE source = ? AND identity = ?"
+        return self._db.value(select, self.name, identity) is not None
+
+    def see(self, identities: Collection[str]) -> None:
+        rows = [(self.name, identity) for identity in identities]
+        self._db.execute_many("INSERT OR IGNORE INTO seen VALUES (?, ?)", rows)
+
+    def place(self, found: Found, key: int) -> None:
+        where = self.name, found.container
+        self._db.write("INSERT OR IGNORE INTO containers (source, container) VALUES (?, ?)", *where)
+        self._db.write(
+            "INSERT OR IGNORE INTO locations VALUES (?, ?, ?, ?, ?)",
+            *where,
+            found.item,
+            key,
+            found.role,
+        )
+
+    def remove(self, gone: Gone) -> int:
+        """How many items there were."""
+        where, place = "WHERE source = ? AND container = ?", (self.name, gone.container)
+        if gone.items is None:
+            self._db.write(f"DELETE FROM containers {where}", *place)
+            return self._db.write(f"DELETE FROM locations {where}", *place).rowcount
+        return self._db.write(
+            f"DELETE FROM locations {where} AND item IN (SELECT value FROM json_each(?))",
+            *place,
+            listed(gone.items),
+        ).rowcount
+
+    def save(self, checkpoint: Checkpoint) -> None:
+        problems = json.dumps(list(checkpoint.problems)) if checkpoint.problems else None
+        self._db.write(
+            "REPLACE INTO containers VALUES (?, ?, ?, ?)",
+            *(self.name, checkpoint.container, checkpoint.cursor, problems),
+        )
+
+    def update(self, **columns: float | str | None) -> None:
+        """Sets fields of `SourceState`."""
+        assignments = ", ".join(f"{column} = :{column}" for column in columns)
+        self._db.write(
+            f"UPDATE sources SET {assignments} WHERE name = :name", name=self.name, **columns
+        )
+
+    def register(self, settings: SourceSettings) -> bool:
+        """Starts afresh, and says so, if the name is new or now stands for something else."""
+        row = self.name, settings.kind, settings.target
+        if self._db.value("SELECT 1 FROM sources WHERE (name, kind, target) = (?, ?, ?)", *row):
+            return False
+        with self._db.transaction():
+            self.forget()
+            self._db.execute("INSERT INTO sources (name, kind, target) VALUES (?, ?, ?)", *row)
+        return True
+
+    def forget(self) -> None:
+        with self._db.transaction():
+            self._db.execute("DELETE FROM sources WHERE name = ?", self.name)
+            for table in _TABLES:
+                self._db.execute(f"DELETE FROM {table} WHERE source = ?", self.name)
+
+
+def keep_only(database: Database, sources: Mapping[str, SourceSettings]) -> bool:
+    """Makes the store's sources those of the config. Whether anything had to change."""
+    changed = [
+        SourceRecord(database, name).register(settings) for name, settings in sources.items()
+    ]
+    removed = set(database.column("SELECT name FROM sources")) - sources.keys()
+    for name in removed:
+        SourceRecord(database, name).forget()
+    return bool(removed) or any(changed)

@@ -1,0 +1,49 @@
+"""The database, by subject."""
+
+import sqlite3
+from enum import StrEnum
+from pathlib import Path
+
+from penchant.store.database import Database
+from penchant.store.documents import Documents
+from penchant.store.jobs import Jobs
+from penchant.store.journal import Journal
+from penchant.store.log import Log
+from penchant.store.schema import MIGRATIONS
+from penchant.store.sources import SourceRecord
+from penchant_profiles.errors import PenchantError
+
+
+class Counter(StrEnum):
+    IDENTITY = "identity"  # random, and fixed when the database is made
+    REVISION = "revision"  # rises whenever a document comes, goes or moves
+    MODEL = "model"  # the last model's number
+    PAUSED = "paused"
+    UNINDEXED = "unindexed"
+
+
+class Store:
+    def __init__(self, path: Path) -> None:
+        try:
+            self.database = Database(path, MIGRATIONS)
+        except sqlite3.DatabaseError as error:
+            raise PenchantError(f"cannot open {path}: {error}") from None
+        self.documents = Documents(self.database)
+        self.log = Log(self.database)
+        self.journal = Journal(self.database)
+        self.jobs = Jobs(self.database)
+
+    def source(self, name: str) -> SourceRecord:
+        return SourceRecord(self.database, name)
+
+    def get(self, counter: Counter) -> int:
+        return self.database.value("SELECT value FROM counters WHERE name = ?", counter) or 0
+
+    def set(self, counter: Counter, value: int) -> None:
+        if self.get(counter) != value:
+            self.database.write("REPLACE INTO counters VALUES (?, ?)", counter, value)
+
+    def advance(self, counter: Counter) -> int:
+        with self.database.transaction():
+            self.set(counter, value := self.get(counter) + 1)
+        return value

@@ -1,0 +1,1 @@
+"""Who someone is: documents in, term models out."""

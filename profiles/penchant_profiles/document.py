@@ -1,0 +1,77 @@
+"""The one record that every source yields."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from hashlib import blake2b
+from pathlib import PurePath
+
+
+class Kind(StrEnum):
+    FILE = "file"
+    MAIL = "mail"
+    PAPER = "paper"
+    PROFILE = "profile"
+
+
+class Part(StrEnum):
+    """What a person has to do with a document."""
+
+    AUTHOR = "author"
+    TO = "to"
+    CC = "cc"
+    USER = "user"  # an author whom the source knows to be the user
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    name: str
+    address: str = ""
+    part: Part = Part.AUTHOR
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    kind: Kind
+    id: str
+    """Public: a Message-ID, a path, or a bibliography entry's own id."""
+    title: str
+    """Empty if the document gives itself none; see `heading`."""
+    text: str
+    people: tuple[Person, ...] = ()
+    venue: str = ""
+    """A journal, conference or mailing list."""
+    thread: str = ""
+    """The Message-ID of the mail that began the conversation."""
+    parent: str = ""
+    """The Message-ID of the mail that this one answers."""
+    written: float | None = None
+    fingerprint: str = ""
+    """What makes a mail the same mail wherever it lies; see `identity`."""
+
+    @property
+    def identity(self) -> str:
+        """Equal for two copies of one document, and different once a file is edited."""
+        return self.fingerprint or digest(
+            self.kind, self.id, self.title, self.text, self.venue, repr(self.people)
+        )
+
+    @property
+    def heading(self) -> str:
+        """What to call it in a list."""
+        return self.title or self.file_name
+
+    @property
+    def file_name(self) -> str:
+        return PurePath(self.id).name if self.kind is Kind.FILE else ""
+
+    @property
+    def author(self) -> Person:
+        return next((one for one in self.people if one.part is Part.AUTHOR), Person(""))
+
+
+def digest(*parts: str | bytes) -> str:
+    state = blake2b(digest_size=16)
+    for part in parts:
+        state.update(part if isinstance(part, bytes) else part.encode(errors="surrogatepass"))
+        state.update(b"\0")
+    return state.hexdigest()

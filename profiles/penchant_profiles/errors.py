@@ -1,0 +1,18 @@
+"""Failures whose message is written for the user."""
+
+
+class PenchantError(Exception):
+    """Something went wrong, and the message says what and how to mend it."""
+
+
+class UnreadableError(PenchantError):
+    """One file or message cannot be read. The rest of its source still can."""
+
+
+def describe(error: BaseException) -> str:
+    """One line about any exception, fit for a status report."""
+    if isinstance(error, PenchantError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    return f"{type(error).__name__}: {error}"

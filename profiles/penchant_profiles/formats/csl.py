@@ -1,0 +1,81 @@
+"""Bibliographies in CSL JSON, as Zotero, Pandoc and Crossref write them."""
+
+import json
+import re
+from html import unescape
+from pathlib import Path
+from typing import Any
+
+from penchant_profiles.document import Document, Kind, Person, digest
+from penchant_profiles.errors import UnreadableError
+from penchant_profiles.formats.dates import read_date
+from penchant_profiles.formats.plain import read_text, valid_unicode
+
+_TAG = re.compile(r"</?(?:jats:[\w-]+|mml:\w+|i|b|em|strong|sub|sup|span|p|scp?)\b[^<>]*>")
+_NAME_PARTS = ("given", "dropping-particle", "non-dropping-particle", "family", "suffix")
+
+
+def csl_records(path: Path) -> list[Any]:
+    try:
+        content = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise UnreadableError(
+            f"not CSL JSON: {error.msg} at line {error.lineno}, column {error.colno}"
+        ) from None
+    if isinstance(content, dict):
+        content = content.get("items") or content.get("references") or [content]
+    if not isinstance(content, list):
+        raise UnreadableError("not CSL JSON: expected a list of entries")
+    return content
+
+
+def csl_document(record: Any) -> Document:
+    fields = _fields(record)
+    title, abstract = without_markup(fields.get("title")), without_markup(fields.get("abstract"))
+    if not title and not abstract:
+        raise UnreadableError("has neither a title nor an abstract")
+    authors = fields.get("author") or []
+    return Document(
+        kind=Kind.PAPER,
+        id=_text(fields.get("id")) or _text(fields.get("doi")) or digest(title, abstract),
+        title=title,
+        text="\n".join(filter(None, [abstract, _text(fields.get("keyword"))])),
+        people=tuple(map(_person, authors if isinstance(authors, list) else [authors])),
+        venue=without_markup(fields.get("container-title")),
+        written=_issued(fields.get("issued")),
+    )
+
+
+def without_markup(value: Any) -> str:
+    """Publishers leave tags and entities in titles and abstracts."""
+    spaced = re.sub(r"</(?:jats:)?(?:p|title)>", " ", _text(value))
+    return " ".join(unescape(_TAG.sub("", spaced)).split())
+
+
+def _fields(record: Any) -> dict[str, Any]:
+    if not isinstance(record, dict):
+        raise UnreadableError("is not an entry with fields")
+    return {name.lower(): value for name, value in record.items()}
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_text, value))
+    return "" if value is None else valid_unicode(str(value)).strip()
+
+
+def _person(author: Any) -> Person:
+    if not isinstance(author, dict):
+        return Person(_text(author))
+    parts = _fields(author)
+    name = " ".join(filter(None, [_text(parts.get(part)) for part in _NAME_PARTS]))
+    return Person(_text(parts.get("literal")) or name or _text(parts.get("name")))
+
+
+def _issued(issued: Any) -> float | None:
+    match issued:
+        case {"date-parts": [[*parts], *_]}:
+            return read_date("-".join(map(_text, parts)))
+        case {"raw": text} | {"literal": text}:
+            return read_date(_text(text))
+    return read_date(_text(issued))

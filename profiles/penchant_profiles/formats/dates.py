@@ -1,0 +1,20 @@
+"""Dates as exports and people spell them."""
+
+from datetime import UTC, datetime
+
+from dateutil import parser
+
+_START_OF_YEAR = datetime(1, 1, 1)
+
+
+def read_date(text: str) -> float | None:
+    """A missing day or month is the first. 01/02/2024 could be two days, so it is unknown."""
+    try:
+        moment = parser.parse(text, default=_START_OF_YEAR, ignoretz=True)
+        other = parser.parse(
+            text, default=_START_OF_YEAR, ignoretz=True, dayfirst=not text[:4].isdigit()
+        )
+    except (ValueError, OverflowError):
+        return None
+    is_known = moment == other and moment.year > _START_OF_YEAR.year
+    return moment.replace(tzinfo=UTC).timestamp() if is_known else None

@@ -1,0 +1,99 @@
+"""Which reader a file needs, and the documents in it."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from penchant_profiles.document import Document, Kind, digest
+from penchant_profiles.errors import UnreadableError
+from penchant_profiles.formats.mail import read_mail
+from penchant_profiles.formats.markdown import markdown_text
+from penchant_profiles.formats.mbox import is_mbox, split_mbox
+from penchant_profiles.formats.plain import MAX_TEXT_BYTES, read_bytes, read_text, valid_unicode
+
+
+class Entry(NamedTuple):
+    """One document of a file, not yet parsed, so that one already known costs little."""
+
+    item: str
+    """Changes when the document does."""
+    label: str
+    """Where in the file it is, for an error message. Empty if the file holds only this."""
+    read: Callable[[], Document]
+
+
+# The heavier libraries are imported by the first file that needs them.
+def _html(path: Path) -> tuple[str, str]:
+    from penchant_profiles.formats.html import html_text
+
+    return html_text(read_text(path, MAX_TEXT_BYTES))
+
+
+def _pdf(path: Path) -> tuple[str, str]:
+    from penchant_profiles.formats.pdf import pdf_text
+
+    return pdf_text(path)
+
+
+def _docx(path: Path) -> tuple[str, str]:
+    from penchant_profiles.formats.docx import docx_text
+
+    return docx_text(path)
+
+
+def _markdown(path: Path) -> tuple[str, str]:
+    return markdown_text(read_text(path, MAX_TEXT_BYTES))
+
+
+def _plain(path: Path) -> tuple[str, str]:
+    text = read_text(path, MAX_TEXT_BYTES)
+    if "\0" in text:
+        raise UnreadableError("is not text")
+    return "", text
+
+
+_TITLE_AND_TEXT = {
+    ".txt": _plain,
+    ".text": _plain,
+    ".md": _markdown,
+    ".markdown": _markdown,
+    ".html": _html,
+    ".htm": _html,
+    ".pdf": _pdf,
+    ".docx": _docx,
+}
+FOLDER_SUFFIXES = (*_TITLE_AND_TEXT, ".eml", ".mbox")
+
+
+def entries(path: Path) -> Iterator[Entry]:
+    """By suffix. A file with any other suffix is taken for mail, which often has none."""
+    suffix = path.suffix.lower()
+    if suffix == ".json":
+        yield from bibliography_entries(path)
+    elif suffix in _TITLE_AND_TEXT and not (suffix == ".txt" and is_mbox(path)):
+        title, text = _TITLE_AND_TEXT[suffix](path)
+        document = Document(
+            kind=Kind.FILE,
+            id=valid_unicode(str(path)),
+            title=valid_unicode(title),
+            text=valid_unicode(text).strip(),
+            written=path.stat().st_mtime,
+        )
+        yield Entry(document.identity, "", lambda: document)
+    else:
+        yield from mail_entries(path)
+
+
+def mail_entries(path: Path, skip: Callable[[bytes], bool] = lambda raw: False) -> Iterator[Entry]:
+    is_box = is_mbox(path)
+    for number, raw in enumerate(split_mbox(path) if is_box else [read_bytes(path)], 1):
+        if raw.strip() and not skip(raw):
+            yield Entry(digest(raw), f"message {number}" if is_box else "", partial(read_mail, raw))
+
+
+def bibliography_entries(path: Path) -> Iterator[Entry]:
+    from penchant_profiles.formats.csl import csl_document, csl_records
+
+    for number, record in enumerate(csl_records(path), 1):
+        yield Entry(digest(repr(record)), f"entry {number}", partial(csl_document, record))

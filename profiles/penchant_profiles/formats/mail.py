@@ -1,0 +1,148 @@
+"""One mail message as a document."""
+
+import binascii
+import re
+from collections.abc import Iterator
+from datetime import UTC
+from email.errors import HeaderParseError
+from email.header import decode_header
+from email.message import Message
+from email.parser import BytesParser
+from email.utils import getaddresses, parsedate_to_datetime
+from functools import lru_cache
+
+from penchant_profiles.document import Document, Kind, Part, Person, digest
+from penchant_profiles.errors import UnreadableError
+from penchant_profiles.formats.plain import (
+    MAX_TEXT_BYTES,
+    decode,
+    refuse_above,
+    unix_lines,
+    valid_unicode,
+)
+
+IDENTIFYING_HEADERS = ("message-id", "from", "to", "date", "subject")
+"""These alone settle a mail's identity, so it can be recognised without fetching its body."""
+
+_MAX_HEADER_LENGTH = 100_000
+_BRACKETED = re.compile(r"<[^<>]+>")
+_ENCODED_WORDS = re.compile(r"(?:=\?[^?\s]+\?[bq]\?[^?]*\?=(?:\s+(?==\?))?)+", re.I)
+_ADDRESS = re.compile(r"[^\s<>,;\"()]{1,200}@[^\s<>,;\"()]{1,200}")
+# Mail programs declare these and then use their supersets.
+_WIDER = {"iso-8859-1": "cp1252", "us-ascii": None, "gb2312": "gb18030", "ks_c_5601-1987": "cp949"}
+
+
+def read_mail(raw: bytes) -> Document:
+    """Accepts a message that is cut short, or only its headers."""
+    try:
+        # The default policy is ten times slower, and raises on mail that people really get.
+        message = BytesParser().parsebytes(raw.removeprefix(b"\xef\xbb\xbf").lstrip())
+        text = "\n".join(_texts(message))
+    except RecursionError:
+        raise UnreadableError("its parts are nested too deeply") from None
+    headers = _headers(message)
+    if not headers.keys() & {*IDENTIFYING_HEADERS, "content-type", "received"}:
+        raise UnreadableError("not a mail message: it has no mail headers")
+    refuse_above(len(text), MAX_TEXT_BYTES)
+    senders = _people(headers.get("from", ""), Part.AUTHOR)
+    recipients = _people(headers.get("to", ""), Part.TO) + _people(headers.get("cc", ""), Part.CC)
+    subject = _readable(headers.get("subject", ""))
+    written = _time(headers.get("date", ""))
+    message_id = next(iter(_ids(headers.get("message-id", ""))), "")
+    # Two mails in one second with one subject and no id can still differ in whom they are to.
+    named = message_id or headers.get("to", "")
+    fingerprint = digest(named, senders[0].address if senders else "", subject, str(written))
+    message_id = message_id or f"<{fingerprint}@penchant.invalid>"
+    references = _ids(headers.get("references", ""))
+    parents = _BRACKETED.findall(headers.get("in-reply-to", "")) or references[-1:]
+    return Document(
+        kind=Kind.MAIL,
+        id=message_id,
+        title=subject,
+        text=valid_unicode(unix_lines(text)).strip(),
+        people=(*senders, *recipients),
+        venue=next(iter(_ids(headers.get("list-id", ""))), "").strip("<>"),
+        thread=(references or parents or [message_id])[0],
+        parent=parents[0] if parents else "",
+        written=written,
+        fingerprint=fingerprint,
+    )
+
+
+def _headers(message: Message) -> dict[str, str]:
+    """The first of each header, on one line, with any raw 8-bit text decoded."""
+    headers = {}
+    for name, value in reversed(list(message.raw_items())):
+        if not value.isascii():
+            value = decode(value.encode("ascii", "surrogateescape"))
+        headers[name.lower()] = " ".join(value[:_MAX_HEADER_LENGTH].split())
+    return headers
+
+
+def _readable(header: str) -> str:
+    return " ".join(valid_unicode(_ENCODED_WORDS.sub(_decoded_words, header)).split())
+
+
+def _decoded_words(words: re.Match[str]) -> str:
+    try:
+        parts = decode_header(words[0])
+    except (HeaderParseError, ValueError):
+        return words[0]
+    return "".join(_decode(data, charset) for data, charset in parts)
+
+
+def _decode(data: bytes, charset: str | None) -> str:
+    return decode(data, _WIDER.get(charset or "", charset))
+
+
+@lru_cache(maxsize=1024)  # slow to parse, and the same people write again and again
+def _people(header: str, part: Part) -> tuple[Person, ...]:
+    if not header:
+        return ()
+    try:
+        pairs = [pair for pair in getaddresses([header]) if pair[1]]
+    except RecursionError:
+        pairs = []
+    pairs = pairs or [("", address) for address in _ADDRESS.findall(header)]
+    return tuple(Person(_readable(name), address.lower(), part) for name, address in pairs)
+
+
+def _ids(header: str) -> list[str]:
+    return _BRACKETED.findall(header) or [f"<{bare}>" for bare in header.strip("<>").split()[:1]]
+
+
+def _time(header: str) -> float | None:
+    try:
+        moment = parsedate_to_datetime(header)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    except (ValueError, OverflowError):
+        return None
+
+
+def _texts(part: Message) -> Iterator[str]:
+    """The readable body: one of each set of alternatives, and no attached files."""
+    if part.is_multipart():
+        children: list[Message] = part.get_payload()  # type: ignore[assignment]
+        texts = ("\n".join(_texts(child)) for child in children)
+        if part.get_content_type() == "multipart/alternative":
+            children.sort(key=lambda child: child.get_content_type() != "text/plain")
+            yield next((text for text in texts if text.strip()), "")
+        elif part.get_content_maintype() == "message":
+            # A forwarded mail is searchable, but it is someone else's writing.
+            yield from (re.sub(r"(?m)^", "> ", text) for text in texts if text.strip())
+        else:
+            yield from filter(None, texts)
+    elif part.get_content_disposition() != "attachment":
+        if part.get_content_type() == "text/html":
+            from penchant_profiles.formats.html import html_text
+
+            yield html_text(_body(part), mark_quotes=True)[1]
+        elif part.get_content_type() == "text/plain" or part.get_content_maintype() == "multipart":
+            yield _body(part)
+
+
+def _body(part: Message) -> str:
+    data: bytes = part.get_payload(decode=True)  # type: ignore[assignment]
+    if any(type(defect).__name__ == "InvalidBase64LengthDefect" for defect in part.defects):
+        data = binascii.a2b_base64(data[:-1] + b"==")  # cut short one character into a group
+    return _decode(data, part.get_content_charset())

@@ -1,0 +1,1 @@
+"""Term models: estimating, blending and ranking a person's terms."""

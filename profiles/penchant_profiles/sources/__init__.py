@@ -1,0 +1,1 @@
+"""Places that documents come from. Each turns what is known into changes."""

@@ -1,0 +1,125 @@
+"""What a source is.
+
+A source holds *containers* (a file, an IMAP folder), and a container holds *items*, each one
+document. Given what is known of it, a source yields changes. Any prefix of them may be stored,
+so a source that is cut off resumes where it was.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Annotated, Literal, Protocol, TypeAlias
+
+from msgspec import Meta, Struct
+
+from penchant_profiles.document import Document
+
+Use: TypeAlias = Literal["profile", "search", "experts"]
+
+
+class SourceSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    kind: str
+    target: str
+    use: tuple[Use, ...] | None = None
+    weight: Annotated[float, Meta(ge=0, le=1000)] = 1.0
+    network: bool = False
+    refresh_minutes: Annotated[float, Meta(gt=0, le=1_000_000)] | None = None
+    password_command: str | None = None
+    password_env: str | None = None
+    ca_file: str | None = None
+    base_url: str | None = None
+
+
+class Role(StrEnum):
+    """What lying in a place says about a document. Whose a mail is depends on its sender."""
+
+    OWN = "own"
+    NETWORK = "network"
+    INBOX = "inbox"
+    SENT = "sent"
+    ARCHIVE = "archive"
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    container: str
+    item: str
+    document: Document
+    role: Role
+    is_fresh: bool = False
+    """A mail that came to this place after the source was added."""
+    received: float | None = None
+    flags: frozenset[str] = frozenset()
+    """IMAP flags, in lower case."""
+
+
+@dataclass(frozen=True, slots=True)
+class Sighted:
+    """Mail that is not kept, yet must never later be taken for new."""
+
+    identities: Collection[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Gone:
+    container: str
+    items: Collection[str] | None = None
+    """None: the container itself, with all its items."""
+
+
+@dataclass(frozen=True, slots=True)
+class Checkpoint:
+    """The container has been read up to `cursor`, with these problems, which replace the last."""
+
+    container: str
+    cursor: str
+    problems: Collection[str] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Expect:
+    """About this many more items are to come."""
+
+    count: int
+
+
+Change: TypeAlias = Found | Sighted | Gone | Checkpoint | Expect
+
+
+class Known(Protocol):
+    """What has been stored of one source."""
+
+    def cursor(self, container: str) -> str | None: ...
+
+    def cursors(self, below: str = "") -> dict[str, str]:
+        """By container: all, or `below` and those whose name continues it with a slash."""
+
+    def items(self, container: str) -> set[str]: ...
+
+
+class Source(ABC):
+    def __init__(self, settings: SourceSettings) -> None:
+        self.settings = settings
+
+    @classmethod
+    @abstractmethod
+    def resolve(cls, target: str) -> str:
+        """The target as the config should hold it. Raises PenchantError if it cannot be one."""
+
+    @abstractmethod
+    def changes(self, known: Known) -> Iterator[Change]:
+        """Raises PenchantError if the source as a whole cannot be read."""
+
+
+def replace_items(
+    container: str, documents: Iterable[Document], role: Role, known: Known
+) -> Iterator[Change]:
+    """The changes that leave a container holding exactly these documents."""
+    stored = known.items(container)
+    current = {document.identity: document for document in documents}
+    for item, document in current.items():
+        if item not in stored:
+            yield Found(container, item, document, role)
+    yield Gone(container, stored - current.keys())
+    yield Checkpoint(container, "")

@@ -1,0 +1,154 @@
+"""Connecting and logging in to an IMAP account, always over verified TLS."""
+
+import imaplib
+import ssl
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote, unquote, urlsplit
+
+from imapclient import IMAPClient
+from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
+
+from penchant_profiles.document import digest
+from penchant_profiles.errors import PenchantError, describe
+from penchant_profiles.sources.base import SourceSettings
+from penchant_profiles.sources.secrets import configured_secret, saved_secret
+
+TIMEOUT_SECONDS = 60
+_REFUSAL_SECONDS = 3600  # providers lock an account after a few bad logins
+_PASSING_TROUBLE = ("[UNAVAILABLE]", "[LIMIT]", "[INUSE]", "[SERVERBUG]", "socket error")
+_PORTS = {"imaps": 993, "imap": 143}
+
+# A folder's UIDs come on one line, and imaplib's own limit is reached at 140,000 of them.
+imaplib._MAXLINE = 100_000_000  # type: ignore[attr-defined]
+
+
+class MailServerError(PenchantError):
+    """The connection is of no further use."""
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    scheme: str
+    user: str
+    host: str
+    port: int
+
+    @classmethod
+    def parse(cls, url: str) -> "Address":
+        # The URL is never repeated in a message, in case a password was typed into it.
+        try:
+            parts = urlsplit(url.strip())
+            port = parts.port
+        except ValueError:
+            raise PenchantError("an account is given as imaps://USER@HOST:PORT") from None
+        if parts.password is not None:
+            raise PenchantError("leave the password out of the address; use --password-command")
+        if parts.scheme not in _PORTS or not parts.username or not parts.hostname:
+            raise PenchantError(
+                "an account is given as imaps://USER@HOST, or imap://USER@HOST for STARTTLS"
+            )
+        return cls(
+            parts.scheme, unquote(parts.username), parts.hostname, port or _PORTS[parts.scheme]
+        )
+
+    def __str__(self) -> str:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return f"{self.scheme}://{quote(self.user, safe='@+')}@{host}:{self.port}"
+
+
+class Account:
+    def __init__(self, settings: SourceSettings) -> None:
+        self._settings = settings
+        self.address = Address.parse(settings.target)
+        self._login_lock = threading.Lock()
+        self._password: str | None = None
+        self._refusal: tuple[str, float, str] | None = None
+
+    @contextmanager
+    def connect(self) -> Iterator[IMAPClient]:
+        """Whatever goes wrong with the connection while it is open becomes a MailServerError."""
+        host = self.address.host
+        try:
+            client = self._open()
+            try:
+                with self._login_lock:
+                    self._log_in(client)
+                yield client
+                # Never CLOSE: it expunges. And a broken link is not worth waiting for.
+                with suppress(IMAPClientError, OSError):
+                    client.logout()
+            finally:
+                with suppress(OSError):
+                    client.shutdown()
+        except ssl.SSLCertVerificationError as error:
+            raise MailServerError(
+                f"the certificate of {host} is not trusted ({error.verify_message}); "
+                "for a private authority, give --ca-file"
+            ) from None
+        except (IMAPClientError, OSError) as error:
+            raise MailServerError(f"{host}:{self.address.port}: {describe(error)}") from None
+
+    def allow_login(self) -> None:
+        """The user asked for another try."""
+        self._refusal = None
+
+    def _open(self) -> IMAPClient:
+        ca_file = self._settings.ca_file
+        try:
+            context = ssl.create_default_context(cafile=ca_file and Path(ca_file).expanduser())
+        except OSError as error:
+            raise PenchantError(f"cannot use the CA file {ca_file}: {describe(error)}") from None
+        is_implicit = self.address.scheme == "imaps"
+        client = IMAPClient(
+            self.address.host,
+            self.address.port,
+            ssl=is_implicit,
+            ssl_context=context,
+            timeout=TIMEOUT_SECONDS,
+        )
+        client.normalise_times = False
+        if not is_implicit:
+            if not client.has_capability("STARTTLS"):
+                client.shutdown()
+                raise MailServerError(
+                    f"{self.address.host} offers no STARTTLS, so the password was not sent"
+                )
+            client.starttls(context)
+        return client
+
+    def _log_in(self, client: IMAPClient) -> None:
+        # Kept once it has worked, since a password command may ask the user each time.
+        password = self._password or self._fetch_password()
+        if self._refusal:
+            refused, when, message = self._refusal
+            if refused == digest(password) and time.monotonic() - when < _REFUSAL_SECONDS:
+                raise MailServerError(message)
+        user = self.address.user
+        try:
+            (client.login if (user + password).isascii() else client.plain_login)(user, password)
+        except LoginError as error:
+            said = str(error).replace(password, "...").removeprefix("b'").removesuffix("'")
+            is_cut_off = isinstance(error.__context__, IMAPClientAbortError)
+            if is_cut_off or any(trouble in said for trouble in _PASSING_TROUBLE):
+                raise MailServerError(f"{self.address.host} cannot log anyone in: {said}") from None
+            message = (
+                f"{self.address.host} refused the login of {user}: {said} "
+                "(check the password; most providers want an app password)"
+            )
+            self._password, self._refusal = None, (digest(password), time.monotonic(), message)
+            raise MailServerError(message) from None
+        self._password = password
+
+    def _fetch_password(self) -> str:
+        password = configured_secret(self._settings) or saved_secret(self._settings.target)
+        if not password:
+            raise PenchantError(
+                "no password: add the account on a terminal to save one in the keyring, "
+                "or with --password-command or --password-env"
+            )
+        return password

@@ -1,0 +1,1 @@
+"""The one analyser: languages, words, phrases and background frequencies."""

@@ -1,0 +1,63 @@
+"""The part of a mail that its sender wrote for it: no quotes, signature or list footer."""
+
+import re
+
+_WROTE = r"(?:wrote|writes|schreef|schrieb|a écrit|escribió|ha scritto|escreveu)"
+_FROM = r"(?:from|van|von|de)"
+_HEADER = r"(?:sent|date|to|subject|verzonden|datum|aan|gesendet|an|envoyé|enviado(?: el)?|para)"
+
+# Nothing after one of these lines is the sender's.
+_END = re.compile(
+    rf"""^(?:
+        --[ ]?
+      | _{{20,}}
+      | -{{2,}}[ ]?(?:original[ ]message|forwarded[ ]|oorspronkelijk|ursprüngliche|weitergeleitete
+                    |message[ ](?:d'origine|transféré)|mensaje[ ]|next[ ]part|doorgestuurd).*
+      | -{{5}}begin[ ]pgp[ ]signature.*
+      | begin[ ]forwarded[ ]message:
+      | \*?{_FROM}[ ]?:.*\n\*?{_HEADER}[ ]?:.*
+      | (?:sent[ ]from[ ]my|get[ ]outlook[ ]for)[ ].{{1,40}}
+    )[ \t]*$""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+_QUOTED = re.compile(r"[ \t]*(?:[A-Za-z]{0,12}>|\|[ >])|-{5}BEGIN PGP|Hash: SHA|\s*\[\[alternative")
+_ATTRIBUTION = re.compile(rf"{_WROTE}\b.{{0,100}}:\s*$|\b{_WROTE}\s*$|@\S+>\s?:\s*$")
+_ATTRIBUTION_START = re.compile(r"(?:On|Op|Am|Le|El) .*\d")
+_GREETING = re.compile(
+    r"\A\s*(?:hi|hello|hey|dear|hoi|beste|hallo|liebe[r]?|bonjour|cher|chère|hola)\b"
+    r"(?: [\w.'-]+){0,3}[,:!]?[ \t]*$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_FAREWELL = re.compile(
+    r"(?:(?:(?:very )?best|kind|warm|with best|many|thanks (?:and|&)) )?"
+    r"(?:regards|wishes|best|cheers|sincerely|thanks|hth|(?:met )?(?:vriendelijke )?groet(?:en)?"
+    r"|(?:viele|beste|mit freundlichen) grüßen?|(?:bien )?cordialement|saludos|un saludo)[,.!]?",
+    re.IGNORECASE,
+)
+_MAX_SIGNATURE_LINES = 8
+_MAX_SIGNATURE_WIDTH = 70
+
+
+def authored(body: str) -> str:
+    if end := _END.search(body):
+        body = body[: end.start()]
+    lines: list[str] = []
+    for line in _GREETING.sub("", body).split("\n"):
+        if _QUOTED.match(line):
+            continue
+        if _ATTRIBUTION.search(line[-160:]):
+            if lines and _ATTRIBUTION_START.match(lines[-1]):
+                lines.pop()  # the first half of a wrapped attribution
+        elif line := line.strip():
+            lines.append(line)
+    return "\n".join(_without_farewell(lines))
+
+
+def _without_farewell(lines: list[str]) -> list[str]:
+    """Cut at "Best regards," when only a few short lines follow it."""
+    for position in range(len(lines) - 1, max(len(lines) - _MAX_SIGNATURE_LINES - 2, 0), -1):
+        if len(lines[position]) > _MAX_SIGNATURE_WIDTH:
+            break
+        if _FAREWELL.fullmatch(lines[position]):
+            return lines[:position]
+    return lines

@@ -1,0 +1,81 @@
+"""Term counts for many documents at once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from penchant_profiles.text.analyser import Vector
+from penchant_profiles.text.terms import Floats, Indices, TermIds, WordIds, occurrences
+
+TITLE_WEIGHT = 3.0
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """Vectors laid end to end. Each ends in a gap, so no phrase spans two."""
+
+    words: WordIds
+    documents: Indices
+    positions: Indices
+    """Of each word in its document's text; negative in the title."""
+    size: int
+
+    @classmethod
+    def of(cls, vectors: Sequence[Vector]) -> "Run":
+        lengths = np.array([len(vector.words) for vector in vectors], dtype=np.int64)
+        titles = np.array([vector.title_length for vector in vectors], dtype=np.int64)
+        words = np.concatenate([np.zeros(0, np.uint32), *(vector.words for vector in vectors)])
+        text_starts = np.cumsum(lengths) - lengths + titles
+        return cls(
+            words,
+            np.repeat(np.arange(len(vectors)), lengths),
+            np.arange(len(words)) - np.repeat(text_starts, lengths),
+            len(vectors),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Bags:
+    """One row for each term of each document, ordered by term."""
+
+    ids: TermIds
+    documents: Indices
+    counts: Floats
+    """Logarithmic, so that a word on every line of a log file does not outweigh the rest."""
+    occurrences: Indices
+    lengths: NDArray[np.int8]
+    starts: Indices
+    """Where the term first stands in the run."""
+    sizes: Floats
+    """For each document, the sum of its words' counts."""
+
+
+def bags_of(run: Run, half_life: float | None = None) -> Bags:
+    """With `half_life`, a term that far into the text counts half as much as the first."""
+    found = occurrences(run.words)
+    order = np.argsort(found.ids, kind="stable")
+    ids, starts = found.ids[order], found.starts[order]
+    documents, positions = run.documents[starts], run.positions[starts]
+    emphasis = np.where(positions < 0, TITLE_WEIGHT, 1.0)
+    if half_life:
+        emphasis *= half_life / (half_life + np.maximum(positions, 0))
+    is_first = np.ones(len(ids), dtype=bool)
+    is_first[1:] = (ids[1:] != ids[:-1]) | (documents[1:] != documents[:-1])
+    firsts = np.flatnonzero(is_first)
+    counts = np.log2(1 + np.add.reduceat(emphasis, firsts))
+    lengths = found.lengths[order[firsts]]
+    return Bags(
+        ids[firsts],
+        documents[firsts],
+        counts,
+        np.diff(firsts, append=len(ids)),
+        lengths,
+        starts[firsts],
+        sum_by(documents[firsts], counts * (lengths == 1), run.size),
+    )
+
+
+def sum_by(groups: Indices, values: NDArray[np.number], size: int) -> Floats:
+    return np.bincount(groups, values, size).astype(np.float64)

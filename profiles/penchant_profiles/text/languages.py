@@ -1,0 +1,74 @@
+"""Which language a text is in, judged by its stop words."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from whoosh.lang.stopwords import stoplists
+
+# Those with both a stop list and a Snowball stemmer. An earlier one wins a tie.
+LANGUAGES = ("en", "nl", "de", "fr", "es", "it", "pt", "sv", "da", "no", "fi", "hu", "tr", "ru")
+FALLBACK = "en"
+STOP_WORDS: dict[str, frozenset[str]] = {code: frozenset(stoplists[code]) for code in LANGUAGES}
+
+# Words that Whoosh's lists lack and that say as little.
+_ALSO_EMPTY = {
+    "en": "also could would might must shall may cannot yet however thus therefore via per etc",
+    "nl": "we wij jullie onze ons deze graag even",
+    "de": "dass ab beim",
+    "fr": "les ils elles cette cet ces plus comme aussi très être avoir dont où si",
+    "es": "así cada ser",
+}
+EMPTY_WORDS = {
+    code: words | frozenset(_ALSO_EMPTY.get(code, "").split()) for code, words in STOP_WORDS.items()
+}
+
+# One letter is as often a variable or an initial as it is a word.
+_SPEAKERS = {
+    word: tuple(code for code in LANGUAGES if word in EMPTY_WORDS[code])
+    for word in frozenset().union(*EMPTY_WORDS.values())
+    if len(word) > 1
+}
+_CLUES = frozenset(_SPEAKERS)
+_MIN_CLUES = 2
+
+
+def passages(text: str) -> Iterator[tuple[str, list[str]]]:
+    """Split lower-case text into runs of one language, each a list of space-delimited chunks."""
+    chunks = text.split()
+    spoken = languages_of(chunks)
+    if len(spoken) == 1:
+        yield spoken[0], chunks
+        return
+    language = spoken[0]
+    for line in text.replace(". ", ".\n").splitlines():
+        chunks = line.split()
+        votes = _votes(_CLUES.intersection(chunks))
+        # A line without clues continues the line before it.
+        language = max((language, *spoken), key=votes.__getitem__)
+        yield language, chunks
+
+
+def languages_of(chunks: Sequence[str]) -> list[str]:
+    """The main language, then each other one that explains stop words which it does not."""
+    clues = _CLUES.intersection(chunks)
+    spoken: list[str] = []
+    while clues:
+        votes = _votes(clues)
+        best = max(LANGUAGES, key=votes.__getitem__)
+        if spoken and votes[best] <= _MIN_CLUES:
+            break
+        if not spoken and best != FALLBACK and not _is_clear(best, clues, len(chunks)):
+            best = FALLBACK
+        spoken.append(best)
+        clues -= EMPTY_WORDS[best]
+    return spoken or [FALLBACK]
+
+
+def _is_clear(language: str, clues: frozenset[str], length: int) -> bool:
+    """One clue is too few: "AI", "MIT" and "car" are all stop words somewhere."""
+    return len(clues & EMPTY_WORDS[language]) >= _MIN_CLUES + (length > 30)
+
+
+def _votes(clues: frozenset[str]) -> Counter[str]:
+    return Counter(chain.from_iterable(map(_SPEAKERS.__getitem__, clues)))

@@ -1,0 +1,65 @@
+"""Terms are words and phrases of two or three words, each named by one 64-bit number."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from penchant_profiles.text.words import GAP, LINK
+
+WordIds: TypeAlias = NDArray[np.uint32]
+TermIds: TypeAlias = NDArray[np.uint64]
+Indices: TypeAlias = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float64]
+Mask: TypeAlias = NDArray[np.bool_]
+
+MAX_PHRASE_WORDS = 3
+_MIX = np.uint64(0x9E3779B97F4A7C15)  # odd, so multiplying by it loses nothing
+
+
+@dataclass(frozen=True, slots=True)
+class Occurrences:
+    """Every occurrence of a term in a run of words."""
+
+    ids: TermIds
+    starts: Indices
+    lengths: NDArray[np.int8]
+
+
+def occurrences(words: WordIds) -> Occurrences:
+    """A phrase begins and ends with a content word and has no gap inside."""
+    is_content = words > LINK
+    starts = [np.flatnonzero(is_content), np.flatnonzero(is_content[:-1] & is_content[1:])]
+    starts.append(np.flatnonzero(is_content[:-2] & (words[1:-1] != GAP) & is_content[2:]))
+    return Occurrences(
+        np.concatenate([run_ids(words, at, length) for length, at in enumerate(starts, 1)]),
+        np.concatenate(starts),
+        np.repeat(np.arange(1, MAX_PHRASE_WORDS + 1, dtype=np.int8), [len(at) for at in starts]),
+    )
+
+
+def run_ids(words: WordIds, starts: Indices, length: int) -> TermIds:
+    """The ids of the runs of `length` words at `starts`. One word's id is its own."""
+    ids = words[starts].astype(np.uint64)
+    for offset in range(1, length):
+        ids = ids * _MIX + words[starts + offset]
+    return ids
+
+
+def find(table: TermIds, ids: TermIds) -> tuple[Mask, Indices]:
+    """Which of `ids` are in the sorted `table`, and where those are."""
+    if not len(table):
+        return np.zeros(len(ids), dtype=bool), np.zeros(0, dtype=np.int64)
+    places = np.minimum(np.searchsorted(table, ids), len(table) - 1)
+    is_found = table[places] == ids
+    return is_found, places[is_found]
+
+
+def look_up(
+    table: TermIds, values: NDArray[np.floating], ids: TermIds, missing: float = 0
+) -> Floats:
+    is_found, places = find(table, ids)
+    result = np.full(len(ids), float(missing))
+    result[is_found] = values[places]
+    return result

@@ -1,0 +1,135 @@
+"""From one space-delimited chunk of text to its words."""
+
+import threading
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+from zlib import crc32
+
+import regex
+import Stemmer
+
+from penchant_profiles.text.languages import EMPTY_WORDS, FALLBACK
+
+GAP = 0
+"""The id of anything that ends a phrase: punctuation, a stop word, a number, an address."""
+LINK = 1
+"""The id of a small word that may stand inside a phrase, as in "analysis of variance"."""
+
+MAX_WORD_LENGTH = 64
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_TOKEN = regex.compile(
+    rf"(?P<unspaced>[{_UNSPACED}]+)"
+    rf"|(?P<word>[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+(?:(?:\+\+|(?<=\b[cf])#)(?!\w))?)"
+    r"(?P<ending>['’](?:t|s|d|m|ll|re|ve)\b)?"
+    r"|(?P<joiner>(?<=\w)[-_‐](?=\w))"
+    r"|.",
+    regex.V1,
+)
+_ADDRESS = regex.compile(r"://|^\W*www\.|\w@\w|\w\.(?:com|org|net|edu|gov|html?)\b")
+_GRAMMAR = regex.compile(r"\p{Hiragana}|[的了是在和我们]")
+_SERIAL = regex.compile(r"^\d+\w{0,2}$|^0x|\d\D+\d+\D+\d")
+_ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Cyrillic}])\p{Mn}+")
+_LETTERS = str.maketrans(
+    {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ"}
+)
+_LINKS = {"en": {"of"}, "nl": {"van"}, "de": {"von", "der"}, "fr": {"de", "du", "des"}} | {
+    "es": {"de", "del"},
+    "it": {"di"},
+    "pt": {"de", "do", "da"},
+}
+# Courtesies and calendar words are frequent in anyone's mail and describe no one.
+_SMALL_TALK = frozenset(
+    """hi hello dear thanks thank regards cheers sincerely please wrote re fwd fw
+    hoi groet groeten bedankt hallo danke gruß grüße bonjour merci cordialement hola gracias saludos
+    monday tuesday wednesday thursday friday saturday sunday
+    january february march april june july august september october november december
+    jan feb mar apr jun jul aug sep sept oct nov dec""".split()  # noqa: SIM905
+)
+_stemmers = threading.local()  # a Stemmer must not be shared between threads
+
+
+class Word(NamedTuple):
+    text: str
+    """As written, in lower case."""
+    stem: str
+    """What the index holds. Empty for punctuation."""
+    id: int
+    """What a term model counts: a hash of the stem, or GAP or LINK."""
+
+
+PUNCTUATION = Word("", "", GAP)
+
+
+def normalise(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).lower().replace("\xad", "")
+
+
+def fold(word: str) -> str:
+    """Drop accents, but not the marks that other scripts spell with."""
+    if word.isascii():
+        return word
+    bare = _ACCENT.sub("", unicodedata.normalize("NFD", word))
+    return unicodedata.normalize("NFC", bare).translate(_LETTERS)
+
+
+def stem(word: str, language: str) -> str:
+    """Accents go first, so that a word typed without them has the same stem."""
+    stemmers = vars(_stemmers)
+    if language not in stemmers:
+        stemmers[language] = Stemmer.Stemmer(language, 0)
+    return str(stemmers[language].stemWord(fold(word)))
+
+
+def word_id(word_stem: str) -> int:
+    return max(crc32(word_stem.encode()), LINK + 1)
+
+
+def words_of(chunk: str, language: str) -> Iterator[Word]:
+    """The words of a normalised chunk. Those of an address are searchable but not interests."""
+    if chunk.isascii() and chunk.isalpha():
+        yield _word(chunk, language)
+        return
+    is_address = _ADDRESS.search(chunk) is not None
+    for token in _TOKEN.finditer(chunk):
+        if token["word"]:
+            word = _word(token["word"], language)
+            is_negation = (token["ending"] or "")[1:] == "t"
+            yield word._replace(id=GAP) if is_address or is_negation else word
+        elif token["unspaced"]:
+            yield from _character_pairs(token["unspaced"])
+        elif not token["joiner"]:
+            yield PUNCTUATION
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether text begins in a script that is written without spaces between words."""
+    token = _TOKEN.match(text)
+    return bool(token and token["unspaced"])
+
+
+@lru_cache(maxsize=1 << 15)
+def _word(text: str, language: str) -> Word:
+    if len(text) > MAX_WORD_LENGTH:
+        return PUNCTUATION
+    word_stem = stem(text, language)
+    if text in _LINKS.get(language, ()):
+        return Word(text, word_stem, LINK)
+    is_empty = (
+        len(text) < 2
+        or text in EMPTY_WORDS[language]
+        or text in EMPTY_WORDS[FALLBACK]  # English turns up inside every other language
+        or text in _SMALL_TALK
+        or (not text.isalpha() and _SERIAL.search(text) and text not in ("2d", "3d", "5g"))
+    )
+    return Word(text, word_stem, GAP if is_empty else word_id(word_stem))
+
+
+def _character_pairs(run: str) -> Iterator[Word]:
+    """Overlapping pairs stand in for words; single characters are only for the index."""
+    for start, character in enumerate(run):
+        yield Word(character, character, GAP)
+        if len(pair := run[start : start + 2]) == 2:
+            yield Word(pair, pair, GAP if _GRAMMAR.search(pair) else word_id(pair))
