@@ -4,6 +4,7 @@ A key always means the same text, so a segment is never edited, only superseded.
 wiping deleted documents from disk, are both done by indexing a segment's live keys again.
 """
 
+import errno
 import math
 import shutil
 import threading
@@ -129,8 +130,8 @@ class Index:
                 yield list(self._open.values())
             except Exception as error:  # Whoosh raises whatever unpickling a bad file does
                 self.close()
-                if isinstance(error, OSError) and not isinstance(error, FileNotFoundError):
-                    raise
+                if isinstance(error, OSError) and error.errno not in (errno.ENOENT, errno.EINVAL):
+                    raise  # a full disk, say: the index itself is sound
                 raise DamagedIndexError(f"the search index is damaged ({error})") from error
 
     def _refresh(self) -> None:

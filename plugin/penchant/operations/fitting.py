@@ -130,7 +130,10 @@ def _threshold(home: Home, model: TermModel) -> float | None:
     if len(history) < MIN_HISTORY:
         mailboxes = [name for name, source in config.sources.items() if KINDS[source.kind].is_mail]
         history = stored.incoming(mailboxes, config.me, time.time(), HISTORY)
-    vectors = vectors_for(home, history)
+    # Mail that is about to be judged should not raise its own bar.
+    waiting = {stored.key_of(arrival.identity) for arrival in home.store.log.waiting()}
+    past = [key for key in history if key not in waiting]
+    vectors = vectors_for(home, past if len(past) >= MIN_HISTORY else history)
     scores = mail_evidence(mail_bags(list(vectors.values())), model).totals
     times = [history[key] for key in vectors]
     return threshold(scores, times, config.mail.share, config.mail.per_day)

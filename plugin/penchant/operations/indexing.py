@@ -108,8 +108,10 @@ class Indexer:
         pool = ThreadPoolExecutor(Workers.count)
         try:
             yield from pool.map(run, batches)
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+        except BaseException:
+            pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C must not wait for a batch
+            raise
+        pool.shutdown()
 
     def _analyse(self, keys: list[int], fresh: set[int], searchable: set[int]) -> None:
         if not keys:

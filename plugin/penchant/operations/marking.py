@@ -35,7 +35,7 @@ class Marker:
         self._lock = lock  # the journal and the server must be seen in step
 
     def pending(self) -> list[Mark]:
-        return self._journal.marks(self._account, MarkState.WANTED, MarkState.WRITING)
+        return self._journal.pending(self._account)
 
     def standing(self) -> list[Mark]:
         return self._journal.marks(self._account, MarkState.SET, MarkState.REMOVED)

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import threading
+import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,18 @@ from typing import Any
 from penchant_profiles.errors import PenchantError
 
 _APPLICATION_ID = 0x50434854  # "PCHT"
+_PATIENCE_SECONDS = 60
+
+
+class _Held:
+    """Closes its connection when dropped. Left alone, one waits for the cycle collector."""
+
+    def __init__(self, path: Path) -> None:
+        self.connection = sqlite3.connect(
+            path, timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        # Not at exit, when a thread that was left running may be using it.
+        weakref.finalize(self, self.connection.close).atexit = False
 
 
 class Database:
@@ -58,22 +71,21 @@ class Database:
             try:
                 return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
             finally:
-                self.execute("PRAGMA busy_timeout = 60000")
+                self.execute(f"PRAGMA busy_timeout = {1000 * _PATIENCE_SECONDS}")
 
     def close(self) -> None:
         """This thread's connection. Another thread's closes when that thread ends."""
-        if connection := vars(self._local).pop("connection", None):
-            connection.close()
+        vars(self._local).pop("held", None)
 
     def _connection(self) -> sqlite3.Connection:
-        connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
-        if connection is None:
-            connection = sqlite3.connect(self._path, timeout=60, isolation_level=None)
-            self._local.connection = connection
-            connection.execute("PRAGMA secure_delete = ON")
-            connection.execute("PRAGMA temp_store = MEMORY")
-            connection.execute(f"PRAGMA synchronous = {'FULL' if self._durable else 'NORMAL'}")
-        return connection
+        held: _Held | None = getattr(self._local, "held", None)
+        if held is None:
+            held = self._local.held = _Held(self._path)
+            held.connection.executescript(
+                f"""PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;
+                PRAGMA synchronous = {"FULL" if self._durable else "NORMAL"}"""
+            )
+        return held.connection
 
     def _migrate(self, migrations: Sequence[str]) -> None:
         if self._version(len(migrations)) == len(migrations):

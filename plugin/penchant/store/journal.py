@@ -48,6 +48,9 @@ class Journal:
     def move(self, item: int, state: MarkState) -> None:
         self._db.write("UPDATE marks SET state = ? WHERE item = ?", state, item)
 
+    def pending(self, account: str) -> list[Mark]:
+        return self.marks(account, MarkState.WANTED, MarkState.WRITING)
+
     def marks(self, account: str, *states: MarkState) -> list[Mark]:
         rows = self._db.execute(
             """SELECT item, identity, state, place, has_keyword, time

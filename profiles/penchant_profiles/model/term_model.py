@@ -11,12 +11,21 @@ from numpy.typing import NDArray
 from penchant_profiles.model.usage import PINNED, Usage
 from penchant_profiles.text.background import Background
 from penchant_profiles.text.bags import Bags, sum_by
-from penchant_profiles.text.terms import Floats, Indices, TermIds, find, look_up
+from penchant_profiles.text.terms import (
+    MAX_PHRASE_WORDS,
+    Floats,
+    Indices,
+    TermIds,
+    find,
+    look_up,
+    run_ids,
+)
 from penchant_profiles.text.words import LINK
 
 _BACK_OFF_WORDS = 10_000  # a collection of this size is trusted as much as general frequencies
 _PHRASE_RARITY = 20  # how much rarer a phrase is taken to be than its rarest word
 _CHANCE_OCCURRENCES = 0.95  # any two words meet once
+_FRAGMENT_DISCOUNT = 0.7
 
 Origins: TypeAlias = Callable[[int], tuple[str, ...]]
 """From a term's id to the sources that have it, the one that uses it most first."""
@@ -99,6 +108,7 @@ def salience(usage: Usage, background: Background) -> Floats:
     scores = usage.probability * surprise.sum(axis=1) / content_words + bond
     repeated = 1 - _CHANCE_OCCURRENCES / np.maximum(usage.occurrences, 1)
     scores *= np.where(content_words > 1, repeated * (bond > 0), 1)
+    scores *= 1 - _FRAGMENT_DISCOUNT * _nested_share(usage)
     is_pinned = usage.examples == PINNED
     return np.where(is_pinned, 1, scores / (scores[~is_pinned].max(initial=0) or 1))
 
@@ -107,6 +117,18 @@ def phraseness(phrases: Floats, words: Floats) -> Floats:
     """Each phrase's probability against the product of its words', one row of `words` each."""
     result: Floats = phrases * np.log(phrases / words.prod(axis=1))
     return result
+
+
+def _nested_share(usage: Usage) -> Floats:
+    """How much of a term's use is as part of one recurring phrase, as "oriented dialogue" is."""
+    nested = np.zeros(len(usage.ids))
+    for length in (2, 3):
+        rows = np.flatnonzero(usage.lengths == length)
+        for offset in (0, 1):
+            parts = run_ids(usage.words.ravel(), rows * MAX_PHRASE_WORDS + offset, length - 1)
+            is_term, places = find(usage.ids, parts)
+            np.maximum.at(nested, places, usage.occurrences[rows[is_term]] - 1)
+    return np.minimum(nested / np.maximum(usage.occurrences, 1), 1) ** 2
 
 
 def _by_word(usage: Usage, values: Floats, neutral: float) -> Floats:

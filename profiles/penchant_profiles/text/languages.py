@@ -67,7 +67,9 @@ def languages_of(chunks: Sequence[str]) -> list[str]:
 
 def _is_clear(language: str, clues: frozenset[str], length: int) -> bool:
     """One clue is too few: "AI", "MIT" and "car" are all stop words somewhere."""
-    return len(clues & EMPTY_WORDS[language]) >= _MIN_CLUES + (length > 30)
+    return len((clues - EMPTY_WORDS[FALLBACK]) & EMPTY_WORDS[language]) >= _MIN_CLUES + (
+        length > 30
+    )
 
 
 def _votes(clues: frozenset[str]) -> Counter[str]:

@@ -1,0 +1,1 @@
+"""Measurements of the product on the public data in ../shared. See docs/benchmarks.md."""

@@ -1,0 +1,77 @@
+"""The evaluation data, and scratch homes to run it in."""
+
+import gzip
+import json
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from penchant.config.editing import editing
+from penchant.home import Home, Paths
+from penchant.operations import configuring
+from penchant_profiles.formats.mbox import split_mbox
+from penchant_profiles.sources.base import SourceSettings
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+MAILBOXES = ("rhelp", "rsig", "openbmc")
+
+
+def messages(mailbox):
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / "unpacked.mbox"
+        with gzip.open(DATA / "mail" / f"{mailbox}.mbox.gz") as packed, path.open("wb") as file:
+            shutil.copyfileobj(packed, file)
+        return list(split_mbox(path))
+
+
+def labels(mailbox):
+    return json.loads(gzip.decompress((DATA / "mail" / f"{mailbox}.labels.json.gz").read_bytes()))
+
+
+def records(name):
+    with gzip.open(DATA / "papers" / f"{name}.jsonl.gz") as file:
+        return [json.loads(line) for line in file]
+
+
+def write_mbox(path, raws):
+    with path.open("wb") as file:
+        for raw in raws:
+            file.write(b"From - Thu Jan  1 00:00:00 2004\n" + raw.replace(b"\nFrom ", b"\n>From "))
+            file.write(b"\n")
+
+
+@contextmanager
+def scratch_home():
+    with TemporaryDirectory() as folder:
+        paths = Paths.within(Path(folder) / "home")
+        configuring.initialise(paths, [])
+        with Home(paths) as home:
+            yield home, Path(folder)
+
+
+def add(home, name, kind, target, **options):
+    settings = configuring.resolved(SourceSettings(kind=kind, target=str(target), **options))
+    configuring.add_source(home, name, settings)
+
+
+def become(home, address):
+    with editing(home.paths.config) as config:
+        config["me"] = [address]
+
+
+def penchant(home_folder, *arguments):
+    """Runs the real command and returns its JSON."""
+    command = [sys.executable, "-m", "penchant", *map(str, arguments), "--json"]
+    environment = os.environ | {"PENCHANT_HOME": str(home_folder)}
+    return json.loads(
+        subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE).stdout
+    )
+
+
+def check_floor(name, value, floor):
+    if value < floor:
+        sys.exit(f"{name} is {value:.3f}, below its floor of {floor}")

@@ -1,0 +1,117 @@
+"""A temporary home with the daemon running, and the world that sends it mail."""
+
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from email.message import EmailMessage
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+
+from imapclient import IMAPClient
+
+from penchant.daemon import daemon
+from penchant.demo import person, server
+from penchant.home import Home, Paths
+from penchant.operations import configuring, jobs
+from penchant_filters.mail.policy import FLAGGED
+from penchant_profiles.document import Document
+from penchant_profiles.errors import PenchantError
+from penchant_profiles.formats.mail import read_mail
+from penchant_profiles.sources.base import SourceSettings
+from penchant_profiles.sources.imap.account import Account
+from penchant_profiles.sources.imap.folders import INBOX, fetch_messages
+
+ACCOUNT = "mail"
+_HISTORY = 50
+_PATIENCE_SECONDS = 60
+
+
+class Stage:
+    def __init__(self, home: Home, client: IMAPClient, chance: Random) -> None:
+        self.home = home
+        self._client = client
+        self._chance = chance
+        self._unanswered: list[tuple[EmailMessage, person.Topic]] = []
+
+    def deliver(self, count: int) -> list[Document]:
+        """Sends mail, waits for the daemon, and returns what the server then shows as flagged."""
+        log, journal = self.home.store.log, self.home.store.journal
+        expected = log.counts()["scored"] + count
+        batch = [person.incoming(self._chance, datetime.now(UTC)) for _ in range(count)]
+        for message, _ in batch:
+            self._client.append(INBOX, message.as_bytes())
+        self._unanswered += batch
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        account = self.home.config.sources[ACCOUNT].target
+        while log.counts()["scored"] < expected or journal.pending(account):
+            if time.monotonic() > deadline:
+                raise PenchantError("the daemon did not get to the new mail")
+            time.sleep(0.05)
+        self._client.select_folder(INBOX, readonly=True)
+        delivered = fetch_messages(self._client, self._client.search("ALL")[-count:])
+        return [read_mail(message.raw) for message in delivered if FLAGGED in message.flags]
+
+    def answer(self) -> int:
+        """She answers by topic and by chance, whatever Penchant flagged. Tells how many."""
+        chosen = [
+            one for one, topic in self._unanswered if self._chance.random() < topic.reply_rate
+        ]
+        for message in chosen:
+            answer = person.reply(self._chance, message, datetime.now(UTC))
+            self._client.append("Sent", answer.as_bytes(), ["\\Seen"])
+        self._unanswered.clear()
+        _sync(self.home)
+        return len(chosen)
+
+
+@contextmanager
+def staged() -> Iterator[Stage]:
+    os.environ[server.PASSWORD_VARIABLE] = server.PASSWORD
+    chance = Random(1)
+    with (
+        TemporaryDirectory(prefix="penchant-demo-") as name,
+        server.mail_server(folder := Path(name)) as account,
+        Account(account).connect() as client,
+    ):
+        _fill_mailbox(client, chance)
+        paths = Paths.within(folder / "home")
+        configuring.initialise(paths, [person.ADDRESS])
+        with Home(paths) as home:
+            for source, (kind, path) in person.write_files(folder).items():
+                configuring.add_source(home, source, SourceSettings(kind=kind, target=str(path)))
+            configuring.add_source(home, ACCOUNT, account)
+            _sync(home)
+            with _running(paths):
+                yield Stage(home, client, chance)
+
+
+def _fill_mailbox(client: IMAPClient, chance: Random) -> None:
+    client.create_folder("Sent")
+    for age in range(_HISTORY, 0, -1):
+        when = datetime.now(UTC) - timedelta(hours=6 * age)
+        message, topic = person.incoming(chance, when)
+        client.append(INBOX, message.as_bytes(), ["\\Seen"], when)
+        if chance.random() < topic.reply_rate / 2:
+            client.append("Sent", person.reply(chance, message, when).as_bytes(), ["\\Seen"], when)
+
+
+def _sync(home: Home) -> None:
+    for report in jobs.sync(home):
+        if report.error:
+            raise PenchantError(f"{report.source} failed: {report.error}")
+
+
+@contextmanager
+def _running(paths: Paths) -> Iterator[None]:
+    stop = threading.Event()
+    thread = threading.Thread(target=daemon.run, args=[Home(paths), stop])
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()

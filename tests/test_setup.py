@@ -1,0 +1,138 @@
+import re
+import sqlite3
+import subprocess
+import sys
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from penchant.config.settings import Config, parse_config
+from penchant.demo import server
+from penchant.store.database import Database
+from penchant_profiles.sources.base import SourceSettings
+from penchant_profiles.sources.kinds import KINDS
+from tests.samples import mail, write
+
+EXAMPLE = (Path(__file__).parent.parent / "config.example.toml").read_text()
+
+
+def test_the_example_has_every_setting_and_kind_with_the_true_defaults():
+    config = parse_config(re.sub(r"(?m)^#(?=\w+ = )", "", EXAMPLE))
+    shapes = [Config, type(config.profile), type(config.mail), type(config.search), SourceSettings]
+    for name in (name for shape in shapes for name in shape.__struct_fields__):
+        assert re.search(rf"(?m)^(#?{name} = |\[{name}[.\]])", EXAMPLE), name
+    assert {source.kind for source in config.sources.values()} == KINDS.keys()
+    assert msgspec.structs.replace(parse_config(EXAMPLE), me=(), sources={}) == Config()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[mail]\nshar = 0.2", "unknown setting 'mail.shar'; did you mean 'share'?"),
+        ("[serach]", "unknown setting 'serach'; did you mean 'search'?"),
+        ("[mail]\nshare = 10", "mail.share: Expected `float` <= 1"),
+        ("[sources.a]\nkind = 'foldr'\ntarget = 'x'", "did you mean 'folder'?"),
+        ("[sources.a]\nkind = 'folder'", "sources.a: Object missing required field `target`"),
+        ("[sources.a]\npassword = 'x'", "no secret belongs here"),
+        ("[sources.blend]", "cannot name a source"),
+        ("me = ['ann']", "'ann' is not one mail address"),
+        ("me = [", "not valid TOML"),
+    ],
+)
+def test_a_mistake_in_the_config_is_named(penchant, text, message):
+    penchant.config.write_text(text)
+    assert message in penchant("status", status=1).stderr
+
+
+def test_commands_keep_comments_and_what_was_there(penchant, tmp_path, monkeypatch):
+    penchant.config.write_bytes(
+        "# café\r\nme = 'a@example.org'\r\n[mail]\r\nflag = false # why\r\n".encode("utf-8-sig")
+    )
+    monkeypatch.chdir(write(tmp_path, {"My Notes/a.txt": "", "b/My Notes/a.txt": ""}))
+    assert "used for profile, search" in penchant("source", "add", "folder", "My Notes").stdout
+    penchant("source", "add", "folder", "b/My Notes", "--use", "Search")
+    penchant("init", "--me", "b@example.org")
+    assert [
+        (row["name"], row["target"], row["use"]) for row in penchant.json("source", "list")
+    ] == [
+        ("my-notes", str(tmp_path / "My Notes"), ["profile", "search"]),
+        ("my-notes-2", str(tmp_path / "b/My Notes"), ["search"]),
+    ]
+    text = penchant.config.read_text()
+    assert "# café" in text and "flag = false # why" in text
+    assert parse_config(text).me == ("a@example.org", "b@example.org")
+
+
+def test_a_bad_source_is_not_added(penchant, tmp_path):
+    before = penchant.config.read_text()
+    assert "does not exist" in penchant("source", "add", "folder", tmp_path / "no", status=1).stderr
+    assert (
+        "'search'"
+        in penchant("source", "add", "folder", tmp_path, "--use", "serch", status=2).stderr
+    )
+    penchant("source", "add", "fax", tmp_path, status=2)
+    penchant("source", "add", "folder", tmp_path, "--name", "a/b", status=1)
+    penchant("source", "remove", "nothing", status=1)
+    assert penchant.config.read_text() == before
+
+
+def test_before_init(penchant):
+    penchant.config.unlink()
+    assert "penchant init" in penchant("sync", status=1).stderr
+
+
+def test_the_home_is_its_owners_alone(penchant):
+    for path in (penchant.folder, penchant.config, penchant.folder / "penchant.db"):
+        assert path.stat().st_mode & 0o077 == 0
+
+
+def test_a_newer_store_is_refused(penchant):
+    with penchant.home() as home:
+        home.store.database.execute("PRAGMA user_version = 99")
+    assert "upgrade Penchant" in penchant("status", status=1).stderr
+
+
+def test_a_migration_is_all_or_nothing(tmp_path):
+    first = "CREATE TABLE a (x)"
+    Database(tmp_path / "db", [first]).write("INSERT INTO a VALUES (1)")
+    with pytest.raises(sqlite3.OperationalError):
+        Database(tmp_path / "db", [first, "DELETE FROM a;\nNONSENSE"])
+    assert (
+        Database(tmp_path / "db", [first, "UPDATE a SET x = x + 1"]).value("SELECT x FROM a") == 2
+    )
+
+
+def test_mail_cannot_control_the_terminal(penchant, tmp_path):
+    raw = mail("SUBJECT", "firn \x1b]0;owned\x07").replace(
+        b"SUBJECT", b"=?utf-8?q?=1B[2J_[red]firn?="
+    )
+    penchant.add("mail", write(tmp_path / "box", {"a.eml": raw}))
+    for command in (["search", "firn"], ["read", tmp_path / "box"]):
+        shown = penchant(*command).stdout
+        assert "\ufffd[2J [red]firn" in shown and "\x1b" not in shown and "\x07" not in shown
+
+
+def test_a_search_loads_no_heavy_library(penchant, tmp_path):
+    penchant.add("folder", write(tmp_path / "notes", {"a.txt": "firn"}))
+    command = [sys.executable, "-X", "importtime", "-m", "penchant", "search", "firn"]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+    assert "numpy" in loaded
+    assert not loaded & {"sklearn", "scipy", "nltk", "wordfreq", "httpx", "imapclient", "rich"}
+
+
+def test_the_demo(penchant):
+    before = sorted(penchant.folder.rglob("*"))
+    command = [sys.executable, "-m", "penchant", "demo", "--once"]
+    tour = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert int(re.search(r"shows (\d+) of them flagged", tour)[1]) > 0
+    plain, personalised = tour.split("Plain:")[1].split("Personalised:")
+    assert "Core hours" in plain and "ice core" in personalised
+    assert re.search(r"(?m)^linkedin +online +0\.\d\d", tour)
+    assert sorted(penchant.folder.rglob("*")) == before
+
+
+def test_the_demo_without_its_extra_says_how_to_get_it(penchant, monkeypatch):
+    monkeypatch.setattr(server, "find_spec", lambda name: None)
+    assert "pip install '.[demo]'" in penchant("demo", "--once", status=1).stderr
