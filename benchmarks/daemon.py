@@ -44,7 +44,7 @@ def fill(server, size):
         chosen = ((at, number) for at, number in numbered if (number in own) == is_mine)
         server.seed(folder, ((renamed(pool[n], at // len(pool)), then) for at, n in chosen))
     with server.client("INBOX") as client:
-        client.search(["SINCE", "1-Jan-2000"])  # a server in use has its own index built
+        client.search(["BEFORE", "1-Jan-2000"])  # a server in use has its own index built
     return me, [raws[number] for number in person["test_pos"]], pool
 
 

@@ -97,7 +97,7 @@ Radar attenuation depends on temperature; correct for it before comparing radarg
 A bright, flat bed reflection suggests basal meltwater or a subglacial lake. Two radargrams from the
 last radar survey show such a reflector. Ice thickness there is enough for melting at the bed, and
 the internal layers dip towards it. Check radar attenuation first.""",
-    "antenna.txt": """Wider antenna spacing cut the ringing. Repeat the transect across the grounding
+    "antenna.txt": """Wider antenna spacing cut ringing. Repeat the transect across the grounding
 line, pick the internal layers again, and update the ice thickness grid from the radar survey.""",
 }
 _PAPERS = {

@@ -1,0 +1,31 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint installs benchmark
+
+demo: $(VENV)/.demo
+	$(BIN)/penchant demo --once
+
+test: $(VENV)/.dev
+	$(BIN)/pytest -n auto
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# A wheel and a git install of the last commit, each in a clean environment, run the demo.
+installs:
+	PYTHON=$(PYTHON) sh .ci/installs
+
+benchmark: $(VENV)/.dev
+	$(BIN)/python -m benchmarks.mail
+	$(BIN)/python -m benchmarks.search
+	$(BIN)/python -m benchmarks.daemon
+
+$(VENV)/.demo $(VENV)/.dev: $(VENV)/.%: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	touch $@
