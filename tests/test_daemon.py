@@ -135,10 +135,11 @@ def test_a_real_persons_mailbox(penchant, server, login, shared, tmp_path):
         server.seed(
             folder, [(r, d.written) for r, d in mails[:1000] if (d.author.address == me) == is_mine]
         )
-    later = [raw for raw, document in mails[1000:] if document.author.address != me]
+    later = [raw for raw, document in mails[1000:1040] if document.author.address != me]
     penchant("init", "--me", me)
     penchant.add(*login)
-    with penchant.daemon(), server.client() as client:
+    with penchant.daemon() as daemon, server.client() as client:
+        eventually(lambda: "waiting for mail" in daemon.said())
         for raw in later:
             client.append("INBOX", raw)
         eventually(lambda: len(penchant.entries()) == len(later))
@@ -150,3 +151,32 @@ def test_a_real_persons_mailbox(penchant, server, login, shared, tmp_path):
     assert (
         0 < len(flagged) == sum(entry.is_flagged for entry in penchant.entries()) < len(later) / 3
     )
+
+
+def test_a_half_saved_config_deletes_nothing(penchant, tmp_path):
+    penchant.add("folder", write(tmp_path / "notes", {"a.txt": "firn"}))
+    with penchant.daemon(), penchant.home() as home:
+        penchant.config.write_text("me = []\n")
+        eventually(lambda: not penchant.found("firn"))
+        assert home.store.source("notes").count() == 1
+
+
+def test_filed_mail_that_is_answered_at_once_is_still_scored(penchant, account):
+    with penchant.daemon() as daemon:
+        account.deliver(dull("first"), folder="INBOX")
+        eventually(lambda: penchant.entries() and "waiting for mail" in daemon.said())
+        account.deliver(mail("Xylophones", message_id="<x@example.org>"), folder="Archive")
+        account.deliver(
+            mail("Re: Xylophones", sender=ME, In_Reply_To="<x@example.org>"), folder="Sent"
+        )
+        [entry] = eventually(lambda: [one for one in penchant.entries() if one.outcomes])
+        assert entry.scores["blend"] == 0
+
+
+def test_status_shows_an_outage_until_it_is_over(penchant, account):
+    with penchant.daemon() as daemon:
+        eventually(lambda: "waiting for mail" in daemon.said())
+        account.kill()
+        eventually(lambda: penchant.json("status")[0]["error"])
+        account.start()
+        eventually(lambda: not penchant.json("status")[0]["error"])

@@ -168,7 +168,8 @@ def test_deleted_mail_leaves_its_scores_and_no_word(penchant, account, tmp_path)
 
 def test_a_server_that_drops_keywords(penchant, tmp_path, monkeypatch):
     monkeypatch.setenv(PASSWORD_VARIABLE, PASSWORD)
-    with mail_server(tmp_path) as settings, Account(settings).connect() as client:
+    with mail_server(tmp_path) as settings, Account(settings).connect() as connection:
+        client = connection.client
         for number in range(10):
             client.append("INBOX", dull(f"old {number}"))
         client.create_folder("Kept")
@@ -235,3 +236,64 @@ def test_a_server_without_starttls_gets_no_password(penchant, server):
 def test_a_password_in_the_address_is_refused_and_not_repeated(penchant):
     result = penchant("source", "add", "imap", "imaps://ann:hunter2@localhost", status=1)
     assert "hunter2" not in result.output + penchant.config.read_text()
+
+
+def test_a_message_that_makes_the_server_hang_up_costs_that_message_only(
+    penchant, server, login, history
+):
+    sorted((server.folder / "home/ann/Maildir/cur").iterdir())[40].chmod(0)
+    penchant.add(*login)
+    server.deliver(interesting("good"))
+    penchant("sync")
+    [status] = penchant.json("status")
+    assert (status["documents"], len(status["skipped"])) == (91, 1)
+    assert penchant.entries()[0].is_flagged
+
+
+def test_marks_are_followed_when_the_account_gets_another_name_or_address(penchant, account):
+    account.deliver(interesting("restarred"), interesting("plain"))
+    penchant("sync")
+    penchant.config.write_text(penchant.config.read_text().replace("sources.imap", "sources.work"))
+    account.change("restarred", remove=["\\Flagged"])
+    penchant("sync")
+    account.change("restarred", add=["\\Flagged"])
+    starttls = f"imap://ann@127.0.0.1:{account.starttls_port}"
+    penchant.config.write_text(penchant.config.read_text().replace(account.url, starttls))
+    penchant("mail", "undo")
+    assert account.flagged() == {"restarred"}
+
+
+def test_adding_an_account_again_changes_only_the_options_given(penchant, server):
+    options = ["--password-command", "false", "--ca-file", server.ca_file]
+    assert "command failed" in penchant("source", "add", "imap", server.url, *options).stderr
+    again = penchant("source", "add", "imap", server.url, "--password-env", "MAIL_PASSWORD")
+    assert "Logged in" in again.stdout
+    assert penchant.json("sync")[0]["error"] is None
+
+
+def test_a_password_given_as_a_variables_name_is_not_saved(penchant):
+    result = penchant(
+        "source", "add", "imap", "imaps://a@localhost", "--password-env", "hunter2", status=1
+    )
+    assert "hunter2" not in result.output
+    assert penchant.files_holding("hunter2") == []
+
+
+def test_preview_and_status_follow_changed_settings(penchant, account):
+    account.deliver(mail("Zeppelins"))
+    config = penchant.config.read_text()
+    penchant.config.write_text(config + "\n[profile]\npin = ['zeppelin']\n")
+    assert [row["title"] for row in penchant.json("mail", "preview")] == ["Zeppelins"]
+    penchant.config.write_text(config + "\n[profile]\nbackground = 'missing.txt'\n")
+    assert "missing.txt" in penchant.json("sync", status=1)[-1]["error"]
+    shown = penchant("status").stdout
+    assert "Flagging:  off" in shown and "missing.txt" in shown
+
+
+def test_a_users_folder_that_is_named_like_a_special_one_is_read(penchant, account):
+    with account.client() as client:
+        for name in ("Papers/Drafts", "Spam/2020"):
+            client.create_folder(name)
+            client.append(name, mail(name, "moraine"))
+    penchant("sync")
+    assert penchant.found("moraine") == ["Papers/Drafts"]

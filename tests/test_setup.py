@@ -136,3 +136,17 @@ def test_the_demo(penchant):
 def test_the_demo_without_its_extra_says_how_to_get_it(penchant, monkeypatch):
     monkeypatch.setattr(server, "find_spec", lambda name: None)
     assert "pip install '.[demo]'" in penchant("demo", "--once", status=1).stderr
+
+
+def test_other_files_in_the_home_are_left_alone(penchant):
+    write(penchant.folder, {"cache/mine/a.txt": "keep"})
+    penchant("sync")
+    assert (penchant.folder / "cache/mine/a.txt").read_text() == "keep"
+
+
+def test_text_that_a_config_cannot_hold_is_named(penchant, tmp_path):
+    (tmp_path / "caf\udce9").mkdir()
+    assert "UTF-8" in penchant("source", "add", "folder", tmp_path / "caf\udce9", status=1).stderr
+    assert (
+        "does not exist" in penchant("source", "add", "folder", "~nobody-here/x", status=1).stderr
+    )

@@ -6,7 +6,7 @@ import pytest
 
 from penchant.operations.keeper import Keeper
 from penchant_profiles.sources.base import Found
-from tests.samples import ME, mail, mbox, write
+from tests.samples import ME, mail, mbox, pdf, write
 
 
 def papers(*titles):
@@ -192,3 +192,37 @@ def test_the_sample_linkedin_export(penchant, shared):
     terms = penchant.terms()
     assert {"retrieval", "c++", "deep pooling"} <= terms.keys()
     assert not {"ada", "addressmarker", "lnkd", "scientist", "statistician"} & terms.keys()
+
+
+def test_a_file_that_becomes_unreadable_takes_its_old_text_with_it(penchant, tmp_path):
+    penchant.add("folder", write(tmp_path / "notes", {"a.pdf": pdf("moraine")}))
+    write(tmp_path / "notes", {"a.pdf": pdf("")})
+    penchant("sync")
+    assert penchant.files_holding("morain") == []
+
+
+def test_junk_and_mail_saved_as_text_in_a_folder_are_not_the_users(penchant, tmp_path):
+    files = {
+        "Trash/a.eml": mine("casino"),
+        "b.txt": mail("Giraffes"),
+        "Drafts/c.txt": "Plan: firn\nDo: serac\n",
+    }
+    mbox(
+        write(tmp_path / "notes", files) / "all.mbox", [b"X-Gmail-Labels: Spam\n" + mine("lottery")]
+    )
+    penchant.add("folder", tmp_path / "notes")
+    assert penchant.terms().keys() == {"plan", "firn", "serac"}
+
+
+def test_a_folder_for_search_alone_may_lie_inside_another(penchant, tmp_path):
+    notes = write(tmp_path / "notes", {"a.txt": "firn", "reading/b.txt": "giraffe"})
+    penchant.add("folder", notes)
+    penchant.add("folder", notes / "reading", "--use", "search")
+    assert (list(penchant.terms()), penchant.found("giraffe")) == (["firn"], ["b.txt"])
+
+
+def test_an_emptied_maildir_is_not_an_unplugged_one(penchant, tmp_path):
+    penchant.add("mail", maildir(tmp_path / "box", ["firn", "serac"]))
+    for path in tmp_path.glob("box/cur/*"):
+        path.unlink()
+    assert penchant.json("sync")[0]["removed"] == 2

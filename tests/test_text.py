@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from penchant_profiles.errors import PenchantError
+from penchant_profiles.formats.frequencies import read_frequencies
 from penchant_profiles.text.analyser import index_terms, spellings, vector_of
 from penchant_profiles.text.authored import authored
-from penchant_profiles.text.background import read_frequencies
 from penchant_profiles.text.terms import occurrences
 from penchant_profiles.text.words import GAP
 from tests.samples import note
@@ -98,6 +98,8 @@ def test_answers_between_quotes_are_kept():
         b"Frequencies\n\nword\tcount\r\nICE\t3,000\r\n\r\nSnow\t1,000\r\n",
         b'word;count\n"ice";3.000\nsnow;1000;\n;\n',
         "ice,2000\nsnow,1000\nIce,1000".encode("utf-16"),
+        b"Words of 2024\nrank,count,lemma,PoS\n1,3000,ice,n\n2,1000,snow,n\n,4000,Total,\n",
+        b"   3000 ice\n   1000 snow\n",
         b"ice 0.75\nsnow 2.5e-1",
     ],
 )

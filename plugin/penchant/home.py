@@ -22,6 +22,8 @@ from penchant_profiles.text.analyser import analyser_version
 if TYPE_CHECKING:
     from penchant_filters.search.index import Index
 
+CACHE_PREFIX = "penchant-analyser-"
+
 
 @dataclass(frozen=True, slots=True)
 class Paths:
@@ -55,7 +57,7 @@ class Home:
             marker.touch()
         self.store = Store(paths.data / "penchant.db")
         # Another analyser, or another database with the same keys, gets caches of its own.
-        name = f"{analyser_version()}-{self.store.get(Counter.IDENTITY):x}"
+        name = f"{CACHE_PREFIX}{analyser_version()}-{self.store.get(Counter.IDENTITY):x}"
         self.cache = paths.data / "cache" / name
         self.snapshots = Snapshots(self.cache / "models")
 

@@ -9,6 +9,11 @@ class UnreadableError(PenchantError):
     """One file or message cannot be read. The rest of its source still can."""
 
 
+class StoppedError(PenchantError):
+    def __init__(self) -> None:
+        super().__init__("stopped; the next sync goes on from here")
+
+
 def describe(error: BaseException) -> str:
     """One line about any exception, fit for a status report."""
     if isinstance(error, PenchantError):

@@ -67,7 +67,7 @@ def undo(as_json: bool) -> None:
 @mail.command()
 @json_option
 def resume(as_json: bool) -> None:
-    """Flag mail again, from the next message on."""
+    """Flag new mail again."""
     with Home(Paths.default()) as home:
         jobs.resume(home)
         obstacle = why_not_flagging(home)

@@ -15,7 +15,7 @@ _BAR_WIDTH = 12
 @click.group(invoke_without_command=True)
 @profile_option
 @click.option(
-    "--top", type=click.IntRange(1), default=20, show_default=True, help="How many terms."
+    "--top", type=click.IntRange(1, 10**9), default=20, show_default=True, help="How many terms."
 )
 @click.option(
     "--method",
@@ -64,28 +64,36 @@ def print_terms(terms: list[Term]) -> None:
 
 @profile.command()
 @click.argument("terms", nargs=-1, required=True)
-def pin(terms: tuple[str, ...]) -> None:
+@json_option
+def pin(terms: tuple[str, ...], as_json: bool) -> None:
     """Count terms among your strongest. Put a phrase in quotes."""
-    _set(terms, "pin", "Pinned")
+    _set(terms, "pin", "Pinned", as_json)
 
 
 @profile.command()
 @click.argument("terms", nargs=-1, required=True)
-def ban(terms: tuple[str, ...]) -> None:
+@json_option
+def ban(terms: tuple[str, ...], as_json: bool) -> None:
     """Leave out terms, and the phrases that hold them."""
-    _set(terms, "ban", "Banned")
+    _set(terms, "ban", "Banned", as_json)
 
 
 @profile.command()
 @click.argument("terms", nargs=-1, required=True)
-def reset(terms: tuple[str, ...]) -> None:
+@json_option
+def reset(terms: tuple[str, ...], as_json: bool) -> None:
     """Take back a pin or a ban."""
-    _set(terms, None, "Reset")
+    _set(terms, None, "Reset", as_json)
 
 
-def _set(terms: tuple[str, ...], how: Literal["pin", "ban"] | None, done: str) -> None:
+def _set(
+    terms: tuple[str, ...], how: Literal["pin", "ban"] | None, done: str, as_json: bool
+) -> None:
     from penchant.operations.configuring import set_terms
 
     with Home(Paths.default()) as home:
         set_terms(home, terms, how)
-    say(f"{done}: {', '.join(terms)}")
+    if as_json:
+        print_json({"term": term, "state": how} for term in terms)
+    else:
+        say(f"{done}: {', '.join(terms)}")

@@ -19,7 +19,7 @@ from penchant.operations import searching
 @profile_option
 @click.option("--plain", is_flag=True, help="Turn personalisation off.")
 @click.option(
-    "--limit", type=click.IntRange(1), default=10, show_default=True, help="How many hits."
+    "--limit", type=click.IntRange(1, 10**9), default=10, show_default=True, help="How many hits."
 )
 @json_option
 def search(

@@ -6,8 +6,8 @@ import click
 
 from penchant.cli.output import ago, json_option, print_json, print_table, say
 from penchant.home import Home, Paths
+from penchant.operations.jobs import is_daemon_running
 from penchant.operations.status import (
-    is_daemon_running,
     progress,
     source_statuses,
     why_not_flagging,
@@ -32,6 +32,8 @@ def status(as_json: bool) -> None:
         say(f"Flagging:  {f'off ({obstacle})' if obstacle else 'on'}")
         counts = home.store.log.counts()
         say(f"New mail:  {', '.join(f'{count:,} {what}' for what, count in counts.items())}")
+        for task, cause in home.store.troubles().items():
+            say(f"Failed:    {task}: {cause}", fg="red")
     say()
     if not sources:
         say("There are no sources yet; see `penchant source add --help`.")

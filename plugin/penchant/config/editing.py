@@ -9,7 +9,8 @@ import tomlkit
 from filelock import FileLock
 
 from penchant.config.settings import parse_config, read_config
-from penchant_profiles.formats.plain import read_text
+from penchant_profiles.errors import PenchantError
+from penchant_profiles.formats.plain import read_text, valid_unicode
 
 _NEW = """\
 # Penchant's settings. The project's config.example.toml explains each one.
@@ -33,6 +34,9 @@ def editing(path: Path, *, create: bool = False) -> Iterator[tomlkit.TOMLDocumen
         document = tomlkit.parse(read_text(path) if path.exists() else _NEW)
         yield document
         text = tomlkit.dumps(document)
+        if (escaped := valid_unicode(text)) != text:
+            line = next(one for one in escaped.splitlines() if "\\ud" in one)
+            raise PenchantError(f"the config can hold UTF-8 only, which this is not: {line}")
         parse_config(text)
         draft = path.with_name(f".{path.name}.new")
         with open(draft, "w", encoding="utf-8", opener=_owner_only) as file:

@@ -3,6 +3,7 @@
 import logging
 import sys
 import threading
+import time
 
 from penchant.daemon.followers import Follower
 from penchant.daemon.upkeep import keep_up
@@ -21,10 +22,14 @@ def run(home: Home, stop: threading.Event) -> None:
     only_one, writer = daemon_lock(home.paths), writer_lock(home.paths)
     if not try_lock(only_one, 1):  # `status` takes it for an instant
         raise PenchantError(f"Penchant is already running for {home.paths.data}")
+    has_said = False
     try:
         while not try_lock(writer, 1):
             if stop.is_set():
                 return
+            if not has_said:
+                has_said = True
+                log.info("waiting for another penchant command to finish")
         # New mail takes many short steps, and after each would wait this long for a busy thread.
         sys.setswitchinterval(0.001)
         _Daemon(Keeper(home)).serve(stop)
@@ -43,7 +48,7 @@ class _Daemon:
     def serve(self, stop: threading.Event) -> None:
         self._follow_config()
         upkeep = threading.Thread(
-            target=keep_up, args=[self._keeper, self._have_all_scanned], daemon=True
+            target=keep_up, args=[self._keeper, lambda: list(self._followers.values())], daemon=True
         )
         upkeep.start()
         log.info("running, with %d sources", len(self._followers))
@@ -61,17 +66,14 @@ class _Daemon:
             self._keeper.finish_marking()
             log.info("stopped")
 
-    def _have_all_scanned(self) -> bool:
-        followers = dict(self._followers)
-        return all(
-            name in followers and followers[name].has_scanned
-            for name in self._keeper.home.config.sources
-        )
-
     def _follow_config(self) -> None:
         try:
             status = self._keeper.home.paths.config.stat()
-            if (stamp := (status.st_mtime_ns, status.st_ino)) != self._config_stamp:
+            is_being_saved = (
+                not status.st_size or 0 <= time.time() - status.st_mtime < _TICK_SECONDS
+            )
+            stamp = status.st_mtime_ns, status.st_ino
+            if stamp != self._config_stamp and not (is_being_saved and self._config_stamp):
                 self._config_stamp = stamp
                 self._keeper.adopt_config()
         except FileNotFoundError:

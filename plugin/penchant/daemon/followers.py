@@ -1,14 +1,15 @@
 """The threads that follow one source: a scan on a schedule, and a watch for prompt news."""
 
 import logging
+import sqlite3
 import threading
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 
 from penchant.operations.keeper import Keeper
-from penchant.operations.workers import StoppedError
-from penchant_profiles.errors import describe
+from penchant.operations.triage import is_flagging
+from penchant_profiles.errors import StoppedError, describe
 from penchant_profiles.sources.base import Role, SourceSettings
 from penchant_profiles.sources.kinds import refresh_seconds
 from penchant_profiles.sources.tree import TreeSource
@@ -28,6 +29,9 @@ class Follower:
         self._stopping = threading.Event()
         self._scan_now = threading.Event()
         self.has_scanned = False
+        # A reply must not reach the model before the mail that it answers has been scored, and
+        # that mail may lie in a folder that only a scan reads.
+        self.holds_model_back = False
         watch = self._watch_account if self.settings.kind == "imap" else self._watch_tree
         for task in (self._scan, watch):
             # A thread that is stuck on a frozen server must not keep the process from ending.
@@ -52,6 +56,8 @@ class Follower:
                 delay = min(max(2 * delay, 0.25), _LONGEST_BACK_OFF)
                 if (cause := describe(error)) != last_cause and not self._stopping.is_set():
                     log.warning("%s: %s; will try again", self._name, last_cause := cause)
+                with suppress(sqlite3.Error):  # the disk may be what failed
+                    self._keeper.home.store.source(self._name).update(error=cause)
         return None
 
     def _scan(self) -> None:
@@ -63,7 +69,12 @@ class Follower:
         self.has_scanned = self.has_scanned or due > time.time()
         failures = 0
         while self._sleep_until(due):
-            report = keeper.pull(self._name)
+            self.holds_model_back = self.has_scanned and self.settings.kind == "imap"
+            try:
+                report = keeper.pull(self._name)
+                keeper.triage()
+            finally:
+                self.holds_model_back &= self._scan_now.is_set()
             self.has_scanned = True
             failures = failures + 1 if report.error else 0
             due = time.time() + (min(interval, 15 * 2**failures) if failures else interval)
@@ -72,7 +83,6 @@ class Follower:
                 continue
             if report.added or report.removed:
                 log.info("%s: %d added, %d removed", self._name, report.added, report.removed)
-            keeper.triage()
             if self.settings.kind == "imap":
                 self._tell(keeper.mark(self._name))
 
@@ -105,15 +115,14 @@ class Follower:
 
     def _watch_account(self) -> None:
         from penchant_profiles.sources.imap.doorbell import Doorbell
-        from penchant_profiles.sources.imap.folders import list_folders
         from penchant_profiles.sources.imap.source import NewMail
 
         keeper, name = self._keeper, self._name
         account, marker = keeper.account(name).account, keeper.marker(name)
         record = keeper.home.store.source(name)
         keeper.take_baseline(name)
-        with account.connect() as idler, account.connect() as client:
-            inbox, *others = list_folders(client)
+        with account.connect() as idler, account.connect() as connection:
+            inbox, *others = connection.folders()
             new_mail = NewMail(inbox)
             new_sent = [NewMail(folder) for folder in others if folder.role is Role.SENT][:1]
             bell = Doorbell(idler)
@@ -122,20 +131,27 @@ class Follower:
                 self._scan_now.set()
             has_rung, sent_due = True, 0.0
             while not self._stopping.is_set():
-                if has_rung:
-                    with keeper.hurrying():
-                        arrived = keeper.take(name, new_mail.look(client, record))
-                        keeper.triage()
-                        self._tell(marker.write(client))
-                    keeper.settle(arrived)
-                    marker.observe(client, inbox_only=True)
-                else:
-                    self._tell(marker.write(client))  # of mail that had to wait for a model
                 if time.monotonic() > sent_due:
                     sent_due = time.monotonic() + _SENT_SECONDS
-                    client.noop()
+                    connection.poll()
                     for sent in new_sent:
-                        keeper.settle(keeper.take(name, sent.look(client, record)))
+                        if sent.may_have_come(connection):
+                            replies = list(sent.look(connection, record))
+                            if replies and self.has_scanned:
+                                self._scan_now.set()
+                                self.holds_model_back = True
+                            keeper.settle(keeper.take(name, replies))
+                # Ready to write before there is need, so that new mail does not wait for it.
+                connection.select(inbox.name, writable=is_flagging(keeper.home))
+                if has_rung:
+                    with keeper.hurrying():
+                        arrived = keeper.take(name, new_mail.look(connection, record))
+                        keeper.triage()
+                        self._tell(marker.write(connection))
+                    keeper.settle(arrived)
+                    marker.observe(connection, inbox_only=True)
+                else:
+                    self._tell(marker.write(connection))  # of mail that had to wait for a model
                 has_rung = bell.wait(1)
             bell.close()
 

@@ -5,11 +5,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from penchant.daemon.followers import Follower
 from penchant.operations.fitting import current_snapshot
 from penchant.operations.keeper import Keeper
-from penchant.operations.workers import StoppedError, Workers
+from penchant.operations.workers import Workers
 from penchant.store.store import Counter
-from penchant_profiles.errors import describe
+from penchant_profiles.errors import StoppedError, describe
 
 _TICK_SECONDS = 0.5
 _RETRY_SECONDS = 30
@@ -37,13 +38,13 @@ class _Chore:
         self._ready_at = time.monotonic() + self._rest * (time.monotonic() - started)
 
 
-def keep_up(keeper: Keeper, have_all_scanned: Callable[[], bool]) -> None:
+def keep_up(keeper: Keeper, followers: Callable[[], list[Follower]]) -> None:
     home = keeper.home
     checking, fitting, purging = _Chore(rest=10), _Chore(rest=5), _Chore(rest=20)
     backlog = 0
     while not keeper.stopping.wait(0 if backlog else _TICK_SECONDS):
         try:
-            is_read = have_all_scanned()
+            is_read = sum(one.has_scanned for one in followers()) == len(home.config.sources)
             version = home.store.get(Counter.REVISION), home.config
             with keeper.mending_index():
                 if backlog or not is_read or checking.is_due(version):
@@ -55,7 +56,8 @@ def keep_up(keeper: Keeper, have_all_scanned: Callable[[], bool]) -> None:
                     with purging.doing(version):
                         keeper.indexer.tidy(purge=True)
             state = checking.done_for, backlog
-            if fitting.is_due(state) or current_snapshot(home) is None:
+            is_held = any(one.holds_model_back for one in followers())
+            if (fitting.is_due(state) and not is_held) or current_snapshot(home) is None:
                 with fitting.doing(state):
                     keeper.fitter.fit_if_due()
             keeper.triage(is_settled=is_read and fitting.done_for == (version, 0))

@@ -108,7 +108,7 @@ _PAPERS = {
     "Volcanic ash as a time marker in ice cores": """Ash and sulphate from known eruptions align
     three ice core records and correct their annual layer counting and snow accumulation.""",
 }
-_LINKEDIN = {
+_LINKEDIN: dict[str, list[tuple[str, ...]]] = {
     "Profile": [
         ("First Name", "Last Name", "Headline", "Summary"),
         (*NAME.split(), "Team leader in polar research", "Strategy, mentoring and outreach."),

@@ -11,8 +11,6 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from imapclient import IMAPClient
-
 from penchant.daemon import daemon
 from penchant.demo import person, server
 from penchant.home import Home, Paths
@@ -23,7 +21,8 @@ from penchant_profiles.errors import PenchantError
 from penchant_profiles.formats.mail import read_mail
 from penchant_profiles.sources.base import SourceSettings
 from penchant_profiles.sources.imap.account import Account
-from penchant_profiles.sources.imap.folders import INBOX, fetch_messages
+from penchant_profiles.sources.imap.connection import Connection
+from penchant_profiles.sources.imap.folders import INBOX
 
 ACCOUNT = "mail"
 _HISTORY = 50
@@ -31,9 +30,9 @@ _PATIENCE_SECONDS = 60
 
 
 class Stage:
-    def __init__(self, home: Home, client: IMAPClient, chance: Random) -> None:
+    def __init__(self, home: Home, connection: Connection, chance: Random) -> None:
         self.home = home
-        self._client = client
+        self._connection, self._client = connection, connection.client
         self._chance = chance
         self._unanswered: list[tuple[EmailMessage, person.Topic]] = []
 
@@ -51,8 +50,9 @@ class Stage:
             if time.monotonic() > deadline:
                 raise PenchantError("the daemon did not get to the new mail")
             time.sleep(0.05)
-        self._client.select_folder(INBOX, readonly=True)
-        delivered = fetch_messages(self._client, self._client.search("ALL")[-count:])
+        self._connection.select(INBOX)
+        self._connection.poll()
+        delivered = self._connection.messages(self._connection.search("ALL")[-count:])
         return [read_mail(message.raw) for message in delivered if FLAGGED in message.flags]
 
     def answer(self) -> int:
@@ -75,9 +75,9 @@ def staged() -> Iterator[Stage]:
     with (
         TemporaryDirectory(prefix="penchant-demo-") as name,
         server.mail_server(folder := Path(name)) as account,
-        Account(account).connect() as client,
+        Account(account).connect() as connection,
     ):
-        _fill_mailbox(client, chance)
+        _fill_mailbox(connection, chance)
         paths = Paths.within(folder / "home")
         configuring.initialise(paths, [person.ADDRESS])
         with Home(paths) as home:
@@ -86,10 +86,11 @@ def staged() -> Iterator[Stage]:
             configuring.add_source(home, ACCOUNT, account)
             _sync(home)
             with _running(paths):
-                yield Stage(home, client, chance)
+                yield Stage(home, connection, chance)
 
 
-def _fill_mailbox(client: IMAPClient, chance: Random) -> None:
+def _fill_mailbox(connection: Connection, chance: Random) -> None:
+    client = connection.client
     client.create_folder("Sent")
     for age in range(_HISTORY, 0, -1):
         when = datetime.now(UTC) - timedelta(hours=6 * age)

@@ -2,12 +2,12 @@
 
 import time
 
+from penchant.config.settings import ONLINE
 from penchant.experiments.report import Comparison, compare
 from penchant.home import Home
-from penchant_profiles.sources.kinds import KINDS
+from penchant.operations.modelling import is_member
 
 
 def report(home: Home) -> Comparison:
-    sources = home.config.sources
-    online = [name for name, source in sources.items() if KINDS[source.kind].is_online_profile]
+    online = [name for name in home.config.sources if is_member(home.config, name, ONLINE)]
     return compare(home.store.log.entries(), online, time.time())

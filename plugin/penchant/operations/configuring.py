@@ -1,5 +1,6 @@
 """Changes to the set-up: the user's addresses, sources, pins and bans."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -15,7 +16,7 @@ from penchant.operations.ingesting import Ingested, ingest
 from penchant.operations.jobs import Job, request
 from penchant.operations.modelling import pin_readings
 from penchant_profiles.errors import PenchantError
-from penchant_profiles.sources.base import SourceSettings
+from penchant_profiles.sources.base import SourceSettings, expanded
 from penchant_profiles.sources.kinds import KINDS
 from penchant_profiles.text.analyser import readings
 from penchant_profiles.text.languages import FALLBACK
@@ -33,9 +34,17 @@ def initialise(paths: Paths, me: Iterable[str]) -> None:
 
 def resolved(settings: SourceSettings) -> SourceSettings:
     """With the target checked, and paths made independent of the current folder."""
-    ca_file = Path(settings.ca_file).expanduser().resolve() if settings.ca_file else None
+    ca_file = expanded(settings.ca_file).resolve() if settings.ca_file else None
     if ca_file and not ca_file.is_file():
         raise PenchantError(f"the CA file {settings.ca_file} does not exist")
+    variable = settings.password_env
+    if (
+        variable
+        and variable not in os.environ
+        and not re.fullmatch(r"[A-Z]+(_[A-Z0-9]+)*", variable)
+    ):
+        # Not repeated, since it is most likely the password itself.
+        raise PenchantError("--password-env takes the name of a variable, without a dollar sign")
     target = KINDS[settings.kind].load().resolve(settings.target)
     return msgspec.structs.replace(settings, target=target, ca_file=ca_file and str(ca_file))
 
@@ -60,11 +69,19 @@ def name_for(config: Config, settings: SourceSettings, name: str | None) -> str:
 def add_source(home: Home, name: str, settings: SourceSettings) -> str | None:
     """Takes `resolved` settings. An account is tried at once; if that fails it is added all the
     same, since the machine may be offline, and the failure is returned."""
+    fields = msgspec.to_builtins(home.config.sources.get(name)) or {}
+    if settings.password_command or settings.password_env:
+        fields = {key: value for key, value in fields.items() if not key.startswith("password_")}
+    fields |= msgspec.to_builtins(settings)
+    settings = SourceSettings(**fields)
     failure, me = _meet_account(home, name, settings) if settings.kind == "imap" else (None, [])
     with editing(home.paths.config) as document:
         _add_addresses(document, me)
         sources = document.setdefault("sources", tomlkit.table(is_super_table=True))
-        sources.setdefault(name, tomlkit.table()).update(msgspec.to_builtins(settings))
+        table = sources.setdefault(name, tomlkit.table())
+        for key in {"password_command", "password_env"} - fields.keys():
+            table.pop(key, None)
+        table.update({key: value for key, value in fields.items() if table.get(key) != value})
     home.reload()
     return failure
 

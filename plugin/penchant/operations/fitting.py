@@ -25,6 +25,7 @@ from penchant_filters.mail.scoring import mail_bags, mail_evidence
 from penchant_filters.search.rerank import personal_evidence
 from penchant_profiles.document import digest
 from penchant_profiles.model.term_model import Tally, TermModel, term_model
+from penchant_profiles.sources.base import expanded
 from penchant_profiles.sources.kinds import KINDS, uses
 from penchant_profiles.text.background import background_for
 from penchant_profiles.text.bags import Run, bags_of
@@ -59,7 +60,7 @@ class Fitter:
         return summary.evidence != _evidence_hash(writings_of(home, home.config))
 
     def fit_if_due(self) -> None:
-        with self._lock:
+        with self._lock, self._home.store.attempting("updating the model"):
             if self.is_due():
                 with self._home.staging() as staging:
                     self._workers.call(fit, staging)
@@ -144,7 +145,7 @@ def _settings_hash(config: Config) -> str:
         name: (source.kind, source.target, uses(source), source.weight, source.network)
         for name, source in config.sources.items()
     }
-    background = Path(config.profile.background or "").expanduser()
+    background = expanded(config.profile.background or "")
     edited = background.stat().st_mtime_ns if background.is_file() else 0
     flagging = config.mail.share, config.mail.per_day
     return digest(

@@ -65,7 +65,7 @@ class Indexer:
     def catch_up(self, max_batches: int | None = None) -> int:
         """Oldest keys first, which is the order in which sources rank their documents.
         Returns how many are left."""
-        with self._bulk:
+        with self._bulk, self._home.store.attempting("indexing"):
             unanalysed, unindexed = self.prune()
             keys = sorted(unanalysed | unindexed)
             batches = self._batches(keys)[:max_batches]

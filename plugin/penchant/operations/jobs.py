@@ -1,5 +1,6 @@
 """Commands that change things: done here if the home is free, or else by the daemon."""
 
+import logging
 import time
 from enum import StrEnum
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from penchant.store.store import Counter
 from penchant_profiles.errors import PenchantError
 
 _POLL_SECONDS = 0.05
+
+log = logging.getLogger(__name__)
 
 
 class Job(StrEnum):
@@ -49,7 +52,10 @@ def request(home: Home, job: Job) -> list[Report]:
     number = None
     try:
         while not try_lock(lock):
-            number = number or jobs.submit(job)
+            if not number:
+                number = jobs.submit(job)
+                if not is_daemon_running(home):
+                    log.warning("Waiting for another penchant command to finish.")
             if result := jobs.result(number):
                 if "error" in result:
                     raise PenchantError(result["error"])
@@ -68,6 +74,13 @@ def request(home: Home, job: Job) -> list[Report]:
             keeper.stop()
     finally:
         lock.release()
+
+
+def is_daemon_running(home: Home) -> bool:
+    lock = daemon_lock(home.paths)
+    if is_free := try_lock(lock):
+        lock.release()
+    return not is_free
 
 
 def writer_lock(paths: Paths) -> BaseFileLock:

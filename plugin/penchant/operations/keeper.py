@@ -10,17 +10,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast
 
-from penchant.home import Home
+from penchant.config.settings import BLEND
+from penchant.home import CACHE_PREFIX, Home
 from penchant.operations.fitting import Fitter
 from penchant.operations.indexing import FEW, Indexer
 from penchant.operations.ingesting import Ingested, ingest
 from penchant.operations.jobs import Job, Report
 from penchant.operations.triage import note_replies, triage
-from penchant.operations.workers import StoppedError, Workers
-from penchant.store.sources import keep_only
+from penchant.operations.workers import Workers
+from penchant.store.sources import forget_all_but
 from penchant.store.store import Counter
 from penchant_filters.search.index import DamagedIndexError
-from penchant_profiles.errors import describe
+from penchant_profiles.errors import PenchantError, StoppedError, describe
 from penchant_profiles.sources.base import Change, Source
 from penchant_profiles.sources.kinds import open_source
 
@@ -52,9 +53,13 @@ class Keeper:
         self._check_caches()
 
     def run(self, job: Job) -> list[Report]:
-        self.adopt_config()
+        self.adopt_config(forget=job in (Job.SYNC, Job.REFRESH))
         if job is Job.UNDO:
-            return [self._undo(name) for name in self.home.config.of_kind("imap")]
+            # An undo whose command was killed must not strike after flagging has been resumed.
+            accounts = (
+                self.home.config.of_kind("imap") if self.home.store.get(Counter.PAUSED) else []
+            )
+            return [self._undo(name) for name in accounts]
         if job is Job.SYNC:
             return self._sync()
         if job is Job.REINDEX:
@@ -74,13 +79,16 @@ class Keeper:
         for locks in list(self._locks.values()):
             locks.marking.acquire(timeout=2)
 
-    def adopt_config(self) -> None:
-        """Reads the config again. What came from a source that is no longer in it is deleted."""
+    def adopt_config(self, *, forget: bool = False) -> None:
+        """Reads the config again. What came from a source that is no longer in it is deleted only
+        with `forget`, on the user's command: a daemon may be seeing a half-saved file."""
         with self._config_lock:
             self.home.reload()
-            if keep_only(self.home.store.database, self.home.config.sources):
-                self.home.store.advance(Counter.REVISION)
-            self.indexer.remove(self.home.store.documents.delete_unplaced())
+            store, sources = self.home.store, self.home.config.sources
+            changed = [store.source(name).register(one) for name, one in sources.items()]
+            if (forget and forget_all_but(store.database, sources)) or any(changed):
+                store.advance(Counter.REVISION)
+            self.settle(Ingested())
 
     def source(self, name: str) -> Source:
         with self._config_lock:
@@ -148,11 +156,11 @@ class Keeper:
     def mark(self, name: str) -> int:
         """Sets an account's wanted marks and logs outcomes. Tells how many were set."""
         marker = self.marker(name)
-        if not marker.pending() and not self.home.store.log.followed(name, time.time()):
+        if not marker.pending() and not marker.followed():
             return 0
-        with self.account(name).account.connect() as client:
-            flagged = marker.write(client)
-            marker.observe(client)
+        with self.account(name).account.connect() as connection:
+            flagged = marker.write(connection)
+            marker.observe(connection)
         return flagged
 
     @contextmanager
@@ -192,7 +200,12 @@ class Keeper:
         self.triage()  # before fitting, so that mail is scored by the model it arrived under
         self.indexer.catch_up()
         self.indexer.tidy(purge=True)
-        self.fitter.fit_if_due()
+        try:
+            self.fitter.fit_if_due()
+        except StoppedError:
+            raise
+        except PenchantError as error:
+            reports.append(Report(BLEND, error=str(error)))
         self.triage(is_settled=True)
         return [
             self._attempt(report, self.mark)
@@ -207,8 +220,8 @@ class Keeper:
             if not marker.pending() and not marker.standing():
                 return 0
             self._allow_login(name)
-            with self.account(name).account.connect() as client:
-                return marker.undo(client)
+            with self.account(name).account.connect() as connection:
+                return marker.undo(connection)
 
         return self._attempt(Report(name), undo)
 
@@ -225,7 +238,7 @@ class Keeper:
 
     def _check_caches(self) -> None:
         home = self.home
-        stale = [one for one in home.cache.parent.glob("*") if one != home.cache]
+        stale = [one for one in home.cache.parent.glob(f"{CACHE_PREFIX}*") if one != home.cache]
         for folder in [*stale, home.cache / "staging"]:
             shutil.rmtree(folder, ignore_errors=True)
         try:

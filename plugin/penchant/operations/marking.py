@@ -6,24 +6,16 @@ from collections import defaultdict
 from contextlib import suppress
 from functools import partial
 
-from imapclient import IMAPClient
-
 from penchant.home import Home
 from penchant.operations.triage import is_flagging
 from penchant.store.journal import Mark, MarkState
+from penchant.store.log import Followed
 from penchant_filters.mail.marks import KEYWORD, has_keyword, remove_mark, set_mark
 from penchant_filters.mail.outcomes import Outcome, outcomes_of
 from penchant_filters.mail.policy import FLAGGED, MAX_AGE
 from penchant_profiles.errors import UnreadableError
-from penchant_profiles.sources.imap.folders import (
-    INBOX,
-    Fetched,
-    Selected,
-    fetch_flags,
-    fetch_identities,
-    list_folders,
-    select,
-)
+from penchant_profiles.sources.imap.connection import Connection, Fetched, Selected
+from penchant_profiles.sources.imap.folders import INBOX
 
 
 class Marker:
@@ -40,22 +32,26 @@ class Marker:
     def standing(self) -> list[Mark]:
         return self._journal.marks(self._account, MarkState.SET, MarkState.REMOVED)
 
-    def write(self, client: IMAPClient) -> int:
+    def followed(self) -> list[Followed]:
+        return self._home.store.log.followed(self._name, self._account, time.time())
+
+    def write(self, connection: Connection) -> int:
         """Sets the marks that are wanted, and tells how many."""
         with self._lock:
             if not (marks := self.pending()):
                 return 0
-            inbox = select(client, INBOX, writable=True)
-            return sum(self._write(client, inbox, mark) for mark in marks)
+            inbox = connection.select(INBOX, writable=True)
+            connection.poll()
+            return sum(self._write(connection, inbox, mark) for mark in marks)
 
-    def observe(self, client: IMAPClient, *, inbox_only: bool = False) -> None:
+    def observe(self, connection: Connection, *, inbox_only: bool = False) -> None:
         """Logs what the flags of recent arrivals say that the user did."""
         with self._lock:
             ours = {mark.item for mark in self._journal.marks(self._account, MarkState.SET)}
             undecided = {mark.item for mark in self.pending()}
             outcomes = [
                 (item, outcome)
-                for item, flags in self._followed_flags(client, inbox_only).items()
+                for item, flags in self._followed_flags(connection, inbox_only).items()
                 if item not in undecided
                 for outcome in outcomes_of(flags, is_ours=item in ours)
             ]
@@ -65,31 +61,31 @@ class Marker:
                     if outcome is Outcome.UNFLAGGED:
                         self._journal.move(item, MarkState.REMOVED)
 
-    def undo(self, client: IMAPClient) -> int:
+    def undo(self, connection: Connection) -> int:
         """Takes the marks off, wherever the mail has been moved, and tells how many flags that was.
         Flagging must be paused first."""
-        self.write(client)  # settles any write that was cut off, and drops the rest
+        self.write(connection)  # settles any write that was cut off, and drops the rest
         with self._lock:
             marks = self.standing()
-            copies = _marked_copies(client, marks)
+            copies = _marked_copies(connection, marks)
             removed = 0
             for mark in marks:
-                for name, folder, message in _ours_among(mark, copies[mark.identity], client):
-                    if select(client, name, writable=True).validity != folder.validity:
+                for name, folder, message in _ours_among(mark, copies[mark.identity], connection):
+                    if connection.select(name, writable=True).validity != folder.validity:
                         raise UnreadableError(f"{name} changed meanwhile; run the command again")
                     star = mark.state is MarkState.SET and FLAGGED in message.flags
-                    remove_mark(client, message.uid, star=star, keyword=mark.has_keyword)
+                    remove_mark(connection, message.uid, star=star, keyword=mark.has_keyword)
                     removed += star
                 self._journal.move(mark.item, MarkState.UNDONE)
             return removed
 
-    def _write(self, client: IMAPClient, inbox: Selected, mark: Mark) -> bool:
+    def _write(self, connection: Connection, inbox: Selected, mark: Mark) -> bool:
         uids = [inbox.uid(place) for place in self._inbox_places(mark)]
         uid = next(filter(None, uids), None)
         if mark.state is MarkState.WRITING and mark.has_keyword:
             # Cut off last time. The keyword shows whether the command got through. Without
             # keywords a flag found now might be the user's, so it is left as theirs.
-            flags = fetch_flags(client, [uid]).get(uid) if uid else None
+            flags = connection.flags([uid]).get(uid) if uid else None
             if flags is None or has_keyword(flags):
                 self._confirm(mark, has_keyword=True)
                 return flags is not None
@@ -99,7 +95,7 @@ class Marker:
             if uid is not None:
                 place, keeps = inbox.item(uid), inbox.keeps_keywords
                 journal = partial(self._journal.begin, mark.item, place, has_keyword=keeps)
-                if marked := set_mark(client, inbox, uid, journal):
+                if marked := set_mark(connection, inbox, uid, journal):
                     self._confirm(mark, has_keyword=marked.has_keyword)
                     return True
         self._journal.move(mark.item, MarkState.DROPPED)
@@ -116,10 +112,12 @@ class Marker:
         places = stored.locations(key) if key else []
         return [one.item for one in places if (one.source, one.container) == (self._name, INBOX)]
 
-    def _followed_flags(self, client: IMAPClient, inbox_only: bool) -> dict[int, frozenset[str]]:
+    def _followed_flags(
+        self, connection: Connection, inbox_only: bool
+    ) -> dict[int, frozenset[str]]:
         """The flags of a message's copies together, or of its inbox copies if it has any."""
         by_folder = defaultdict(list)
-        for followed in self._home.store.log.followed(self._name, time.time()):
+        for followed in self.followed():
             if followed.container == INBOX or not inbox_only:
                 by_folder[followed.container].append(followed)
         in_inbox: dict[int, frozenset[str]] = {}
@@ -127,9 +125,10 @@ class Marker:
         for name, members in by_folder.items():
             seen = in_inbox if name == INBOX else elsewhere
             with suppress(UnreadableError):
-                folder = select(client, name)
+                folder = connection.select(name)
+                connection.poll()
                 items = {uid: one.item for one in members if (uid := folder.uid(one.place))}
-                for uid, flags in fetch_flags(client, items).items():
+                for uid, flags in connection.flags(items).items():
                     seen[items[uid]] = seen.get(items[uid], frozenset()) | flags
         return elsewhere | in_inbox
 
@@ -137,28 +136,28 @@ class Marker:
 _Copy = tuple[str, Selected, Fetched]
 
 
-def _marked_copies(client: IMAPClient, marks: list[Mark]) -> defaultdict[str, list[_Copy]]:
+def _marked_copies(connection: Connection, marks: list[Mark]) -> defaultdict[str, list[_Copy]]:
     """By identity. The server is asked afresh, since the store may not know of a move yet."""
     # A server without keywords answers BAD to a search for one.
     searches = {("KEYWORD", KEYWORD) if mark.has_keyword else ("FLAGGED",) for mark in marks}
     copies = defaultdict(list)
-    for name in [folder.name for folder in list_folders(client)] if marks else []:
+    for name in [folder.name for folder in connection.folders()] if marks else []:
         with suppress(UnreadableError):
-            folder = select(client, name)
-            uids = {uid for criteria in searches for uid in client.search(list(criteria))}
-            for identity, message in fetch_identities(client, sorted(uids)):
+            folder = connection.select(name)
+            uids = {uid for criteria in searches for uid in connection.search(*criteria)}
+            for identity, message in connection.identities(sorted(uids)):
                 copies[identity].append((name, folder, message))
     return copies
 
 
-def _ours_among(mark: Mark, copies: list[_Copy], client: IMAPClient) -> list[_Copy]:
+def _ours_among(mark: Mark, copies: list[_Copy], connection: Connection) -> list[_Copy]:
     if mark.has_keyword:
         return [copy for copy in copies if has_keyword(copy[2].flags)]
     if not copies:
         return []
-    inbox = select(client, INBOX)
+    inbox = connection.select(INBOX)
     uid = inbox.uid(mark.place) if mark.place else None
-    if uid and fetch_flags(client, [uid]):
+    if uid and connection.flags([uid]):
         return [copy for copy in copies if copy[0] == INBOX and copy[2].uid == uid]
     # It has moved. Of several starred copies, there is no telling which is ours.
     return copies if len(copies) == 1 else []

@@ -3,17 +3,16 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 from penchant.config.settings import BLEND, LOCAL, ONLINE, Config
 from penchant.home import Home
 from penchant_profiles.document import Part
 from penchant_profiles.errors import PenchantError, describe
+from penchant_profiles.formats.frequencies import read_frequencies
 from penchant_profiles.model.usage import Usage, blend, estimate, term_id, with_pins
-from penchant_profiles.sources.base import Role
-from penchant_profiles.sources.kinds import KINDS
+from penchant_profiles.sources.base import Role, expanded
+from penchant_profiles.sources.kinds import KINDS, uses
 from penchant_profiles.text.analyser import Vector, readings, vector_of
-from penchant_profiles.text.background import read_frequencies
 from penchant_profiles.text.languages import FALLBACK
 from penchant_profiles.text.terms import MAX_PHRASE_WORDS
 from penchant_profiles.text.words import GAP, normalise
@@ -43,7 +42,7 @@ def writings_of(home: Home, config: Config) -> dict[str, Writings]:
     stored = home.store.documents
     return {
         name: Writings(
-            stored.with_role(name, Role.OWN),
+            sorted(set(stored.with_role(name, Role.OWN)) - _only_read(home, config, name)),
             stored.own_mail(name, config.me),
             stored.with_role(name, Role.NETWORK) if config.sources[name].network else [],
         )
@@ -73,7 +72,7 @@ def estimate_usages(home: Home, config: Config, writings: Mapping[str, Writings]
     pins = {words: pin for pin in config.profile.pin for words in pin_readings(pin, languages)}
     # Pins stay out of a source's own model, which would otherwise get the credit for them.
     arms = {BLEND: with_pins(mixed(sources), pins), **sources}
-    online = [name for name in sources if KINDS[config.sources[name].kind].is_online_profile]
+    online = [name for name in sources if is_member(config, name, ONLINE)]
     if 0 < len(online) < len(sources):
         arms |= {
             ONLINE: mixed(online),
@@ -102,11 +101,28 @@ def pin_readings(pin: str, languages: Iterable[str]) -> set[tuple[int, ...]]:
 def listed_frequencies(config: Config) -> dict[str, float] | None:
     if not config.profile.background:
         return None
-    path = Path(config.profile.background).expanduser()
+    path = expanded(config.profile.background)
     try:
         return read_frequencies(path)
     except OSError as error:
         raise PenchantError(f"cannot read the background list {path}: {describe(error)}") from None
+
+
+def _only_read(home: Home, config: Config, name: str) -> set[int]:
+    """The documents of sources that lie inside this one and are not to feed the profile."""
+    outer = expanded(config.sources[name].target)
+    return {
+        key
+        for other, source in config.sources.items()
+        if "profile" not in uses(source) and outer in expanded(source.target).parents
+        for key in home.store.documents.with_role(other, Role.OWN)
+    }
+
+
+def is_member(config: Config, source: str, arm: str) -> bool:
+    """Whether a source is one of those that a model is made from."""
+    origin = ONLINE if KINDS[config.sources[source].kind].is_online_profile else LOCAL
+    return arm in (BLEND, origin, source)
 
 
 def _readings(phrases: Iterable[str], languages: Collection[str]) -> set[tuple[int, ...]]:

@@ -4,16 +4,16 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from penchant.config.settings import BLEND
+from penchant.caches.snapshot import Snapshot
 from penchant.home import Home
-from penchant.operations.fitting import HISTORY
+from penchant.operations.fitting import HISTORY, current_snapshot, fit
 from penchant.operations.ingesting import is_arrival
 from penchant.operations.triage import candidate_of, judge
 from penchant_filters.mail.policy import DAY, Candidate
 from penchant_filters.score import Score
 from penchant_profiles.document import Document
 from penchant_profiles.errors import PenchantError
-from penchant_profiles.sources.base import Role
+from penchant_profiles.sources.base import Found, Role
 from penchant_profiles.sources.imap.folders import INBOX, Folder
 from penchant_profiles.sources.imap.source import BASELINE, ImapSource, NewMail
 
@@ -38,22 +38,30 @@ def preview(home: Home, past_days: float | None = None) -> Preview:
                 errors[name] = str(error)
     else:
         candidates += _past(home, past_days)
-    snapshot = home.snapshots.current()
+    snapshot = (current_snapshot(home) or _unpublished_fit(home)) if candidates else None
     flagged = []
-    if snapshot and BLEND in snapshot.summary.arms:
+    if snapshot and snapshot.has_profile:
         for document, candidate in candidates:
             if (verdict := judge(snapshot, document, candidate)).deserves_flag:
                 flagged.append((document, verdict.score))
     return Preview(sorted(flagged, key=lambda pair: -pair[1].value), len(candidates), errors)
 
 
+def _unpublished_fit(home: Home) -> Snapshot:
+    """The model that the next sync will judge by, now that the settings have changed."""
+    with home.staging() as staging:
+        (folder := staging / "0").mkdir()
+        fit(home, folder)
+        return Snapshot(folder)
+
+
 def _on_server(home: Home, name: str) -> Iterator[tuple[Document, Candidate]]:
     record = home.store.source(name)
-    with ImapSource(home.config.sources[name]).account.connect() as client:
+    with ImapSource(home.config.sources[name]).account.connect() as connection:
         if record.cursor(BASELINE) is None:
             return
-        for found in NewMail(Folder(INBOX, Role.INBOX)).look(client, record):
-            if is_arrival(home, record, found, record.state().newest):
+        for found in NewMail(Folder(INBOX, Role.INBOX)).look(connection, record):
+            if isinstance(found, Found) and is_arrival(home, record, found, record.state().newest):
                 yield found.document, Candidate(True, found.flags, found.received)
 
 

@@ -10,7 +10,12 @@ from msgspec.structs import replace
 from penchant.config.settings import BLEND, Config
 from penchant.home import Home
 from penchant.operations.fitting import current_snapshot
-from penchant.operations.modelling import estimate_usages, listed_frequencies, writings_of
+from penchant.operations.modelling import (
+    estimate_usages,
+    is_member,
+    listed_frequencies,
+    writings_of,
+)
 from penchant.operations.scoring import no_model
 from penchant_profiles.model import paper
 from penchant_profiles.model.term_model import Origins, Tally, TermModel, origins_of, term_model
@@ -55,7 +60,7 @@ def paper_terms(home: Home, config: Config, profile: str | None, top: int) -> li
     """The paper's model. Several sources are mixed as in the default blend, before equation 1."""
     by_source, shares = {}, {}
     for name, writings in writings_of(home, config).items():
-        if profile in (None, BLEND, name) and (
+        if is_member(config, name, profile or BLEND) and (
             own := paper.count_unigrams(_texts(home, writings.own))
         ):
             network = paper.count_unigrams(_texts(home, writings.network))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from penchant.caches.snapshot import Snapshot
-from penchant.config.settings import BLEND
+from penchant.config.settings import BLEND, LOCAL, ONLINE
 from penchant.home import Home
 from penchant_filters.mail.scoring import mail_bags, mail_evidence
 from penchant_filters.score import Score
@@ -52,6 +52,8 @@ def no_model(home: Home, arm: str) -> PenchantError:
         return PenchantError(
             "there is no profile yet: add a source with your own writing and run `penchant sync`"
         )
+    if arm in (ONLINE, LOCAL):
+        return PenchantError(f"{arm} is a model only once you have sources of both kinds")
     home.config.source(arm)
     if arm not in home.config.feeding("profile"):
         return PenchantError(f"{arm} is not used for the profile")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from penchant.home import Home
-from penchant.operations.jobs import daemon_lock, try_lock
+from penchant.operations.fitting import current_snapshot
 from penchant.store.store import Counter
 from penchant_filters.mail.policy import MIN_HISTORY
 from penchant_profiles.sources.base import Role
@@ -42,17 +42,13 @@ def source_statuses(home: Home) -> list[SourceStatus]:
                 len(stored.with_role(name, Role.OWN)) + len(stored.own_mail(name, home.config.me)),
                 state.remaining,
                 state.error,
-                [f"{place}: {cause}".removeprefix(".: ") for place, cause in record.problems()],
+                [
+                    f"{place}: {cause}".removeprefix(".: ").replace("/\t", ", message ")
+                    for place, cause in record.problems()
+                ],
             )
         )
     return statuses
-
-
-def is_daemon_running(home: Home) -> bool:
-    lock = daemon_lock(home.paths)
-    if is_free := try_lock(lock):
-        lock.release()
-    return not is_free
 
 
 def why_not_flagging(home: Home) -> str | None:
@@ -63,6 +59,8 @@ def why_not_flagging(home: Home) -> str | None:
         return "mail.flag is false in the config"
     if home.store.get(Counter.PAUSED):
         return "paused; `penchant mail resume` goes on"
+    if snapshot and not current_snapshot(home):
+        return "the model has yet to be fitted to the changed settings"
     if not snapshot or not snapshot.has_profile:
         return "there is no profile yet"
     if snapshot.summary.threshold is None:

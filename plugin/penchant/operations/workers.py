@@ -12,14 +12,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from penchant.home import Home
-from penchant_profiles.errors import PenchantError, describe
+from penchant_profiles.errors import PenchantError, StoppedError, describe
 
 _T = TypeVar("_T")
-
-
-class StoppedError(PenchantError):
-    def __init__(self) -> None:
-        super().__init__("stopped; the next sync goes on from here")
 
 
 class Workers:

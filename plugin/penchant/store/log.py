@@ -108,18 +108,19 @@ class Log:
         )
         return dict(rows.fetchall())
 
-    def followed(self, source: str, now: float) -> list[Followed]:
-        """Where recent arrivals lie, and older ones that still carry Penchant's flag."""
+    def followed(self, source: str, account: str, now: float) -> list[Followed]:
+        """Where recent arrivals lie, and any that carry Penchant's flag, under whatever name the
+        account had when it was set."""
         rows = self._db.execute(
             """SELECT a.item, l.container, l.item FROM arrivals a
             CROSS JOIN documents d ON d.identity = a.identity
-            CROSS JOIN locations l INDEXED BY locations_by_key
-                ON l.key = d.key AND l.source = a.source
-            WHERE a.source = ? AND a.item IN (
-                SELECT item FROM arrivals WHERE arrived > ?
-                UNION SELECT item FROM marks WHERE state = 'set')""",
-            source,
-            now - FOLLOW_UP,
+            CROSS JOIN locations l INDEXED BY locations_by_key ON l.key = d.key
+            WHERE l.source = :source AND a.item IN (
+                SELECT item FROM arrivals WHERE arrived > :since AND source = :source
+                UNION SELECT item FROM marks WHERE account = :account AND state = 'set')""",
+            source=source,
+            account=account,
+            since=now - FOLLOW_UP,
         )
         return [Followed(*row) for row in rows]
 

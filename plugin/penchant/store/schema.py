@@ -97,6 +97,7 @@ CREATE TABLE marks (
 );
 CREATE INDEX marks_by_state ON marks (account, state);
 CREATE TABLE jobs (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, result TEXT);
+CREATE TABLE troubles (task TEXT PRIMARY KEY, cause TEXT NOT NULL);
 CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
 INSERT INTO counters VALUES ('identity', abs(random() % 4294967296))
 """

@@ -1,7 +1,7 @@
 """How far each source has been read, and where its documents lie."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from penchant.store.database import Database, listed
@@ -111,6 +111,12 @@ class SourceRecord:
         if self._db.value("SELECT 1 FROM sources WHERE (name, kind, target) = (?, ?, ?)", *row):
             return False
         with self._db.transaction():
+            # The same mailbox may only have got a new address, and its marks go with it.
+            self._db.execute(
+                """UPDATE marks SET account = ?
+                WHERE account = (SELECT target FROM sources WHERE name = ?)""",
+                *(settings.target, self.name),
+            )
             self.forget()
             self._db.execute("INSERT INTO sources (name, kind, target) VALUES (?, ?, ?)", *row)
         return True
@@ -122,12 +128,9 @@ class SourceRecord:
                 self._db.execute(f"DELETE FROM {table} WHERE source = ?", self.name)
 
 
-def keep_only(database: Database, sources: Mapping[str, SourceSettings]) -> bool:
-    """Makes the store's sources those of the config. Whether anything had to change."""
-    changed = [
-        SourceRecord(database, name).register(settings) for name, settings in sources.items()
-    ]
-    removed = set(database.column("SELECT name FROM sources")) - sources.keys()
-    for name in removed:
+def forget_all_but(database: Database, names: Collection[str]) -> bool:
+    """Whether there were any others."""
+    others = set(database.column("SELECT name FROM sources")) - set(names)
+    for name in others:
         SourceRecord(database, name).forget()
-    return bool(removed) or any(changed)
+    return bool(others)

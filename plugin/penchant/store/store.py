@@ -1,6 +1,8 @@
 """The database, by subject."""
 
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 
@@ -11,7 +13,7 @@ from penchant.store.journal import Journal
 from penchant.store.log import Log
 from penchant.store.schema import MIGRATIONS
 from penchant.store.sources import SourceRecord
-from penchant_profiles.errors import PenchantError
+from penchant_profiles.errors import PenchantError, StoppedError, describe
 
 
 class Counter(StrEnum):
@@ -42,6 +44,22 @@ class Store:
     def set(self, counter: Counter, value: int) -> None:
         if self.get(counter) != value:
             self.database.write("REPLACE INTO counters VALUES (?, ?)", counter, value)
+
+    def troubles(self) -> dict[str, str]:
+        """What the last attempt at a task of upkeep failed with."""
+        return dict(self.database.execute("SELECT task, cause FROM troubles").fetchall())
+
+    @contextmanager
+    def attempting(self, task: str) -> Iterator[None]:
+        try:
+            yield
+        except StoppedError:
+            raise
+        except Exception as error:
+            self.database.write("REPLACE INTO troubles VALUES (?, ?)", task, describe(error))
+            raise
+        if task in self.troubles():
+            self.database.write("DELETE FROM troubles WHERE task = ?", task)
 
     def advance(self, counter: Counter) -> int:
         with self.database.transaction():

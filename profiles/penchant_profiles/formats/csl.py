@@ -75,7 +75,7 @@ def _person(author: Any) -> Person:
 def _issued(issued: Any) -> float | None:
     match issued:
         case {"date-parts": [[*parts], *_]}:
-            return read_date("-".join(map(_text, parts)))
+            return read_date("-".join(_text(part).removesuffix(".0") for part in parts))
         case {"raw": text} | {"literal": text}:
             return read_date(_text(text))
     return read_date(_text(issued))

@@ -1,5 +1,6 @@
 """Which reader a file needs, and the documents in it."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,9 @@ from penchant_profiles.formats.mail import read_mail
 from penchant_profiles.formats.markdown import markdown_text
 from penchant_profiles.formats.mbox import is_mbox, split_mbox
 from penchant_profiles.formats.plain import MAX_TEXT_BYTES, read_bytes, read_text, valid_unicode
+
+_HEADER_BLOCK = re.compile(rb"(?:\xef\xbb\xbf)?(?:[\w-]+:.*\n(?:[ \t].*\n)*){2,}")
+_SENDER = re.compile(rb"(?im)(?:^|\xbf)from:.*@")
 
 
 class Entry(NamedTuple):
@@ -48,7 +52,7 @@ def _markdown(path: Path) -> tuple[str, str]:
 
 def _plain(path: Path) -> tuple[str, str]:
     text = read_text(path, MAX_TEXT_BYTES)
-    if "\0" in text:
+    if text.count("\0") > max(len(text) // 100, 3):
         raise UnreadableError("is not text")
     return "", text
 
@@ -66,12 +70,12 @@ _TITLE_AND_TEXT = {
 FOLDER_SUFFIXES = (*_TITLE_AND_TEXT, ".eml", ".mbox")
 
 
-def entries(path: Path) -> Iterator[Entry]:
+def entries(path: Path, skip_mail: Callable[[bytes], bool] = lambda raw: False) -> Iterator[Entry]:
     """By suffix. A file with any other suffix is taken for mail, which often has none."""
     suffix = path.suffix.lower()
     if suffix == ".json":
         yield from bibliography_entries(path)
-    elif suffix in _TITLE_AND_TEXT and not (suffix == ".txt" and is_mbox(path)):
+    elif suffix in _TITLE_AND_TEXT and not (suffix == ".txt" and _is_saved_mail(path)):
         title, text = _TITLE_AND_TEXT[suffix](path)
         document = Document(
             kind=Kind.FILE,
@@ -82,10 +86,16 @@ def entries(path: Path) -> Iterator[Entry]:
         )
         yield Entry(document.identity, "", lambda: document)
     else:
-        yield from mail_entries(path)
+        yield from mail_entries(path, skip_mail)
 
 
-def mail_entries(path: Path, skip: Callable[[bytes], bool] = lambda raw: False) -> Iterator[Entry]:
+def _is_saved_mail(path: Path) -> bool:
+    with path.open("rb") as file:
+        headers = _HEADER_BLOCK.match(file.read(20_000))
+    return is_mbox(path) or bool(headers and _SENDER.search(headers[0]))
+
+
+def mail_entries(path: Path, skip: Callable[[bytes], bool]) -> Iterator[Entry]:
     is_box = is_mbox(path)
     for number, raw in enumerate(split_mbox(path) if is_box else [read_bytes(path)], 1):
         if raw.strip() and not skip(raw):

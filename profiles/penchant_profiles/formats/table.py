@@ -33,7 +33,7 @@ def read_table(
         for number, row in enumerate(islice(rows(delimiter), _MAX_ROWS_ABOVE_HEADER))
     ]
     if not candidates:
-        return
+        raise UnreadableError("is empty")
     matches, _, number, delimiter = max(candidates, key=lambda candidate: candidate[:3])
     if not matches:
         raise UnreadableError(f"has no header row with any of the columns {', '.join(expected)}")

@@ -5,10 +5,12 @@ document. Given what is known of it, a source yields changes. Any prefix of them
 so a source that is cut off resumes where it was.
 """
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated, Literal, Protocol, TypeAlias
 
 from msgspec import Meta, Struct
@@ -110,6 +112,11 @@ class Source(ABC):
     @abstractmethod
     def changes(self, known: Known) -> Iterator[Change]:
         """Raises PenchantError if the source as a whole cannot be read."""
+
+
+def expanded(path: str) -> Path:
+    """`Path.expanduser` raises for a user that does not exist; this leaves the path as it is."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def replace_items(

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.formats.files import FOLDER_SUFFIXES, Entry, entries
+from penchant_profiles.sources.mail_folders import has_unwanted_label, is_unwanted
 from penchant_profiles.sources.tree import TreeSource
 
 _NOT_WRITTEN_BY_HAND = frozenset({"node_modules", "site-packages", "__pycache__", "__MACOSX"})
@@ -29,4 +30,5 @@ class FolderSource(TreeSource):
         return not name.startswith(".") and name not in _NOT_WRITTEN_BY_HAND
 
     def entries(self, path: Path) -> Iterable[Entry]:
-        return entries(path)
+        in_junk = any(map(is_unwanted, path.with_suffix("").parts[len(self.root.parts) :]))
+        return entries(path, skip_mail=lambda raw: in_junk or has_unwanted_label(raw))

@@ -7,20 +7,18 @@ from pathlib import Path
 from penchant_profiles.document import Document
 from penchant_profiles.formats.files import Entry, mail_entries
 from penchant_profiles.formats.mbox import is_mbox
-from penchant_profiles.sources.base import Change, Checkpoint, Found, Gone, Known, Role
-from penchant_profiles.sources.mail_folders import is_unwanted
+from penchant_profiles.sources.base import Change, Checkpoint, Found, Known, Role
+from penchant_profiles.sources.mail_folders import has_unwanted_label, is_unwanted
 from penchant_profiles.sources.tree import TreeSource
 
 _COMPLETED = "/completed"  # no file's name: it marks that the first pass reached its end
 _IN_MAILDIR = re.compile(r"(?:^|/)(?:cur|new)/[^/.][^/]*?(?:[:;!]2,([A-Za-z]*))?$")
 _MAILDIR_FLAGS = {"S": "\\seen", "R": "\\answered", "F": "\\flagged"}
-# Google Takeout puts Spam and Trash in the same file as the rest.
-_GMAIL_LABELS = re.compile(rb"^X-Gmail-Labels: ?(.*?)\r?$", re.M)
 
 
 class MailboxSource(TreeSource):
     def changes(self, known: Known) -> Iterator[Change]:
-        yield from (change for change in super().changes(known) if change != Gone(_COMPLETED))
+        yield from super().changes(known)
         yield Checkpoint(_COMPLETED, "")
 
     def wants(self, name: str) -> bool:
@@ -43,7 +41,7 @@ class MailboxSource(TreeSource):
     def entries(self, path: Path) -> Iterable[Entry]:
         is_named = path == self.root or path.suffix.lower() in (".eml", ".mbox")
         if is_named or _IN_MAILDIR.search(path.as_posix()) or is_mbox(path):
-            return mail_entries(path, skip=_has_unwanted_label)
+            return mail_entries(path, skip=has_unwanted_label)
         return ()
 
     def found(self, name: str, item: str, document: Document, known: Known) -> Found:
@@ -56,8 +54,3 @@ class MailboxSource(TreeSource):
             is_fresh=known.cursor(_COMPLETED) is not None,
             flags=frozenset(flag for letter, flag in _MAILDIR_FLAGS.items() if letter in letters),
         )
-
-
-def _has_unwanted_label(raw: bytes) -> bool:
-    labels = _GMAIL_LABELS.search(raw, 0, 300)
-    return bool(labels and any(map(is_unwanted, labels[1].decode(errors="replace").split(","))))

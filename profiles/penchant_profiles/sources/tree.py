@@ -18,6 +18,7 @@ from penchant_profiles.sources.base import (
     Known,
     Role,
     Source,
+    expanded,
 )
 
 PRIVATE_MARKER = ".penchant-skip"
@@ -29,14 +30,14 @@ _MAX_PROBLEMS_PER_FILE = 20
 class LocalSource(Source):
     @classmethod
     def resolve(cls, target: str) -> str:
-        path = Path(target).expanduser()
+        path = expanded(target)
         if not target or not path.exists():
             raise PenchantError(f"{target!r} does not exist")
         return str(path.resolve())
 
     @property
     def root(self) -> Path:
-        return Path(self.settings.target).expanduser()
+        return expanded(self.settings.target)
 
     def require_root(self) -> None:
         if not self.root.exists():
@@ -70,6 +71,8 @@ class TreeSource(LocalSource):
     def changes_below(self, known: Known, names: Collection[str]) -> Iterator[Change]:
         """The changes at and below some paths, given relative to the root."""
         self.require_root()
+        if os.path.lexists(self.root / PRIVATE_MARKER):
+            raise PenchantError(f"{self.root} is not read, since it holds {PRIVATE_MARKER}")
         cursors: dict[str, str] = {}
         for name in names:
             cursors |= known.cursors(valid_unicode(name))
@@ -78,9 +81,10 @@ class TreeSource(LocalSource):
         gone = [
             name
             for name in cursors.keys() - files.keys()
-            if not any(name == folder or name.startswith(f"{folder}/") for folder in unlisted)
+            if not name.startswith("/")  # not a file: a source's own note
+            and not any(name == folder or name.startswith(f"{folder}/") for folder in unlisted)
         ]
-        if len(gone) > 1 and not files and next(self.walk("", {}), None) is None:
+        if len(gone) > 1 and not files and not any(self.root.glob("[!.]*")):
             raise PenchantError(
                 f"{self.root} is suddenly empty, as if unplugged; what was learned from it is "
                 "kept. Remove the source to forget it"
@@ -155,10 +159,10 @@ class TreeSource(LocalSource):
         except Exception as error:  # a parser may raise anything, and must cost one file only
             if name == ".":
                 raise PenchantError(f"{self.root}: {describe(error)}") from None
-            # What was read before stays, and a failure of the disk is tried again.
-            yield Checkpoint(
-                container, "" if isinstance(error, OSError) else stamp, [describe(error)]
-            )
+            is_passing = isinstance(error, OSError)  # a failure of the disk is tried again
+            if stored and not current and not is_passing:
+                yield Gone(container, stored)  # the file no longer says what it said
+            yield Checkpoint(container, "" if is_passing else stamp, [describe(error)])
             return
         if name == "." and not current and (stored or problems):
             cause = problems[0] if problems else "is suddenly empty; what was learned is kept"

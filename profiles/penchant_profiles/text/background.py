@@ -1,22 +1,15 @@
 """How common words are in general."""
 
-import re
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
-from penchant_profiles.errors import PenchantError
-from penchant_profiles.formats.plain import read_text
 from penchant_profiles.text.terms import Floats, TermIds, look_up
-from penchant_profiles.text.words import normalise, stem, word_id
+from penchant_profiles.text.words import stem, word_id
 
 _WORDFREQ_CODES = {"no": "nb"}
 _RAREST_LISTED = 1e-7  # below this wordfreq lists mostly names and misspellings
-_ENTRY = re.compile(r"(?P<word>.*?[^\s,;])[\s,;]+(?P<count>\d[\d.,'’ _]*(?:e[-+]?\d+)?)[\s,;]*")
-_GROUPED = re.compile(r"[1-9]\d{0,2}([.,'’ _])\d{3}(?:\1\d{3})*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,30 +48,3 @@ def background_for(languages: Iterable[str], listed: Mapping[str, float] | None)
     ids = np.fromiter(highest, np.uint64)
     order = np.argsort(ids)
     return Background(ids[order], np.fromiter(highest.values(), float)[order])
-
-
-def read_frequencies(path: Path) -> dict[str, float]:
-    """Probabilities from a list with a word and a count on each line, below any heading."""
-    counts: Counter[str] = Counter()
-    for number, line in enumerate(read_text(path).splitlines(), 1):
-        line = normalise(line).replace('"', "").strip()
-        if entry := _ENTRY.fullmatch(line):
-            counts[entry["word"]] += _count(entry["count"].strip(" ,"), f"{path}, line {number}")  # type: ignore[assignment]
-        elif counts and line.strip(",;\t ") and not line.startswith("#"):
-            raise PenchantError(
-                f"{path}, line {number}: expected a word and a count: {line[:60]!r}"
-            )
-    total = sum(counts.values())
-    if not total:
-        raise PenchantError(f"{path} has no line with a word and a count")
-    return {word: count / total for word, count in counts.items() if count}
-
-
-def _count(text: str, where: str) -> float:
-    """Counts are whole numbers as a rule, so 1.234 and 1,234 both exceed a thousand."""
-    try:
-        return float(
-            re.sub(r"\D", "", text) if _GROUPED.fullmatch(text) else text.replace(",", ".")
-        )
-    except ValueError:
-        raise PenchantError(f"{where}: {text!r} is not a count") from None

@@ -5,9 +5,8 @@ import ssl
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
 from imapclient import IMAPClient
@@ -15,7 +14,8 @@ from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginEr
 
 from penchant_profiles.document import digest
 from penchant_profiles.errors import PenchantError, describe
-from penchant_profiles.sources.base import SourceSettings
+from penchant_profiles.sources.base import SourceSettings, expanded
+from penchant_profiles.sources.imap.connection import Connection
 from penchant_profiles.sources.secrets import configured_secret, saved_secret
 
 TIMEOUT_SECONDS = 60
@@ -70,21 +70,14 @@ class Account:
         self._refusal: tuple[str, float, str] | None = None
 
     @contextmanager
-    def connect(self) -> Iterator[IMAPClient]:
+    def connect(self) -> Iterator[Connection]:
         """Whatever goes wrong with the connection while it is open becomes a MailServerError."""
         host = self.address.host
         try:
-            client = self._open()
-            try:
-                with self._login_lock:
-                    self._log_in(client)
-                yield client
-                # Never CLOSE: it expunges. And a broken link is not worth waiting for.
+            with closing(Connection(self._logged_in)) as connection:
+                yield connection
                 with suppress(IMAPClientError, OSError):
-                    client.logout()
-            finally:
-                with suppress(OSError):
-                    client.shutdown()
+                    connection.client.logout()
         except ssl.SSLCertVerificationError as error:
             raise MailServerError(
                 f"the certificate of {host} is not trusted ({error.verify_message}); "
@@ -97,29 +90,44 @@ class Account:
         """The user asked for another try."""
         self._refusal = None
 
-    def _open(self) -> IMAPClient:
-        ca_file = self._settings.ca_file
+    def _logged_in(self) -> IMAPClient:
+        client = self._open()
         try:
-            context = ssl.create_default_context(cafile=ca_file and Path(ca_file).expanduser())
-        except OSError as error:
-            raise PenchantError(f"cannot use the CA file {ca_file}: {describe(error)}") from None
-        is_implicit = self.address.scheme == "imaps"
+            if self.address.scheme == "imap":
+                self._start_tls(client)
+            with self._login_lock:
+                self._log_in(client)
+        except BaseException:
+            with suppress(OSError):
+                client.shutdown()
+            raise
+        return client
+
+    def _open(self) -> IMAPClient:
         client = IMAPClient(
             self.address.host,
             self.address.port,
-            ssl=is_implicit,
-            ssl_context=context,
+            ssl=self.address.scheme == "imaps",
+            ssl_context=self._tls,
             timeout=TIMEOUT_SECONDS,
         )
         client.normalise_times = False
-        if not is_implicit:
-            if not client.has_capability("STARTTLS"):
-                client.shutdown()
-                raise MailServerError(
-                    f"{self.address.host} offers no STARTTLS, so the password was not sent"
-                )
-            client.starttls(context)
         return client
+
+    def _start_tls(self, client: IMAPClient) -> None:
+        if not client.has_capability("STARTTLS"):
+            raise MailServerError(
+                f"{self.address.host} offers no STARTTLS, so no password was sent"
+            )
+        client.starttls(self._tls)
+
+    @property
+    def _tls(self) -> ssl.SSLContext:
+        ca_file = self._settings.ca_file
+        try:
+            return ssl.create_default_context(cafile=ca_file and expanded(ca_file))
+        except OSError as error:
+            raise PenchantError(f"cannot use the CA file {ca_file}: {describe(error)}") from None
 
     def _log_in(self, client: IMAPClient) -> None:
         # Kept once it has worked, since a password command may ask the user each time.

@@ -3,9 +3,8 @@
 import selectors
 import time
 
-from imapclient import IMAPClient
-
-from penchant_profiles.sources.imap.folders import INBOX, select
+from penchant_profiles.sources.imap.connection import Connection
+from penchant_profiles.sources.imap.folders import INBOX
 
 _RENEW_SECONDS = 120  # routers drop a silent connection long before the standard's 29 minutes
 _POLL_SECONDS = 15
@@ -19,10 +18,10 @@ class Doorbell:
     on a line that arrives in two packets.
     """
 
-    def __init__(self, client: IMAPClient) -> None:
-        self._client = client
-        self._can_idle = client.has_capability("IDLE")
-        select(client, INBOX)
+    def __init__(self, connection: Connection) -> None:
+        self._connection, self._client = connection, connection.client
+        self._can_idle = self._client.has_capability("IDLE")
+        connection.select(INBOX)
         self._listen()
 
     def wait(self, seconds: float) -> bool:
@@ -40,8 +39,7 @@ class Doorbell:
             self._client.idle_done()
 
     def _listen(self) -> None:
-        self._client.noop()  # news that is still pending would make `idle` raise
-        self._client._imap.untagged_responses.clear()  # or it piles up for as long as we listen
+        self._connection.poll()  # news that is still pending would make `idle` raise
         if self._can_idle:
             self._client.idle()
         self._renew_at = time.monotonic() + (_RENEW_SECONDS if self._can_idle else _POLL_SECONDS)

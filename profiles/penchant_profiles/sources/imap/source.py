@@ -1,12 +1,11 @@
 """An IMAP account's mail. A container is a folder, and an item is `UIDVALIDITY/UID`."""
 
 import json
-from collections.abc import Collection, Iterator
+import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-
-from imapclient import IMAPClient
-from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
+from datetime import date, timedelta
 
 from penchant_profiles.errors import UnreadableError, describe
 from penchant_profiles.formats.mail import read_mail
@@ -23,23 +22,16 @@ from penchant_profiles.sources.base import (
     SourceSettings,
 )
 from penchant_profiles.sources.imap.account import Account, Address
-from penchant_profiles.sources.imap.folders import (
-    Folder,
-    Selected,
-    fetch_identities,
-    fetch_messages,
-    list_folders,
-    select,
-    since,
-    uids_from,
-)
+from penchant_profiles.sources.imap.connection import Connection, Selected
+from penchant_profiles.sources.imap.fetching import fetch_each
+from penchant_profiles.sources.imap.folders import Folder
 
 BASELINE = "\n"
 """No folder's name. Its cursor tells how far each folder went when the account was added."""
 
-_RECENT_DAYS = 3
+_RECENT_DAYS = 4  # one more than can be flagged, since the server's day may differ from ours
 _MAX_RECENT = 2000
-_BATCH = 100
+_REST_SECONDS = 3600
 _ORDER = {Role.SENT: 0, Role.INBOX: 1, Role.ARCHIVE: 2}  # the profile first, then what is new
 
 
@@ -49,6 +41,10 @@ class _Listing:
     state: Selected
     new: list[int]
     gone: set[str]
+    mended: set[str]
+    """Records of trouble with messages that have since been read or deleted."""
+    is_resting: bool
+    """Whether a message that failed a short while ago is passed over."""
 
 
 class ImapSource(Source):
@@ -66,41 +62,42 @@ class ImapSource(Source):
             return []
         changes: list[Change] = []
         ends = {}
-        with self.account.connect() as client:
-            for folder in list_folders(client):
+        with self.account.connect() as connection:
+            for folder in connection.folders():
                 with suppress(UnreadableError):
-                    state = select(client, folder.name)
+                    state = connection.select(folder.name)
                     ends[folder.name] = state.validity, state.next_uid
-                    changes.append(_recent_mail(client, state))
+                    changes.append(_recent_mail(connection, state))
         return [*changes, Checkpoint(BASELINE, json.dumps(ends))]
 
     def changes(self, known: Known) -> Iterator[Change]:
         cursors = known.cursors()
-        with self.account.connect() as client:
-            folders = list_folders(client)
+        with self.account.connect() as connection:
+            folders = connection.folders()
             listings = []
             # The inbox is listed last and read early. Mail that shows in two folders, as on
             # Gmail, is then first met in the inbox.
             for folder in reversed(folders):
                 try:
-                    state = select(client, folder.name)
+                    state = connection.select(folder.name)
                 except UnreadableError as error:
                     yield Checkpoint(folder.name, "", [describe(error)])
                     continue
                 if cursors.get(folder.name) == _cursor(state):
                     continue
                 if folder.role is None:
-                    yield _recent_mail(client, state)
+                    yield _recent_mail(connection, state)
                     yield Gone(folder.name)
                     yield Checkpoint(folder.name, _cursor(state))
                 else:
-                    listings.append(_list(client, folder, state, known))
+                    listings.append(_list(connection, folder, state, known))
             yield Expect(sum(len(listing.new) for listing in listings))
             for listing in sorted(
                 listings, key=lambda one: _ORDER[one.folder.role or Role.ARCHIVE]
             ):
-                yield from _read(client, listing, known)
-        yield from map(Gone, cursors.keys() - {BASELINE, *(folder.name for folder in folders)})
+                yield from _read(connection, listing, known)
+        names = {BASELINE, *(folder.name for folder in folders)}
+        yield from (Gone(one) for one in cursors if one.partition("/\t")[0] not in names)
 
 
 class NewMail:
@@ -108,20 +105,25 @@ class NewMail:
 
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
-        self._last: Selected | None = None
+        self._validity, self._next_uid = 0, 0
 
-    def look(self, client: IMAPClient, known: Known) -> Iterator[Found]:
-        state = select(client, self.folder.name)
-        last = self._last
-        if last and last.validity == state.validity:
-            uids = uids_from(client, last.next_uid) if state.next_uid > last.next_uid else []
+    def may_have_come(self, connection: Connection) -> bool:
+        """Asks without leaving the folder that is selected."""
+        return connection.next_uid(self.folder.name) != self._next_uid
+
+    def look(self, connection: Connection, known: Known) -> Iterator[Found | Checkpoint]:
+        state = connection.select(self.folder.name)
+        connection.poll()
+        if state.validity == self._validity:
+            uids = wanted = connection.uids_from(self._next_uid)
         else:
             stored = known.items(self.folder.name)
-            first = _first_fresh_uid(known, self.folder, state)
-            newest = uids_from(client, first)[-_MAX_RECENT:] if state.count else []
-            uids = [uid for uid in reversed(newest) if state.item(uid) not in stored]
-        yield from _messages(client, self.folder, state, uids, known, [])
-        self._last = state
+            uids = connection.uids_from(_first_fresh_uid(known, self.folder, state))
+            wanted = [uid for uid in uids[-_MAX_RECENT:] if state.item(uid) not in stored]
+            self._next_uid = 0
+        yield from _messages(connection, self.folder, state, wanted, known)
+        self._validity = state.validity
+        self._next_uid = max(self._next_uid, state.next_uid, max(uids, default=0) + 1)
 
 
 def _cursor(state: Selected) -> str:
@@ -129,9 +131,10 @@ def _cursor(state: Selected) -> str:
     return f"{state.validity} {state.next_uid} {state.count}"
 
 
-def _recent_mail(client: IMAPClient, state: Selected) -> Sighted:
-    uids = sorted(client.search(since(_RECENT_DAYS)))[-_MAX_RECENT:] if state.count else []
-    return Sighted([identity for identity, _ in fetch_identities(client, uids)])
+def _recent_mail(connection: Connection, state: Selected) -> Sighted:
+    since = date.today() - timedelta(_RECENT_DAYS)
+    uids = connection.search("SINCE", since)[-_MAX_RECENT:] if state.count else []
+    return Sighted([identity for identity, _ in connection.identities(uids)])
 
 
 def _first_fresh_uid(known: Known, folder: Folder, state: Selected) -> int:
@@ -139,61 +142,62 @@ def _first_fresh_uid(known: Known, folder: Folder, state: Selected) -> int:
     return int(next_uid) if validity == state.validity else 1
 
 
-def _list(client: IMAPClient, folder: Folder, state: Selected, known: Known) -> _Listing:
+def _list(connection: Connection, folder: Folder, state: Selected, known: Known) -> _Listing:
     stored = known.items(folder.name)  # before the search, or mail stored meanwhile looks gone
-    present = {state.item(uid): uid for uid in (client.search("ALL") if state.count else [])}
-    new = sorted((uid for item, uid in present.items() if item not in stored), reverse=True)
-    return _Listing(folder, state, new, stored - present.keys())
+    present = {state.item(uid): uid for uid in (connection.search("ALL") if state.count else [])}
+    unread = {_trouble(folder, item): uid for item, uid in present.items() if item not in stored}
+    prefix = _trouble(folder, "")
+    failed = {
+        n: float(when) for n, when in known.cursors(folder.name).items() if n.startswith(prefix)
+    }
+    resting = {
+        name for name in failed.keys() & unread if failed[name] > time.time() - _REST_SECONDS
+    }
+    new = sorted((uid for name, uid in unread.items() if name not in resting), reverse=True)
+    return _Listing(
+        folder, state, new, stored - present.keys(), failed.keys() - unread, bool(resting)
+    )
 
 
-def _read(client: IMAPClient, listing: _Listing, known: Known) -> Iterator[Change]:
-    name = listing.folder.name
-    problems: list[str] = []
+def _read(connection: Connection, listing: _Listing, known: Known) -> Iterator[Change]:
+    name, state = listing.folder.name, listing.state
     try:
-        if select(client, name).validity != listing.state.validity:
+        if connection.select(name).validity != state.validity:
             return
     except UnreadableError:
         return  # deleted since it was listed; the next pass settles it
-    yield from _messages(client, listing.folder, listing.state, listing.new, known, problems)
+    is_whole = not listing.is_resting
+    for change in _messages(connection, listing.folder, state, listing.new, known):
+        is_whole &= isinstance(change, Found)
+        yield change
     yield Gone(name, listing.gone)
-    yield Checkpoint(name, "" if problems else _cursor(listing.state), problems[:20])
+    yield from map(Gone, listing.mended)
+    yield Checkpoint(name, _cursor(state) if is_whole else "")
 
 
 def _messages(
-    client: IMAPClient,
-    folder: Folder,
-    state: Selected,
-    uids: list[int],
-    known: Known,
-    problems: list[str],
-) -> Iterator[Found]:
+    connection: Connection, folder: Folder, state: Selected, uids: list[int], known: Known
+) -> Iterator[Found | Checkpoint]:
     first_fresh = _first_fresh_uid(known, folder, state) if uids else 0
-    batches: list[Collection[int]] = [uids[at : at + _BATCH] for at in range(0, len(uids), _BATCH)]
-    while batches:
-        batch = batches.pop(0)
+    for uid, message in fetch_each(connection, state, uids):
         try:
-            messages = list(fetch_messages(client, batch))
-        except IMAPClientAbortError:
-            raise
-        except IMAPClientError as error:
-            # One message that the server cannot serve fails its whole batch.
-            if len(batch) > 1:
-                batches[:0] = [[uid] for uid in batch]
-            else:
-                problems.append(f"UID {min(batch)}: {describe(error)}")
+            if isinstance(message, Exception):
+                raise message
+            document = read_mail(message.raw)
+        except Exception as error:  # no message may stop the rest
+            yield Checkpoint(_trouble(folder, state.item(uid)), str(time.time()), [describe(error)])
             continue
-        for message in messages:
-            try:
-                document = read_mail(message.raw)
-            except Exception as error:  # no message may stop the rest
-                problems.append(f"UID {message.uid}: {describe(error)}")
-                continue
-            yield Found(
-                folder.name,
-                state.item(message.uid),
-                document,
-                folder.role or Role.ARCHIVE,
-                is_fresh=message.uid >= first_fresh,
-                received=message.received,
-                flags=message.flags,
-            )
+        yield Found(
+            folder.name,
+            state.item(uid),
+            document,
+            folder.role or Role.ARCHIVE,
+            is_fresh=uid >= first_fresh,
+            received=message.received,
+            flags=message.flags,
+        )
+
+
+def _trouble(folder: Folder, item: str) -> str:
+    """The container that records when a message could not be read, and why."""
+    return f"{folder.name}/\t{item}"
