@@ -31,7 +31,7 @@ def renamed(raw, copy):
     return raw.replace(b"<m0", b"<c%d.m0" % copy)
 
 
-def fill(server, size):
+def fill(server, size, inbox):
     """Returns the user's address, and messages of the kind that they answer."""
     raws, labels = data.messages("rsig"), data.labels("rsig")
     person = labels["people"][0]
@@ -39,12 +39,15 @@ def fill(server, size):
     pool = raws[: labels["first_after_cut"]] + data.messages("rhelp") + data.messages("openbmc")
     own = set(person["own"])
     then = time.time() - 30 * 86_400
-    numbered = list(islice(enumerate(cycle(range(len(pool)))), size))
-    for folder, is_mine in (("Sent", True), ("INBOX", False)):
-        chosen = ((at, number) for at, number in numbered if (number in own) == is_mine)
-        server.seed(folder, ((renamed(pool[n], at // len(pool)), then) for at, n in chosen))
-    with server.client("INBOX") as client:
-        client.search(["BEFORE", "1-Jan-2000"])  # a server in use has its own index built
+    folders = {"Sent": [], "INBOX": [], "Archive": []}
+    for at in range(size):
+        copy, number = divmod(at, len(pool))
+        folder = "Sent" if number in own else "INBOX" if at < inbox else "Archive"
+        folders[folder].append((number, copy))
+    for folder, members in folders.items():
+        server.seed(folder, ((renamed(pool[number], copy), then) for number, copy in members))
+        with server.client(folder) as client:
+            client.search(["BEFORE", "1-Jan-2000"])  # a server in use has its own index built
     return me, [raws[number] for number in person["test_pos"]], pool
 
 
@@ -135,8 +138,8 @@ def running(home):
         show("stopping", [timed(daemon.wait)])
 
 
-def measure(server, home, folder, size):
-    me, wanted, pool = fill(server, size)
+def measure(server, home, folder, size, inbox):
+    me, wanted, pool = fill(server, size, inbox)
     notes, more = folder / "notes", folder / "more"
     notes.mkdir()
     more.mkdir()
@@ -184,10 +187,11 @@ def measure(server, home, folder, size):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--messages", type=int, default=20_000)
-    size = parser.parse_args().messages
+    parser.add_argument("--inbox", type=int, default=20_000, help="the rest is in Archive")
+    options = parser.parse_args()
     os.environ["MAIL_PASSWORD"] = dovecot.PASSWORD
     with dovecot.Dovecot() as server, data.scratch_home() as (home, folder):
-        measure(server, home, folder, size)
+        measure(server, home, folder, options.messages, options.inbox)
 
 
 if __name__ == "__main__":
