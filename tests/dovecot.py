@@ -1,6 +1,9 @@
 """A private Dovecot on loopback, and a user's mail program for it."""
 
+import base64
 import grp
+import hmac
+import json
 import os
 import pwd
 import shutil
@@ -38,13 +41,20 @@ auth_verbose = yes
 mail_location = maildir:~/Maildir
 mail_fsync = never
 mail_max_userip_connections = 30
+auth_mechanisms = plain login xoauth2 oauthbearer
+passdb {{
+  driver = oauth2
+  mechanisms = xoauth2 oauthbearer
+  args = {folder}/oauth2.conf
+}}
 passdb {{
   driver = static
+  mechanisms = plain login
   args = password={password}
 }}
 userdb {{
   driver = static
-  args = uid={uid} gid={gid} home={folder}/home/%u
+  args = uid={uid} gid={gid} home={folder}/home/%u allow_all_users=yes
 }}
 namespace inbox {{
   inbox = yes
@@ -68,6 +78,29 @@ service anvil {{
 }}
 """
 _FOLDER = "mailbox {name} {{\n special_use = \\{name}\n auto = subscribe\n}}"
+
+_OAUTH = """introspection_mode = local
+local_validation_key_dict = fs:posix:prefix={folder}/keys/
+username_attribute = sub
+"""
+_TOKEN_KEY = b"a key for these tests alone"
+LIKE_EXCHANGE = (
+    "imap_capability = IMAP4rev1 SASL-IR UIDPLUS MOVE ID UNSELECT CHILDREN IDLE NAMESPACE"
+    " LITERAL+\n"
+)
+
+
+def access_token(seconds=3600, user=USER):
+    """A token that the server accepts for that long; negative for one that has expired."""
+
+    def encoded(data):
+        return base64.urlsafe_b64encode(data).rstrip(b"=")
+
+    now = int(time.time())
+    claims = {"sub": user, "iat": now - 7200, "nbf": now - 7200, "exp": now + seconds}
+    parts = ({"alg": "HS256", "typ": "JWT"}, claims)
+    signed = b".".join(encoded(json.dumps(part).encode()) for part in parts)
+    return (signed + b"." + encoded(hmac.digest(_TOKEN_KEY, signed, "sha256"))).decode()
 
 
 def unavailable():
@@ -104,6 +137,9 @@ class Dovecot:
             folders="\n".join(_FOLDER.format(name=n) for n in ("Sent", "Trash", "Junk", "Archive")),
         )
         self.config.write_text(settings + extra_config)
+        (self.folder / "oauth2.conf").write_text(_OAUTH.format(folder=self.folder))
+        (self.folder / "keys/default/HS256").mkdir(parents=True)
+        (self.folder / "keys/default/HS256/default").write_bytes(base64.b64encode(_TOKEN_KEY))
 
     def __enter__(self):
         self.start()

@@ -29,7 +29,14 @@ class SourceSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     refresh_minutes: Annotated[float, Meta(gt=0, le=1_000_000)] | None = None
     password_command: str | None = None
     password_env: str | None = None
+    token_command: str | None = None
+    oauth: Literal["google", "microsoft"] | None = None
+    client_id: str | None = None
+    tenant: str | None = None
     ca_file: str | None = None
+    mark: str = "flag"
+    daily_megabytes: Annotated[float, Meta(gt=0)] | None = None
+    attachment_megabytes: Annotated[float, Meta(ge=0, le=100)] = 10
     base_url: str | None = None
 
 
