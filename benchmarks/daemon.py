@@ -152,7 +152,7 @@ def measure(server, home, folder, size, inbox):
 
     def can_flag():
         snapshot = home.snapshots.current()
-        return snapshot and snapshot.summary.threshold is not None
+        return snapshot and snapshot.summary.has_threshold
 
     started = time.monotonic()
     with running(home) as (daemon, memory):

@@ -20,7 +20,7 @@ def test_the_best_new_mail_is_flagged_and_nothing_else_changes(penchant, account
     assert account.flags() == before | {"good": MARK}
     entries = penchant.entries()
     assert sorted(entry.is_flagged for entry in entries) == [False, True]
-    assert all(entry.scores.keys() == {"blend", "imap"} for entry in entries)
+    assert all(entry.scores.keys() == {"blend", "imap", "learned"} for entry in entries)
     assert penchant.json("sync")[0]["flags"] == 0
 
 
@@ -79,7 +79,9 @@ def test_preview_writes_nothing_and_uses_up_nothing(penchant, account):
     assert (row["title"], account.flags(), penchant.entries()) == ("good", before, [])
     penchant("sync")
     assert account.flagged() == {"good"}
-    assert row["score"] == pytest.approx(max(entry.scores["blend"] for entry in penchant.entries()))
+    assert row["score"] == pytest.approx(
+        max(entry.scores["learned"] for entry in penchant.entries())
+    )
     assert penchant.json("mail", "preview") == []
     assert [row["title"] for row in penchant.json("mail", "preview", "--past", 1)] == ["good"]
 
@@ -141,8 +143,16 @@ def test_outcomes(penchant, account):
     account.deliver(mail("Re", sender=ME, In_Reply_To="<written@example.org>"), folder="Sent")
     account.deliver(mail("Re", sender=ME, In_Reply_To="<forged@example.org>"))
     penchant("sync")
-    assert [list(entry.outcomes) for entry in penchant.entries()] == [
-        *([], ["unflagged"], ["read"], ["starred"], ["replied"], ["replied"], []),
+    assert [sorted(entry.outcomes) for entry in penchant.entries()] == [
+        *(
+            [],
+            ["unflagged"],
+            ["archived", "read"],
+            ["starred"],
+            ["replied"],
+            ["deleted", "replied"],
+            [],
+        ),
     ]
 
 

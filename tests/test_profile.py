@@ -105,7 +105,7 @@ def test_another_address_needs_no_reading_again(penchant, tmp_path):
 def test_pins_and_bans(penchant, tmp_path):
     penchant.add("folder", write(tmp_path / "notes", {"a.txt": GLACIERS}))
     message = write(tmp_path, {"m.eml": mail("Quantum dots")}) / "m.eml"
-    assert penchant.json("score", message)[0]["score"] == 0
+    assert penchant.json("score", message, "--no-learning")[0]["score"] == 0
     penchant("profile", "pin", "Quantum Dots")
     penchant("profile", "ban", "glaciers")
     terms = penchant.terms()
@@ -115,7 +115,7 @@ def test_pins_and_bans(penchant, tmp_path):
         "sources": ["pinned"],
     }
     assert not [term for term in terms if "glacier" in term]
-    assert penchant.json("score", message)[0]["reasons"][0]["term"] == "quantum dots"
+    assert "quantum dots" in [one["term"] for one in penchant.json("score", message)[0]["reasons"]]
     assert "quantum dots" not in penchant.terms("--profile", "notes")
     penchant("profile", "reset", "glaciers", "quantum dots")
     assert "glacier" in penchant.terms()
@@ -146,5 +146,6 @@ def test_scores_keep_input_order_and_do_not_depend_on_each_other(penchant, tmp_p
         "weight": 0,
         "sources": ["notes"],
     }
-    assert penchant.json("score", mbox(tmp_path / "one", raws[1:2])) == rows[1:2]
+    alone = penchant.json("score", mbox(tmp_path / "one", raws[1:2]))
+    assert alone == penchant.json("score", tmp_path / "box")[1:2]
     assert penchant.found("soup") == []

@@ -18,7 +18,7 @@ _WEIGHT_BY_LENGTH = np.array([0, 1, 0.5, 0.25])  # a phrase's words have been co
 
 @dataclass(frozen=True, slots=True)
 class Reason:
-    kind: Literal["profile", "query"]
+    kind: Literal["profile", "query", "learned", "sender", "header", "rule"]
     term: str
     weight: float
     sources: tuple[str, ...] = ()

@@ -45,6 +45,8 @@ class Document:
     parent: str = ""
     """The Message-ID of the mail that this one answers."""
     written: float | None = None
+    is_bulk: bool = False
+    """A newsletter or a machine's notice, by its headers. A discussion list's mail is not."""
     fingerprint: str = ""
     """What makes a mail the same mail wherever it lies; see `identity`."""
 

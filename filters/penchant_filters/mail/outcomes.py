@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from penchant_filters.mail.policy import ANSWERED, FLAGGED, SEEN
+from penchant_filters.mail.styles import MarkStyle
 
 
 class Outcome(StrEnum):
@@ -10,14 +11,16 @@ class Outcome(StrEnum):
     REPLIED = "replied"
     STARRED = "starred"
     UNFLAGGED = "unflagged"
+    ARCHIVED = "archived"
+    DELETED = "deleted"
 
 
-def outcomes_of(flags: frozenset[str], *, is_ours: bool) -> set[Outcome]:
-    """`is_ours`: Penchant set the flag and has not yet seen it removed."""
+def outcomes_of(flags: frozenset[str], ours: MarkStyle | None) -> set[Outcome]:
+    """`ours`: the mark that Penchant set, if it has not yet seen it removed."""
     signs = {
         Outcome.READ: SEEN in flags,
         Outcome.REPLIED: ANSWERED in flags,
-        Outcome.STARRED: FLAGGED in flags and not is_ours,
-        Outcome.UNFLAGGED: FLAGGED not in flags and is_ours,
+        Outcome.STARRED: FLAGGED in flags and not (ours and ours.kind == "flag"),
+        Outcome.UNFLAGGED: ours is not None and ours.sign not in flags,
     }
     return {outcome for outcome, holds in signs.items() if holds}

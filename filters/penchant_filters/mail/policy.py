@@ -13,6 +13,7 @@ MIN_HISTORY = 10
 """With fewer messages to compare with, "the top tenth" means nothing."""
 
 SEEN, ANSWERED, FLAGGED, DELETED = "\\seen", "\\answered", "\\flagged", "\\deleted"
+KEYWORD = "$Penchant"
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +31,11 @@ def threshold(scores: Floats, times: Sequence[float], share: float, per_day: flo
         return None
     usual_day = median(Counter(time // DAY for time in times).values())
     passing = int(len(scores) * min(share, per_day / usual_day) + 1e-9)
-    return float(sorted(scores, reverse=True)[passing]) if passing < len(scores) else 0.0
+    return (
+        float(sorted(scores, reverse=True)[passing])
+        if passing < len(scores)
+        else float(min(scores)) - 1
+    )
 
 
 def is_recent(received: float | None, written: float | None, now: float, newest: float) -> bool:
@@ -44,11 +49,9 @@ def is_untouched(flags: frozenset[str]) -> bool:
     return flags.isdisjoint({SEEN, ANSWERED, FLAGGED, DELETED})
 
 
-def deserves_flag(candidate: Candidate, score: float, bar: float | None, now: float) -> bool:
+def may_be_flagged(candidate: Candidate, now: float) -> bool:
     return (
-        bar is not None
-        and score > bar
-        and candidate.is_in_inbox
+        candidate.is_in_inbox
         and is_untouched(candidate.flags)
         and is_recent(candidate.received, None, now, now)
     )

@@ -14,6 +14,8 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from penchant.config.settings import BLEND
+from penchant_filters.mail.judging import Calibration
+from penchant_filters.mail.learned import Learned
 from penchant_profiles.model.term_model import TermModel, origins_of
 from penchant_profiles.text.terms import Floats, Indices, find
 
@@ -32,7 +34,8 @@ class Summary(Struct, frozen=True):
     arms: tuple[str, ...]
     """The names of the models: the blend, each source, and online and local if both exist."""
     pins: dict[int, str]
-    threshold: float | None
+    calibrations: dict[str, Calibration]
+    has_threshold: bool
 
 
 class _Manifest(Struct):
@@ -62,6 +65,10 @@ class Snapshot:
     def model(self, arm: str) -> TermModel:
         return TermModel(*(self._arrays[f"{arm}/{column}"] for column in _COLUMNS))
 
+    @property
+    def learned(self) -> Learned:
+        return Learned(*(self._arrays[f"/{column.name}"] for column in fields(Learned)))
+
     def personal_scores(self, arm: str, keys: Indices) -> Floats:
         """How well each document fits the model; NaN for one that came after the snapshot."""
         is_known, rows = find(self._arrays["keys"], keys.astype(np.uint64))
@@ -74,11 +81,13 @@ def write_snapshot(
     folder: Path,
     summary: Summary,
     models: Mapping[str, TermModel],
+    learned: Learned,
     keys: list[int],
     personal: Mapping[str, Floats],
 ) -> None:
     def arrays() -> Iterator[tuple[str, NDArray[Any]]]:
         yield "keys", np.array(keys, dtype=np.uint64)
+        yield from ((f"/{one.name}", getattr(learned, one.name)) for one in fields(Learned))
         for arm, model in models.items():
             yield f"{arm}/personal", personal[arm]
             yield from ((f"{arm}/{column}", getattr(model, column)) for column in _COLUMNS)

@@ -27,12 +27,12 @@ _paths = click.argument("paths", nargs=-1, required=True, type=click.Path(path_t
 @click.command()
 @_paths
 @profile_option
-@click.option("--no-learning", is_flag=True, expose_value=False, help="Use the profile alone.")
+@click.option("--no-learning", is_flag=True, help="Use the profile alone.")
 @json_option
-def score(paths: tuple[Path, ...], source: str | None, as_json: bool) -> None:
+def score(paths: tuple[Path, ...], source: str | None, no_learning: bool, as_json: bool) -> None:
     """Score each message or document in files as if it had just arrived."""
     with Home(Paths.default()) as home, _documents(paths) as documents:
-        scored = scoring.score(home, documents, source)
+        scored = scoring.score(home, documents, source, learning=not no_learning)
         if as_json:
             print_json(scored_row(*pair) for pair in scored)
         else:

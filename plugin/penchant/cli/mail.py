@@ -1,4 +1,4 @@
-"""mail preview, undo and resume."""
+"""mail preview, digest, feedback, filter, undo and resume."""
 
 import sys
 
@@ -8,11 +8,12 @@ from penchant.cli.output import json_option, print_json, print_scored, say, scor
 from penchant.home import Home, Paths
 from penchant.operations import jobs
 from penchant.operations.status import why_not_flagging
+from penchant_profiles.errors import describe
 
 
 @click.group()
 def mail() -> None:
-    """Preview, take back and resume flagging."""
+    """See, correct and take back what is flagged."""
 
 
 @mail.command()
@@ -42,6 +43,70 @@ def preview(past: float | None, as_json: bool) -> None:
         if not result.considered and past is None:
             say("None is waiting to be judged. To try it on last week's mail, add --past 7.")
     sys.exit(bool(result.errors))
+
+
+@mail.command()
+@click.option("--days", type=click.FloatRange(0, min_open=True), default=1, help="How far back.")
+@click.option("--near", type=click.IntRange(0), default=5, help="How many near misses.")
+@json_option
+def digest(days: float, near: int, as_json: bool) -> None:
+    """List the day's best mail and the near misses."""
+    from penchant.operations import reviewing
+
+    with Home(Paths.default()) as home:
+        result = reviewing.digest(home, days, near)
+    if as_json:
+        print_json(
+            scored_row(message, score) | {"flagged": is_flagged}
+            for message, score, is_flagged in result.best + result.near_misses
+        )
+        return
+    for heading, rows in (("Best", result.best), ("Near misses", result.near_misses)):
+        if rows:
+            say(heading, bold=True, underline=True)
+        for message, score, is_flagged in rows:
+            print_scored(message, score)
+            say(f"{'':8}{'flagged · ' * is_flagged}{message.id}\n", dim=True)
+    say(f"{result.total:,} new messages in the last {24 * days:g} hours.")
+    if result.total:
+        say("To teach Penchant: penchant mail feedback more|less 'MESSAGE-ID'")
+
+
+@mail.command()
+@click.argument("wish", type=click.Choice(["more", "less", "clear"], case_sensitive=False))
+@click.argument("message_id")
+@json_option
+def feedback(wish: str, message_id: str, as_json: bool) -> None:
+    """Ask for more or less mail like this one, or clear what you said."""
+    from penchant.operations import reviewing
+
+    with Home(Paths.default()) as home:
+        message = reviewing.give_feedback(home, message_id, {"more": True, "less": False}.get(wish))
+    if as_json:
+        print_json([{"id": message.id, "title": message.title, "feedback": wish}])
+    else:
+        say(f"{'Nothing said of' if wish == 'clear' else f'{wish.title()} like'}: {message.title}")
+
+
+@mail.command("filter")
+def filter_message() -> None:
+    """Copy a message from stdin to stdout, with an X-Penchant-Score header.
+
+    Whatever goes wrong, the message passes through whole and the exit status is 0.
+    """
+    raw = sys.stdin.buffer.read()
+    try:
+        from penchant.operations import scoring
+        from penchant_filters.mail.header import with_score
+        from penchant_profiles.formats.mail import read_mail
+
+        with Home(Paths.default()) as home:
+            [(_, score)] = scoring.score(home, [read_mail(raw)])
+        raw = with_score(raw, score.value)
+    except Exception as error:
+        warn(f"penchant: not scored: {describe(error)}")
+    sys.stdout.buffer.write(raw)
+    sys.stdout.buffer.flush()
 
 
 @mail.command()

@@ -85,6 +85,20 @@ def print_scored(document: Document, score: "Score", snippet: str = "") -> None:
     if by_source:
         terms = "; ".join(f"{', '.join(terms)} ({source})" for source, terms in by_source.items())
         say(f"{indent}your terms: {terms}", fg="green")
+    wording = {
+        "sender": "you write to {}",
+        "learned": "learned: {}",
+        "rule": "rule, {}",
+        "header": "{}",
+    }
+    for label, colour, sign in (("for", "green", 1), ("against", "red", -1)):
+        said = [
+            wording[r.kind].format(r.term)
+            for r in score.reasons
+            if r.kind in wording and r.weight * sign > 0
+        ]
+        if said:
+            say(f"{indent}{label}: {'; '.join(said)}", fg=colour)
 
 
 def ago(moment: float | None) -> str:

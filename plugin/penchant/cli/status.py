@@ -9,6 +9,7 @@ from penchant.home import Home, Paths
 from penchant.operations.jobs import is_daemon_running
 from penchant.operations.status import (
     progress,
+    size_on_disk,
     source_statuses,
     why_not_flagging,
 )
@@ -30,6 +31,7 @@ def status(as_json: bool) -> None:
         if is_running and (work := progress(home)):
             say(f"Busy:      {work}")
         say(f"Flagging:  {f'off ({obstacle})' if obstacle else 'on'}")
+        say(f"Stored:    {size_on_disk(home) / 1e6:,.1f} MB in {home.paths.data}")
         counts = home.store.log.counts()
         say(f"New mail:  {', '.join(f'{count:,} {what}' for what, count in counts.items())}")
         for task, cause in home.store.troubles().items():

@@ -10,6 +10,7 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 from msgspec import Meta, Struct, field
 
+from penchant_filters.mail.styles import MarkStyle
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.formats.plain import read_text
 from penchant_profiles.sources.base import SourceSettings, Use
@@ -17,8 +18,12 @@ from penchant_profiles.sources.kinds import KINDS, uses
 
 BLEND, ONLINE, LOCAL = "blend", "online", "local"
 """The models that mix sources. Every other model has its source's name."""
+LEARNED = "learned"
+"""In the log, the score that flags go by."""
+RESERVED = (BLEND, ONLINE, LOCAL, LEARNED)
 
 _S = TypeVar("_S", bound=Struct)
+_Rule = Annotated[str, Meta(min_length=2)]
 _NAME = re.compile(r"\w[\w.@+-]{0,63}")
 _ADDRESS = re.compile(r"[^\s@<>,;]+@[^\s@<>,;]+")
 
@@ -33,6 +38,9 @@ class MailSettings(Struct, frozen=True):
     flag: bool = True
     share: Annotated[float, Meta(gt=0, le=1)] = 0.1
     per_day: Annotated[float, Meta(gt=0)] = 10
+    max_per_day: Annotated[int, Meta(ge=0)] | None = None
+    always: tuple[_Rule, ...] = ()
+    never: tuple[_Rule, ...] = ()
 
 
 class SearchSettings(Struct, frozen=True):
@@ -106,10 +114,10 @@ def nearest(word: str, valid: Collection[str]) -> str:
 
 
 def check_name(name: str) -> None:
-    if not _NAME.fullmatch(name) or name in (BLEND, ONLINE, LOCAL):
+    if not _NAME.fullmatch(name) or name in RESERVED:
         raise PenchantError(
             f"{name!r} cannot name a source: use up to 64 letters, digits, dots and dashes, "
-            f"other than {BLEND}, {ONLINE} and {LOCAL}"
+            f"other than {', '.join(RESERVED)}"
         )
 
 
@@ -124,6 +132,7 @@ def _source(name: str, table: Any) -> SourceSettings:
         raise PenchantError(
             f"{prefix}kind: there is no {source.kind!r}{nearest(source.kind, KINDS)}"
         )
+    MarkStyle.parse(source.mark)
     return source
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from penchant.config.settings import BLEND, LOCAL, ONLINE
+from penchant.config.settings import BLEND, LEARNED, LOCAL, ONLINE, RESERVED
 from penchant.store.log import Entry
 from penchant_filters.mail.outcomes import Outcome
 from penchant_filters.mail.policy import MAX_AGE
@@ -55,7 +55,7 @@ def compare(entries: Sequence[Entry], online: Collection[str], now: float) -> Co
         samples[arm] = _resampled_aucs(scores, is_replied)
         low, high = np.quantile(samples[arm], [0.025, 0.975]).tolist()
         is_online = arm in online or arm == ONLINE
-        origin = "both" if arm == BLEND else ONLINE if is_online else LOCAL
+        origin = "both" if arm in (BLEND, LEARNED) else ONLINE if is_online else LOCAL
         auc = float(roc_auc_score(is_replied, scores))
         results.append(ArmResult(arm, auc, low, high, origin, len(settled), replies))
     results.sort(key=lambda result: -result.auc)
@@ -92,7 +92,7 @@ def _verdicts(ranking: list[str], samples: dict[str, Floats]) -> list[str]:
     def is_ahead(first: str, second: str, comparisons: int = 1) -> bool:
         return bool(np.quantile(samples[first] - samples[second], 0.025 / comparisons) > 0)
 
-    sources = [arm for arm in ranking if arm not in (BLEND, ONLINE, LOCAL)]
+    sources = [arm for arm in ranking if arm not in RESERVED]
     verdicts = []
     if len(sources) < 2:
         verdicts.append("There is one profile source; add another to compare.")

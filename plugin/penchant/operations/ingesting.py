@@ -89,7 +89,7 @@ def _note_mail(home: Home, record: SourceRecord, found: Found, newest: float) ->
     record.see([identity])
     if found.is_fresh and (item := log.item_of(record.name, identity)) is not None:
         # Whose a star is takes the journal and the server to tell.
-        outcomes = outcomes_of(found.flags, is_ours=False) - {Outcome.STARRED}
+        outcomes = outcomes_of(found.flags, None) - {Outcome.STARRED}
         log.add_outcomes([(item, outcome) for outcome in outcomes], time.time())
 
 

@@ -115,6 +115,7 @@ class Keeper:
                 if source.settings.kind == "imap":
                     self.take_baseline(name)
                 self.take(name, self._giving_way(source.changes(record)), ingested)
+                self.home.store.log.note_moves(name, time.time())
                 record.update(synced=time.time(), error=None, remaining=0)
             except StoppedError:
                 raise

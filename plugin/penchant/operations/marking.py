@@ -10,9 +10,11 @@ from penchant.home import Home
 from penchant.operations.triage import is_flagging
 from penchant.store.journal import Mark, MarkState
 from penchant.store.log import Followed
-from penchant_filters.mail.marks import KEYWORD, has_keyword, remove_mark, set_mark
+from penchant.store.store import Counter
+from penchant_filters.mail.marks import has_keyword, remove_mark, set_mark, state_of
 from penchant_filters.mail.outcomes import Outcome, outcomes_of
-from penchant_filters.mail.policy import FLAGGED, MAX_AGE
+from penchant_filters.mail.policy import KEYWORD, MAX_AGE
+from penchant_filters.mail.styles import MarkStyle
 from penchant_profiles.errors import UnreadableError
 from penchant_profiles.sources.imap.connection import Connection, Fetched, Selected
 from penchant_profiles.sources.imap.folders import INBOX
@@ -47,16 +49,19 @@ class Marker:
     def observe(self, connection: Connection, *, inbox_only: bool = False) -> None:
         """Logs what the flags of recent arrivals say that the user did."""
         with self._lock:
-            ours = {mark.item for mark in self._journal.marks(self._account, MarkState.SET)}
+            ours = {
+                mark.item: mark.style for mark in self._journal.marks(self._account, MarkState.SET)
+            }
             undecided = {mark.item for mark in self.pending()}
             outcomes = [
                 (item, outcome)
-                for item, flags in self._followed_flags(connection, inbox_only).items()
+                for item, flags in self._followed_flags(connection, ours, inbox_only).items()
                 if item not in undecided
-                for outcome in outcomes_of(flags, is_ours=item in ours)
+                for outcome in outcomes_of(flags, ours.get(item))
             ]
             with self._home.store.database.transaction():
-                self._home.store.log.add_outcomes(outcomes, time.time())
+                if self._home.store.log.add_outcomes(outcomes, time.time()):
+                    self._home.store.advance(Counter.REVISION)  # there may be something to learn
                 for item, outcome in outcomes:
                     if outcome is Outcome.UNFLAGGED:
                         self._journal.move(item, MarkState.REMOVED)
@@ -73,9 +78,8 @@ class Marker:
                 for name, folder, message in _ours_among(mark, copies[mark.identity], connection):
                     if connection.select(name, writable=True).validity != folder.validity:
                         raise UnreadableError(f"{name} changed meanwhile; run the command again")
-                    star = mark.state is MarkState.SET and FLAGGED in message.flags
-                    remove_mark(connection, message.uid, star=star, keyword=mark.has_keyword)
-                    removed += star
+                    style = mark.style if mark.state is MarkState.SET else None
+                    removed += remove_mark(connection, message.uid, style, keyword=mark.has_keyword)
                 self._journal.move(mark.item, MarkState.UNDONE)
             return removed
 
@@ -95,7 +99,7 @@ class Marker:
             if uid is not None:
                 place, keeps = inbox.item(uid), inbox.keeps_keywords
                 journal = partial(self._journal.begin, mark.item, place, has_keyword=keeps)
-                if marked := set_mark(connection, inbox, uid, journal):
+                if marked := set_mark(connection, inbox, uid, mark.style, journal):
                     self._confirm(mark, has_keyword=marked.has_keyword)
                     return True
         self._journal.move(mark.item, MarkState.DROPPED)
@@ -113,7 +117,7 @@ class Marker:
         return [one.item for one in places if (one.source, one.container) == (self._name, INBOX)]
 
     def _followed_flags(
-        self, connection: Connection, inbox_only: bool
+        self, connection: Connection, ours: dict[int, MarkStyle], inbox_only: bool
     ) -> dict[int, frozenset[str]]:
         """The flags of a message's copies together, or of its inbox copies if it has any."""
         by_folder = defaultdict(list)
@@ -128,7 +132,7 @@ class Marker:
                 folder = connection.select(name)
                 connection.poll()
                 items = {uid: one.item for one in members if (uid := folder.uid(one.place))}
-                for uid, flags in connection.flags(items).items():
+                for uid, flags in state_of(connection, items, ours.values()).items():
                     seen[items[uid]] = seen.get(items[uid], frozenset()) | flags
         return elsewhere | in_inbox
 
@@ -139,7 +143,7 @@ _Copy = tuple[str, Selected, Fetched]
 def _marked_copies(connection: Connection, marks: list[Mark]) -> defaultdict[str, list[_Copy]]:
     """By identity. The server is asked afresh, since the store may not know of a move yet."""
     # A server without keywords answers BAD to a search for one.
-    searches = {("KEYWORD", KEYWORD) if mark.has_keyword else ("FLAGGED",) for mark in marks}
+    searches = {("KEYWORD", KEYWORD) if mark.has_keyword else mark.style.criteria for mark in marks}
     copies = defaultdict(list)
     for name in [folder.name for folder in connection.folders()] if marks else []:
         with suppress(UnreadableError):

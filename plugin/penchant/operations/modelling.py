@@ -1,6 +1,7 @@
 """Gathers what the user wrote, and estimates their usage of terms per source and blended."""
 
 import re
+import time
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
@@ -59,6 +60,7 @@ def estimate_usages(home: Home, config: Config, writings: Mapping[str, Writings]
         usage = estimate(
             own,
             mail=set(written.mail),
+            written=home.store.documents.times(own, time.time()),
             network=list(vectors_for(home, written.network).values()),
             banned=_readings([*config.profile.ban, *names], spoken),
         )

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from penchant.caches.snapshot import Snapshot
 from penchant.home import Home
-from penchant.operations.fitting import HISTORY, current_snapshot, fit
+from penchant.operations.fitting import current_snapshot, fit
 from penchant.operations.ingesting import is_arrival
-from penchant.operations.triage import candidate_of, judge
+from penchant.operations.learning import HISTORY
+from penchant.operations.triage import candidate_of, flags_left, judge
 from penchant_filters.mail.policy import DAY, Candidate
 from penchant_filters.score import Score
 from penchant_profiles.document import Document
@@ -42,9 +43,12 @@ def preview(home: Home, past_days: float | None = None) -> Preview:
     flagged = []
     if snapshot and snapshot.has_profile:
         for document, candidate in candidates:
-            if (verdict := judge(snapshot, document, candidate)).deserves_flag:
+            if (verdict := judge(home, snapshot, document, candidate)).deserves_flag:
                 flagged.append((document, verdict.score))
-    return Preview(sorted(flagged, key=lambda pair: -pair[1].value), len(candidates), errors)
+    flagged.sort(key=lambda pair: -pair[1].value)
+    if past_days is None:
+        flagged = flagged[: int(min(flags_left(home), len(flagged)))]
+    return Preview(flagged, len(candidates), errors)
 
 
 def _unpublished_fit(home: Home) -> Snapshot:

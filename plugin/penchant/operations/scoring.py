@@ -1,11 +1,14 @@
 """Scores documents as if they had just arrived."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 
 from penchant.caches.snapshot import Snapshot
 from penchant.config.settings import BLEND, LOCAL, ONLINE
 from penchant.home import Home
+from penchant.operations.learning import preferences
+from penchant_filters.mail.judging import Judge
 from penchant_filters.mail.scoring import mail_bags, mail_evidence
 from penchant_filters.score import Score
 from penchant_profiles.document import Document
@@ -16,26 +19,33 @@ _BATCH = 100
 
 
 def score(
-    home: Home, documents: Iterable[Document], profile: str | None = None
+    home: Home, documents: Iterable[Document], profile: str | None = None, *, learning: bool = True
 ) -> Iterator[tuple[Document, Score]]:
     """Changes nothing. A document's score does not depend on the others."""
     snapshot, arm = require_model(home, profile)
     remaining = iter(documents)
     batches = iter(lambda: list(islice(remaining, _BATCH)), [])
-    return (pair for batch in batches for pair in _scored(snapshot, arm, batch))
+    scorer = (
+        judge_of(home, snapshot, arm).scores if learning else partial(_by_profile, snapshot, arm)
+    )
+    return (pair for batch in batches for pair in zip(batch, scorer(batch), strict=True))
 
 
-def _scored(
-    snapshot: Snapshot, arm: str, documents: Sequence[Document]
-) -> list[tuple[Document, Score]]:
+def judge_of(home: Home, snapshot: Snapshot, arm: str = BLEND) -> Judge:
+    calibration = snapshot.summary.calibrations[arm]
+    return Judge(
+        snapshot.model(arm),
+        snapshot.origins,
+        snapshot.learned,
+        calibration,
+        preferences(home.config),
+    )
+
+
+def _by_profile(snapshot: Snapshot, arm: str, documents: Sequence[Document]) -> list[Score]:
     evidence = mail_evidence(mail_bags([vector_of(one) for one in documents]), snapshot.model(arm))
     return [
-        (
-            document,
-            Score(
-                float(evidence.totals[place]), evidence.reasons(place, document, snapshot.origins)
-            ),
-        )
+        Score(float(evidence.totals[place]), evidence.reasons(place, document, snapshot.origins))
         for place, document in enumerate(documents)
     ]
 

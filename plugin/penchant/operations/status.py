@@ -1,5 +1,6 @@
 """How things stand."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from penchant.home import Home
@@ -51,6 +52,14 @@ def source_statuses(home: Home) -> list[SourceStatus]:
     return statuses
 
 
+def size_on_disk(home: Home) -> int:
+    size = 0
+    for path in (*home.paths.data.glob("penchant.db*"), *home.cache.rglob("*")):
+        with suppress(FileNotFoundError):  # the daemon may be replacing it
+            size += path.stat().st_size
+    return size
+
+
 def why_not_flagging(home: Home) -> str | None:
     snapshot = home.snapshots.current()
     if not home.config.of_kind("imap"):
@@ -63,7 +72,7 @@ def why_not_flagging(home: Home) -> str | None:
         return "the model has yet to be fitted to the changed settings"
     if not snapshot or not snapshot.has_profile:
         return "there is no profile yet"
-    if snapshot.summary.threshold is None:
+    if not snapshot.summary.has_threshold:
         return f"it takes {MIN_HISTORY} messages from others to set a threshold"
     return None
 

@@ -1,16 +1,18 @@
 """Scores new mail under every model, logs that, and decides what to flag."""
 
+import math
 import time
 from dataclasses import dataclass
 
 from penchant.caches.snapshot import Snapshot
-from penchant.config.settings import BLEND
+from penchant.config.settings import LEARNED
 from penchant.home import Home
 from penchant.operations.fitting import current_snapshot
+from penchant.operations.scoring import judge_of
 from penchant.store.log import Arrival
 from penchant.store.store import Counter
 from penchant_filters.mail.outcomes import Outcome
-from penchant_filters.mail.policy import Candidate, deserves_flag
+from penchant_filters.mail.policy import DAY, Candidate, may_be_flagged
 from penchant_filters.mail.scoring import mail_bags, mail_evidence
 from penchant_filters.score import Score
 from penchant_profiles.document import Document
@@ -25,14 +27,24 @@ class Verdict:
     deserves_flag: bool
 
 
-def judge(snapshot: Snapshot, document: Document, candidate: Candidate) -> Verdict:
+def judge(home: Home, snapshot: Snapshot, document: Document, candidate: Candidate) -> Verdict:
+    [score] = judge_of(home, snapshot).scores([document])
     bags = mail_bags([vector_of(document)])
-    evidence = {arm: mail_evidence(bags, snapshot.model(arm)) for arm in snapshot.summary.arms}
-    by_arm = {arm: float(one.totals[0]) for arm, one in evidence.items()}
-    return Verdict(
-        Score(by_arm[BLEND], evidence[BLEND].reasons(0, document, snapshot.origins)),
-        by_arm,
-        deserves_flag(candidate, by_arm[BLEND], snapshot.summary.threshold, time.time()),
+    by_arm = {
+        arm: float(mail_evidence(bags, snapshot.model(arm)).totals[0])
+        for arm in snapshot.summary.arms
+    }
+    has_bar = snapshot.summary.has_threshold or any(one.kind == "rule" for one in score.reasons)
+    is_good = has_bar and score.value > 0 and may_be_flagged(candidate, time.time())
+    return Verdict(score, by_arm | {LEARNED: score.value}, is_good)
+
+
+def flags_left(home: Home) -> float:
+    budget = home.config.mail.max_per_day
+    return (
+        math.inf
+        if budget is None
+        else max(budget - home.store.journal.count_since(time.time() - DAY), 0)
     )
 
 
@@ -41,25 +53,28 @@ def triage(home: Home, *, is_settled: bool) -> None:
     for a model rather than go unjudged."""
     arrivals = home.store.log.waiting()
     snapshot = current_snapshot(home) if arrivals else None
-    if snapshot is None or (snapshot.summary.threshold is None and not is_settled):
+    if snapshot is None or (not snapshot.summary.has_threshold and not is_settled):
         return
     replies = home.store.log.replies(home.config.me, time.time())
+    verdicts = []
     for arrival in arrivals:
         found = candidate_of(home, arrival)
-        reply = replies.get(arrival.item)
         # A model that has read the user's answer would be marking its own homework.
-        is_foreseen = reply is not None and reply <= snapshot.summary.last_key
+        is_foreseen = replies.get(arrival.item, math.inf) <= snapshot.summary.last_key
         if found is None or is_foreseen or not snapshot.has_profile:
             home.store.log.add_scores(arrival.item, snapshot.number, {}, (), time.time())
-            continue
-        verdict = judge(snapshot, *found)
+        else:
+            verdicts.append((arrival, judge(home, snapshot, *found)))
+    # The best first, in case the day's budget runs out.
+    for arrival, verdict in sorted(verdicts, key=lambda pair: -pair[1].score.value):
         with home.store.database.transaction():
             home.store.log.add_scores(
                 arrival.item, snapshot.number, verdict.by_arm, verdict.score.reasons, time.time()
             )
-            if verdict.deserves_flag and reply is None and is_flagging(home):
-                account = home.config.sources[arrival.source].target
-                home.store.journal.want(arrival.item, account, time.time())
+            is_open = verdict.deserves_flag and arrival.item not in replies
+            if is_open and is_flagging(home) and flags_left(home):
+                account = home.config.sources[arrival.source]
+                home.store.journal.want(arrival.item, account.target, account.mark, time.time())
 
 
 def candidate_of(home: Home, arrival: Arrival) -> tuple[Document, Candidate] | None:

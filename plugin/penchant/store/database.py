@@ -39,9 +39,9 @@ class Database:
     def execute(self, sql: str, *values: Any, **named: Any) -> sqlite3.Cursor:
         return self._connection().execute(sql, named or values)
 
-    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> int:
         with self.transaction():
-            self._connection().executemany(sql, rows)
+            return self._connection().executemany(sql, rows).rowcount
 
     def write(self, sql: str, *values: Any, **named: Any) -> sqlite3.Cursor:
         with self.transaction():

@@ -36,16 +36,18 @@ class Documents:
         if (key := self.key_of(identity)) is not None:
             return key
         sender = document.author.address if document.kind is Kind.MAIL else ""
+        message = digest(document.id) if document.kind is Kind.MAIL else None
         answers = digest(document.parent) if document.parent else None
         key = self._db.execute(
-            "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-            *(identity, document.kind, sender, answers, len(document.text), document.written, now),
+            "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+            *(identity, document.kind, sender, message, answers),
+            *(len(document.text), document.written, now),
         ).lastrowid
         people = json.dumps([(one.name, one.address, one.part) for one in document.people])
         self._db.execute(
-            "INSERT INTO contents VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO contents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(key, document.id, document.title, people, document.venue),
-            *(document.thread, document.parent, document.text),
+            *(document.thread, document.parent, document.is_bulk, document.text),
         )
         assert key is not None
         return key
@@ -77,6 +79,19 @@ class Documents:
     def sizes(self, keys: Iterable[int]) -> dict[int, int]:
         select = "SELECT key, size FROM documents WHERE key IN (SELECT value FROM json_each(?))"
         return dict(self._db.execute(select, listed(keys)).fetchall())
+
+    def times(self, keys: Iterable[int], now: float) -> dict[int, float]:
+        """When each was written or, if that is unknown or in the future, first seen."""
+        rows = self._db.execute(
+            """SELECT key, iif(written <= ?, written, first_seen) FROM documents
+            WHERE key IN (SELECT value FROM json_each(?))""",
+            now,
+            listed(keys),
+        )
+        return dict(rows.fetchall())
+
+    def mail_named(self, message_id: str) -> list[int]:
+        return self._db.column("SELECT key FROM documents WHERE message = ?", digest(message_id))
 
     def all_keys(self) -> list[int]:
         return self._db.column("SELECT key FROM documents INDEXED BY documents_by_sender")
@@ -158,7 +173,7 @@ def _people(encoded: str) -> tuple[Person, ...]:
 
 
 def _document(*row: Any) -> Document:
-    public_id, title, people, venue, thread, parent, text, kind, written, identity = row
+    public_id, title, people, venue, thread, parent, is_bulk, text, kind, written, identity = row
     return Document(
         Kind(kind),
         public_id,
@@ -169,5 +184,6 @@ def _document(*row: Any) -> Document:
         thread,
         parent,
         written,
+        bool(is_bulk),
         identity,
     )

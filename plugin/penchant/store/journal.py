@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from penchant.store.database import Database, listed
+from penchant_filters.mail.styles import MarkStyle
 
 
 class MarkState(StrEnum):
@@ -19,6 +20,7 @@ class MarkState(StrEnum):
 class Mark:
     item: int
     identity: str
+    style: MarkStyle
     state: MarkState
     place: str | None
     has_keyword: bool
@@ -29,11 +31,16 @@ class Journal:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def want(self, item: int, account: str, now: float) -> None:
+    def want(self, item: int, account: str, style: str, now: float) -> None:
         self._db.write(
-            "INSERT OR IGNORE INTO marks (item, account, state, time) VALUES (?, ?, ?, ?)",
-            *(item, account, MarkState.WANTED, now),
+            """INSERT OR IGNORE INTO marks (item, account, style, state, time)
+            VALUES (?, ?, ?, ?, ?)""",
+            *(item, account, style, MarkState.WANTED, now),
         )
+
+    def count_since(self, moment: float) -> int:
+        select = "SELECT count(*) FROM marks WHERE time > ? AND state != ?"
+        return int(self._db.value(select, moment, MarkState.DROPPED))
 
     def begin(self, item: int, place: str, *, has_keyword: bool) -> None:
         self._db.write(
@@ -53,13 +60,21 @@ class Journal:
 
     def marks(self, account: str, *states: MarkState) -> list[Mark]:
         rows = self._db.execute(
-            """SELECT item, identity, state, place, has_keyword, time
+            """SELECT item, identity, style, state, place, has_keyword, time
             FROM marks JOIN arrivals USING (item)
             WHERE account = ? AND state IN (SELECT value FROM json_each(?)) ORDER BY item""",
             account,
             listed(states),
         )
         return [
-            Mark(item, identity, MarkState(state), place, bool(has_keyword), time)
-            for item, identity, state, place, has_keyword, time in rows
+            Mark(
+                item,
+                identity,
+                MarkStyle.parse(style),
+                MarkState(state),
+                place,
+                bool(has_keyword),
+                time,
+            )
+            for item, identity, style, state, place, has_keyword, time in rows
         ]

@@ -5,13 +5,15 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
+from msgspec.json import decode
+
 from penchant.store.database import Database, listed
 from penchant.store.documents import IS_OWN_MAIL
 from penchant_filters.mail.outcomes import Outcome
 from penchant_filters.mail.policy import DAY
-from penchant_filters.score import Reason
+from penchant_filters.score import Reason, Score
 from penchant_profiles.document import digest
-from penchant_profiles.sources.base import Found
+from penchant_profiles.sources.base import Found, Role
 
 FOLLOW_UP = 30 * DAY
 """How long after its arrival a message is watched for outcomes."""
@@ -48,10 +50,11 @@ class Log:
 
     def add_arrival(self, source: str, found: Found, now: float) -> None:
         self._db.write(
-            """INSERT OR IGNORE INTO arrivals (source, identity, message, arrived, received, flags)
-            VALUES (?, ?, ?, ?, ?, ?)""",
+            """INSERT OR IGNORE INTO arrivals
+            (source, identity, message, arrived, received, flags, was_in_inbox)
+            VALUES (?, ?, ?, ?, ?, ?, ?)""",
             *(source, found.document.identity, digest(found.document.id), now, found.received),
-            " ".join(found.flags),
+            *(" ".join(found.flags), found.role is Role.INBOX),
         )
 
     def item_of(self, source: str, identity: str) -> int | None:
@@ -91,10 +94,54 @@ class Log:
     def note_flag(self, item: int) -> None:
         self._db.write("UPDATE scores SET action = 'flag' WHERE item = ?", item)
 
-    def add_outcomes(self, outcomes: Collection[tuple[int, Outcome]], now: float) -> None:
-        if outcomes:
-            rows = [(*outcome, now) for outcome in outcomes]
+    def add_outcomes(self, outcomes: Collection[tuple[int, Outcome]], now: float) -> int:
+        """How many are new."""
+        rows = [(*outcome, now) for outcome in outcomes]
+        return (
             self._db.execute_many("INSERT OR IGNORE INTO outcomes VALUES (?, ?, ?)", rows)
+            if rows
+            else 0
+        )
+
+    def note_moves(self, source: str, now: float) -> None:
+        """After a whole pass over the source: what has left the inbox, and what lies nowhere."""
+        rows = self._db.execute(
+            """SELECT a.item, a.was_in_inbox AND NOT max(role IS 'inbox'), count(role)
+            FROM arrivals a
+            LEFT JOIN documents d ON d.identity = a.identity
+            LEFT JOIN locations l INDEXED BY locations_by_key
+                ON l.key = d.key AND l.source = a.source
+            WHERE a.source = ? AND a.arrived > ? GROUP BY a.item""",
+            source,
+            now - FOLLOW_UP,
+        ).fetchall()
+        moves = [
+            (item, Outcome.ARCHIVED if copies else Outcome.DELETED)
+            for item, has_left, copies in rows
+            if has_left or not copies
+        ]
+        self.add_outcomes(moves, now)
+        # It was taken out of Trash, or was between two folders as they were listed.
+        if present := [item for item, _, copies in rows if copies]:
+            self._db.write(
+                """DELETE FROM outcomes
+                WHERE outcome = 'deleted' AND item IN (SELECT value FROM json_each(?))""",
+                listed(present),
+            )
+
+    def judged(self, arm: str, since: float) -> dict[int, tuple[Score, bool]]:
+        """By key, best first: stored mail's score at arrival, and whether it was flagged."""
+        rows = self._db.execute(
+            """SELECT key, score, reasons, max(action = 'flag')
+            FROM arrivals JOIN scores USING (item) JOIN documents USING (identity)
+            WHERE arm = ? AND arrived > ? GROUP BY key ORDER BY score DESC""",
+            arm,
+            since,
+        )
+        return {
+            key: (Score(score, decode(reasons or "[]", type=tuple[Reason, ...])), bool(is_flagged))
+            for key, score, reasons, is_flagged in rows
+        }
 
     def replies(self, me: Collection[str], now: float) -> dict[int, int]:
         """For each followed item that the user's stored mail answers, the first answer's key."""

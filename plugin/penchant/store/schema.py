@@ -6,7 +6,8 @@ CREATE TABLE documents (
     identity TEXT NOT NULL UNIQUE,
     kind TEXT NOT NULL,
     sender TEXT NOT NULL,
-    answers TEXT,  -- a hash of the parent's Message-ID
+    message TEXT,  -- a hash of the Message-ID
+    answers TEXT,  -- and of the parent's
     size INTEGER NOT NULL,
     written REAL,
     first_seen REAL NOT NULL
@@ -21,6 +22,7 @@ CREATE TABLE contents (  -- apart, so that scanning the documents reads no text
     venue TEXT NOT NULL,
     thread TEXT NOT NULL,
     parent TEXT NOT NULL,
+    is_bulk INTEGER NOT NULL,
     text TEXT NOT NULL
 );
 CREATE TABLE locations (
@@ -29,6 +31,8 @@ CREATE TABLE locations (
     item TEXT NOT NULL,
     key INTEGER NOT NULL,
     role TEXT NOT NULL,
+    is_answered INTEGER NOT NULL,  -- when it was read from there
+    is_starred INTEGER NOT NULL,
     PRIMARY KEY (source, container, item)
 ) WITHOUT ROWID;
 CREATE INDEX locations_by_key ON locations (key, role);
@@ -65,6 +69,7 @@ CREATE TABLE arrivals (  -- the items of the log
     arrived REAL NOT NULL,
     received REAL,
     flags TEXT NOT NULL,
+    was_in_inbox INTEGER NOT NULL,
     is_scored INTEGER NOT NULL DEFAULT 0,
     reasons TEXT,  -- erased with the mail
     UNIQUE (identity, source)
@@ -90,12 +95,14 @@ CREATE TABLE outcomes (
 CREATE TABLE marks (
     item INTEGER PRIMARY KEY,
     account TEXT NOT NULL,
+    style TEXT NOT NULL,
     state TEXT NOT NULL,
     place TEXT,  -- UIDVALIDITY/UID in the inbox
     has_keyword INTEGER NOT NULL DEFAULT 0,
     time REAL NOT NULL
 );
 CREATE INDEX marks_by_state ON marks (account, state);
+CREATE TABLE feedback (identity TEXT PRIMARY KEY, is_wanted INTEGER NOT NULL, time REAL NOT NULL);
 CREATE TABLE jobs (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, result TEXT);
 CREATE TABLE troubles (task TEXT PRIMARY KEY, cause TEXT NOT NULL);
 CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from penchant.store.database import Database, listed
+from penchant_filters.mail.policy import ANSWERED, FLAGGED, KEYWORD
 from penchant_profiles.sources.base import Checkpoint, Found, Gone, SourceSettings
 
 _TABLES = ("locations", "containers", "seen")
@@ -44,6 +45,9 @@ class SourceRecord:
         select = "SELECT item FROM locations WHERE source = ? AND container = ?"
         return set(self._db.column(select, self.name, container))
 
+    def holds(self, identity: str) -> bool:
+        return self._db.value("SELECT 1 FROM documents WHERE identity = ?", identity) is not None
+
     def state(self) -> SourceState:
         select = "SELECT synced, error, remaining, newest FROM sources WHERE name = ?"
         return SourceState(*self._db.execute(select, self.name).fetchone() or ())
@@ -71,12 +75,10 @@ class SourceRecord:
     def place(self, found: Found, key: int) -> None:
         where = self.name, found.container
         self._db.write("INSERT OR IGNORE INTO containers (source, container) VALUES (?, ?)", *where)
+        is_starred = FLAGGED in found.flags and KEYWORD.lower() not in found.flags
         self._db.write(
-            "INSERT OR IGNORE INTO locations VALUES (?, ?, ?, ?, ?)",
-            *where,
-            found.item,
-            key,
-            found.role,
+            "INSERT OR IGNORE INTO locations VALUES (?, ?, ?, ?, ?, ?, ?)",
+            *(*where, found.item, key, found.role, ANSWERED in found.flags, is_starred),
         )
 
     def remove(self, gone: Gone) -> int:

@@ -11,6 +11,7 @@ from penchant.store.documents import Documents
 from penchant.store.jobs import Jobs
 from penchant.store.journal import Journal
 from penchant.store.log import Log
+from penchant.store.reactions import Reactions
 from penchant.store.schema import MIGRATIONS
 from penchant.store.sources import SourceRecord
 from penchant_profiles.errors import PenchantError, StoppedError, describe
@@ -18,7 +19,7 @@ from penchant_profiles.errors import PenchantError, StoppedError, describe
 
 class Counter(StrEnum):
     IDENTITY = "identity"  # random, and fixed when the database is made
-    REVISION = "revision"  # rises whenever a document comes, goes or moves
+    REVISION = "revision"  # rises whenever a document comes, goes or moves, or is reacted to
     MODEL = "model"  # the last model's number
     PAUSED = "paused"
     UNINDEXED = "unindexed"
@@ -33,6 +34,7 @@ class Store:
         self.documents = Documents(self.database)
         self.log = Log(self.database)
         self.journal = Journal(self.database)
+        self.reactions = Reactions(self.database)
         self.jobs = Jobs(self.database)
 
     def source(self, name: str) -> SourceRecord:

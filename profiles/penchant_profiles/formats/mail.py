@@ -28,6 +28,7 @@ _MAX_HEADER_LENGTH = 100_000
 _BRACKETED = re.compile(r"<[^<>]+>")
 _ENCODED_WORDS = re.compile(r"(?:=\?[^?\s]+\?[bq]\?[^?]*\?=(?:\s+(?==\?))?)+", re.I)
 _ADDRESS = re.compile(r"[^\s<>,;\"()]{1,200}@[^\s<>,;\"()]{1,200}")
+_NO_REPLY = re.compile(r"\b(?:no|do[-_.]?not)[-_.]?reply\b|mailer-daemon", re.I)
 # Mail programs declare these and then use their supersets.
 _WIDER = {"iso-8859-1": "cp1252", "us-ascii": None, "gb2312": "gb18030", "ks_c_5601-1987": "cp949"}
 
@@ -61,10 +62,13 @@ def read_mail(raw: bytes) -> Document:
         title=subject,
         text=valid_unicode(unix_lines(text)).strip(),
         people=(*senders, *recipients),
-        venue=next(iter(_ids(headers.get("list-id", ""))), "").strip("<>"),
+        venue=next(iter(_ids(headers.get("list-id") or headers.get("list-post", ""))), "").strip(
+            "<>"
+        ),
         thread=(references or parents or [message_id])[0],
         parent=parents[0] if parents else "",
         written=written,
+        is_bulk=_is_bulk(headers),
         fingerprint=fingerprint,
     )
 
@@ -77,6 +81,15 @@ def _headers(message: Message) -> dict[str, str]:
             value = decode(value.encode("ascii", "surrogateescape"))
         headers[name.lower()] = " ".join(value[:_MAX_HEADER_LENGTH].split())
     return headers
+
+
+def _is_bulk(headers: dict[str, str]) -> bool:
+    return "@" not in headers.get("list-post", "") and (
+        headers.get("precedence", "").lower() in ("bulk", "junk")
+        or headers.get("auto-submitted", "no").lower() != "no"
+        or "list-unsubscribe" in headers
+        or _NO_REPLY.search(headers.get("from", "")) is not None
+    )
 
 
 def _readable(header: str) -> str:

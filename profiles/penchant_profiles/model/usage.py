@@ -27,6 +27,8 @@ PINNED = -1
 """Stands in for an example document's key."""
 
 _HALF_TRUST_WORDS = 200
+_HALF_LIFE_SECONDS = 2 * 365 * 86_400
+_LEAST_FRESHNESS = 0.1
 _MIN_DOCUMENT_CAP = 100
 _MIN_PINNED_PROBABILITY = 0.01
 
@@ -54,6 +56,7 @@ def estimate(
     own: Mapping[int, Vector],
     *,
     mail: Collection[int] = (),
+    written: Mapping[int, float] | None = None,
     network: Sequence[Vector] = (),
     banned: Collection[tuple[int, ...]] = (),
 ) -> Usage:
@@ -63,9 +66,9 @@ def estimate(
     bags = bags_of(run)
     counts = _capped_counts(bags)
     ids, firsts, terms = np.unique(bags.ids, return_index=True, return_inverse=True)
-    totals = sum_by(terms, counts, len(ids))
+    totals = sum_by(terms, counts * _freshness(own, written or {})[bags.documents], len(ids))
     lengths = bags.lengths[firsts]
-    size = float(totals[lengths == 1].sum())
+    size = float(counts[bags.lengths == 1].sum())
     if network:
         # As in the paper's equation 2, only terms that the user has gain from the network.
         others = bags_of(Run.of(_within_budget(network)))
@@ -139,6 +142,14 @@ def _merged(parts: Sequence[Usage]) -> Usage:
         np.concatenate([part.examples for part in parts])[best],
         sum(part.size for part in parts),
     )
+
+
+def _freshness(keys: Collection[int], written: Mapping[int, float]) -> Floats:
+    """Old interests fade. Ages count from the source's newest, so an old archive still works."""
+    newest = max(written.values(), default=0)
+    ages = np.array([newest - written.get(key, newest) for key in keys])
+    freshness: Floats = np.maximum(0.5 ** (ages / _HALF_LIFE_SECONDS), _LEAST_FRESHNESS)
+    return freshness
 
 
 def _capped_counts(bags: Bags) -> Floats:

@@ -76,10 +76,14 @@ def analyser_version() -> str:
     return f"{_REVISION}-{version('pystemmer')}"
 
 
+def bare_subject(subject: str) -> str:
+    return _SUBJECT_TAGS.sub("", subject)
+
+
 def own_words(document: Document) -> tuple[str, str]:
     """The title and the text, less what a mail only repeats or has had added."""
     if document.kind is Kind.MAIL:
-        return _SUBJECT_TAGS.sub("", document.title), authored(document.text)
+        return bare_subject(document.title), authored(document.text)
     return document.title, document.text
 
 

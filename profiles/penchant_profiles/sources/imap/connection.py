@@ -63,6 +63,10 @@ class Connection:
         with suppress(OSError):
             self.client.shutdown()
 
+    @property
+    def is_gmail(self) -> bool:
+        return bool(self.client.has_capability("X-GM-EXT-1"))
+
     def folders(self) -> list[Folder]:
         return classify(self.client.list_folders())
 
@@ -109,6 +113,15 @@ class Connection:
 
     def flags(self, uids: Collection[int]) -> dict[int, frozenset[str]]:
         return {message.uid: message.flags for message in self._fetch(uids, [], 1000)}
+
+    def labels(self, uids: Collection[int]) -> dict[int, list[str]]:
+        wanted = list(uids)
+        batches = (wanted[start : start + 1000] for start in range(0, len(wanted), 1000))
+        return {
+            uid: labels
+            for some in batches
+            for uid, labels in self.client.get_gmail_labels(some).items()
+        }
 
     def identities(self, uids: Collection[int]) -> Iterator[tuple[str, Fetched]]:
         for message in self._fetch(uids, [_IDENTIFYING], 500):

@@ -1,0 +1,82 @@
+"""Turns past mail, and what the user did with it, into examples to learn from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from penchant_filters.mail.policy import DAY
+from penchant_filters.mail.signals import Correspondence, Envelope, Relation
+
+_HALF_LIFE = 180 * DAY
+_SAME_SUBJECT_SPAN = 14 * DAY
+_FOLLOW_UP_WEIGHT = 0.3  # a long thread is one decision, not twenty
+_EXPLICIT_WEIGHT = 3.0
+
+
+class Reaction(Enum):
+    """What is known of a message apart from the user's sent mail."""
+
+    ENGAGED = auto()  # starred, or marked as answered
+    MORE = auto()
+    LESS = auto()  # asked for, or shown by taking the flag off unread mail
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    key: int
+    mail: Envelope
+    relation: Relation
+    is_wanted: bool
+    is_refused: bool
+    """The user said no, which is more than not having answered."""
+    weight: float
+
+
+def examples_from(
+    incoming: Mapping[int, tuple[float, Envelope]],
+    own: Mapping[int, tuple[float, Envelope]],
+    reactions: Mapping[int, Reaction],
+) -> tuple[list[Example], Correspondence, float]:
+    """Each mapping is by key, with times. Returns the examples, oldest first, the user's
+    correspondence at the end, and when that is. Ages count from then."""
+    timeline = sorted({**incoming, **own}.items(), key=lambda pair: (pair[1][0], pair[0] in own))
+    senders = {mail.id: mail.sender for _, mail in incoming.values()}
+    correspondence, relations = Correspondence(), {}
+    roots: dict[str, str] = {}
+    by_subject: dict[str, tuple[float, str]] = {}
+    for key, (time, mail) in timeline:
+        root = roots.get(mail.parent) or roots.get(mail.thread)
+        then, namesake = by_subject.get(mail.subject, (0, ""))
+        # Some mail programs answer without In-Reply-To.
+        if (
+            not root
+            and mail.subject
+            and (mail.is_answer or key in own)
+            and time - then < _SAME_SUBJECT_SPAN
+        ):
+            root = namesake
+        roots[mail.id] = root = root or mail.id
+        by_subject[mail.subject] = time, root
+        if key in own:
+            correspondence.add(mail, senders.get(mail.parent, ""), time)
+        else:
+            relations[key] = correspondence.relation(mail, time)
+    end = timeline[-1][1][0] if timeline else 0
+    answered = {mail.parent for _, mail in own.values()}
+    joined = {roots[mail.id] for _, mail in own.values()}
+    examples = []
+    for key, relation in relations.items():
+        time, mail = incoming[key]
+        reaction, is_first = reactions.get(key), roots[mail.id] == mail.id
+        is_wanted = mail.id in answered or reaction is not None or roots[mail.id] in joined
+        weight = 1.0 if is_first else _FOLLOW_UP_WEIGHT
+        if reaction in (Reaction.MORE, Reaction.LESS):
+            weight = _EXPLICIT_WEIGHT
+        elif is_wanted and not (is_first or reaction or mail.id in answered):
+            weight *= _FOLLOW_UP_WEIGHT  # it only shares a thread with one that was answered
+        is_refused = reaction is Reaction.LESS
+        weight *= 0.5 ** ((end - time) / _HALF_LIFE)
+        examples.append(
+            Example(key, mail, relation, is_wanted and not is_refused, is_refused, weight)
+        )
+    return examples, correspondence, end

@@ -1,0 +1,135 @@
+"""What a message's headers say, and what the user's own mail says about its sender."""
+
+import math
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from penchant_filters.mail.policy import DAY
+from penchant_profiles.document import Document, Part, digest
+from penchant_profiles.text.analyser import bare_subject
+
+_CLOSENESS_HALF_LIFE = 365 * DAY
+_HALF_CLOSE = 1.5  # messages written to someone
+_CC_SHARE = 0.4
+_FEW_RECIPIENTS = 3
+_ANSWER = re.compile(r"\b(?:re|aw|antw|sv)\s?:", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Envelope:
+    """A message without its text."""
+
+    id: str
+    parent: str
+    thread: str
+    subject: str
+    is_answer: bool
+    sender: str
+    to: tuple[str, ...]
+    cc: tuple[str, ...]
+    mailing_list: str
+    is_bulk: bool
+    written: float | None
+    has_question: bool
+
+    @classmethod
+    def of(cls, mail: Document) -> "Envelope":
+        to, cc = (
+            tuple(one.address for one in mail.people if one.part is part)
+            for part in (Part.TO, Part.CC)
+        )
+        return cls(
+            mail.id,
+            mail.parent,
+            mail.thread,
+            " ".join(bare_subject(mail.title).lower().split()),
+            bool(mail.parent or _ANSWER.search(mail.title)),
+            mail.author.address,
+            to,
+            cc,
+            mail.venue,
+            mail.is_bulk,
+            mail.written,
+            "?" in mail.text,
+        )
+
+    def directness(self, me: Collection[str]) -> float:
+        """1 if it is to the user, less if they are in Cc, and 0 if they are in neither."""
+        if any(one in me for one in self.to):
+            return 1
+        return _CC_SHARE * any(one in me for one in self.cc)
+
+    def intimacy(self) -> float:
+        """1 for a message to a few people, down to 0 for a list or a mass mailing."""
+        if self.is_bulk or self.mailing_list:
+            return 0
+        return min(1, _FEW_RECIPIENTS / max(len(self.to) + len(self.cc), 1))
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    """Between the user and a message, as of its arrival."""
+
+    closeness: float = 0
+    """From 0 to 1: how much the user has lately written to the sender."""
+    is_in_own_thread: bool = False
+
+
+class Correspondence:
+    """Whom the user has written to, built up in order of time."""
+
+    def __init__(self) -> None:
+        self._written_to: dict[str, tuple[float, float]] = {}
+        self.threads: set[str] = set()
+
+    def add(self, own: Envelope, answered: str, time: float) -> None:
+        """`answered`: the sender of the message that this answers, who on a list is not in To."""
+        weights = dict.fromkeys(own.cc, _CC_SHARE) | dict.fromkeys([*own.to, answered], 1.0)
+        spread = min(1, 2 * _FEW_RECIPIENTS / len(weights))
+        for address in filter(None, weights):
+            self._written_to[address] = self._count(address, time) + weights[address] * spread, time
+        self.threads.update((own.id, own.thread))
+
+    def relation(self, mail: Envelope, time: float) -> Relation:
+        is_in_own_thread = mail.parent in self.threads or mail.thread in self.threads
+        return Relation(self.closeness(mail.sender, time), is_in_own_thread)
+
+    def closeness(self, address: str, time: float) -> float:
+        count = self._count(address, time)
+        return count / (count + _HALF_CLOSE)
+
+    def addresses(self) -> Iterable[str]:
+        return self._written_to
+
+    def _count(self, address: str, time: float) -> float:
+        count, then = self._written_to.get(address, (0, time))
+        return count * math.pow(0.5, (time - then) / _CLOSENESS_HALF_LIFE)
+
+
+def traits(mail: Envelope, words: float) -> dict[tuple[str, str], float]:
+    """What the learner may weigh beside the terms: by kind and value, how strongly each holds."""
+    found = {
+        ("sender", mail.sender): 0.3,
+        ("list", mail.mailing_list): 0.3,
+        ("habit", "an answer" if mail.parent else "a new thread"): 0.2,
+        ("habit", "a question" if mail.has_question else "no question"): 0.15,
+        ("habit", f"about {2 ** int(math.log2(words + 1))} words"): 0.15,
+        ("habit", "bulk mail" if mail.is_bulk else "not bulk mail"): 0.2,
+    }
+    recipients = mail.to + mail.cc
+    found |= {("recipient", one): 0.3 / math.sqrt(len(recipients)) for one in recipients[:50]}
+    if mail.written is not None:
+        is_weekend = (mail.written // DAY + 3) % 7 > 4
+        found["habit", "sent at the weekend" if is_weekend else "sent on a weekday"] = 0.15
+        hour = int(mail.written % DAY // 3600)
+        for offset in range(-2, 3):
+            found["hour", str((hour + offset) % 24)] = 0.07 * (3 - abs(offset))
+    return found
+
+
+@lru_cache(maxsize=20_000)
+def signal_id(*parts: str) -> int:
+    """What a model keeps of an address or a Message-ID."""
+    return int(digest(*parts)[:16], 16)

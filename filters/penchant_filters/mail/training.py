@@ -1,0 +1,103 @@
+"""Fits the per-user model: logistic regression on a message's terms and traits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from penchant_filters.mail.examples import Example
+from penchant_filters.mail.learned import Learned, learnable, learner_bags, term_cells, trait_table
+from penchant_filters.mail.signals import Correspondence, signal_id
+from penchant_profiles.text.analyser import Vector
+from penchant_profiles.text.terms import Floats, TermIds
+
+_FOLDS = 4
+_BATCH = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Training:
+    learned: Learned
+    evidence: float
+    """How many reactions it rests on, with old ones counting for less."""
+    held_out: Floats
+    """Each example's score from a fit without it, which is how new mail will be scored."""
+
+
+def train(
+    examples: Sequence[Example],
+    vectors: Sequence[Vector],
+    correspondence: Correspondence,
+    end: float,
+) -> Training:
+    closeness = {
+        signal_id(one): correspondence.closeness(one, end) for one in correspondence.addresses()
+    }
+    people = _sorted_ids(list(closeness))
+    social = (
+        people,
+        np.array([closeness[one] for one in people.tolist()]),
+        _sorted_ids([signal_id(thread) for thread in correspondence.threads if thread]),
+    )
+    is_wanted = np.array([one.is_wanted for one in examples], dtype=bool)
+    is_refused = np.array([one.is_refused for one in examples], dtype=bool)
+    weights = np.array([one.weight for one in examples])
+    is_reaction = is_wanted | is_refused
+    # With nothing but refusals to go on, all other mail is what is wanted.
+    labels = is_wanted if is_wanted.any() else ~is_refused
+    if labels.all() or not labels.any():
+        none, empty = _sorted_ids([]), np.zeros(0)
+        return Training(
+            Learned(none, empty, empty, none, empty, *social), 0, np.zeros(len(examples))
+        )
+
+    from scipy.sparse import csr_matrix, hstack, vstack  # type: ignore[import-untyped]
+    from sklearn.linear_model import LogisticRegression
+
+    batches = [vectors[start : start + _BATCH] for start in range(0, len(vectors), _BATCH)]
+    used = np.concatenate([learnable(learner_bags(batch)) for batch in batches])
+    terms, holders = np.unique(used, return_counts=True)
+    terms, rarity = terms[holders > 1], np.log((len(vectors) + 1) / holders[holders > 1])
+    blocks, sizes = [], []
+    for bags in map(learner_bags, batches):
+        cells = term_cells(bags, terms, rarity)
+        blocks.append(
+            csr_matrix((cells.values, (cells.rows, cells.columns)), (len(bags.sizes), len(terms)))
+        )
+        sizes.append(bags.sizes)
+    _, trait_ids, rows, strengths = trait_table(
+        [one.mail for one in examples], np.concatenate(sizes)
+    )
+    traits, columns = np.unique(trait_ids, return_inverse=True)
+    matrix = hstack([vstack(blocks), csr_matrix((strengths, (rows, columns)))], format="csr")
+
+    evidence = float(weights[is_reaction].sum())
+    weights = weights / weights.max()
+    # Reactions are rare. Half-way to balancing them against silence ranked best.
+    weights[is_reaction] *= max(
+        np.sqrt(weights[~is_reaction].sum() / weights[is_reaction].sum()), 1
+    )
+
+    def fitted(rows: np.ndarray) -> Floats:
+        model = LogisticRegression(
+            solver="liblinear", dual=True, tol=0.1, intercept_scaling=3, random_state=0
+        )
+        coefficients: Floats = model.fit(matrix[rows], labels[rows], weights[rows]).coef_[0]
+        return coefficients
+
+    everything = np.arange(len(examples))
+    coefficients = fitted(everything)
+    held_out = matrix @ coefficients
+    folds = np.argsort(np.argsort(labels, kind="stable")) % _FOLDS
+    for fold in range(_FOLDS if min(labels.sum(), (~labels).sum()) >= _FOLDS else 0):
+        scores = matrix @ fitted(everything[folds != fold])
+        shift = np.median(matrix @ coefficients) - np.median(scores)
+        held_out[folds == fold] = (scores + shift)[folds == fold]
+    learned = Learned(
+        terms, rarity, coefficients[: len(terms)], traits, coefficients[len(terms) :], *social
+    )
+    return Training(learned, evidence, held_out)
+
+
+def _sorted_ids(ids: list[int]) -> TermIds:
+    return np.unique(np.array(ids, dtype=np.uint64))
