@@ -42,8 +42,8 @@ class Penchant:
         self.folder = folder
         self.config = folder / "config.toml"
 
-    def __call__(self, *arguments, status=0):
-        result = CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False)
+    def __call__(self, *arguments, status=0, input=None):
+        result = CliRunner().invoke(cli, list(map(str, arguments)), input, catch_exceptions=False)
         assert result.exit_code == status, result.output
         return result
 

@@ -9,6 +9,7 @@ from pathlib import PurePath
 class Kind(StrEnum):
     FILE = "file"
     MAIL = "mail"
+    ATTACHMENT = "attachment"
     PAPER = "paper"
     PROFILE = "profile"
 
@@ -64,7 +65,7 @@ class Document:
 
     @property
     def file_name(self) -> str:
-        return PurePath(self.id).name if self.kind is Kind.FILE else ""
+        return PurePath(self.id).name if self.kind in (Kind.FILE, Kind.ATTACHMENT) else ""
 
     @property
     def author(self) -> Person:

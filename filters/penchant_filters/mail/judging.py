@@ -22,6 +22,7 @@ from penchant_profiles.text.terms import Floats, look_up
 # the right words beats a personal message from someone close.
 _CONTENT_CEILING = 2.5
 _CONTENT_FLOOR = -8.0
+_FAR_OUT = 3.0
 _FULL_TRUST = 2.5  # the learner's weight against the profile's, given evidence enough
 _HALF_TRUST_REACTIONS = 5
 _ADDRESSED, _ACQUAINTED = 1.0, 0.7
@@ -98,8 +99,11 @@ def weigh_up(
     learner: float,
 ) -> Parts:
     trust, directness = calibration.trust, mail.directness(me)
+    topical = calibration.profile.standardised(math.sqrt(profile))
+    if topical > _FAR_OUT:  # or the profile could never be overruled by what the user does
+        topical = _FAR_OUT + math.log1p(topical - _FAR_OUT) / _FAR_OUT
     content = [
-        calibration.profile.standardised(math.sqrt(profile)),
+        topical,
         trust * calibration.learner.standardised(learner),
         _ADDRESSED * directness,
         _ACQUAINTED * relation.closeness,

@@ -22,6 +22,8 @@ class Training:
     """How many reactions it rests on, with old ones counting for less."""
     held_out: Floats
     """Each example's score from a fit without it, which is how new mail will be scored."""
+    wordless: float = 0
+    """What a message may well score on its traits alone."""
 
 
 def train(
@@ -96,7 +98,8 @@ def train(
     learned = Learned(
         terms, rarity, coefficients[: len(terms)], traits, coefficients[len(terms) :], *social
     )
-    return Training(learned, evidence, held_out)
+    by_traits = matrix[:, len(terms) :] @ learned.trait_weights
+    return Training(learned, evidence, held_out, float(np.quantile(by_traits[~is_wanted], 0.9)))
 
 
 def _sorted_ids(ids: list[int]) -> TermIds:

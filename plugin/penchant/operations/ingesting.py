@@ -14,6 +14,7 @@ from penchant_profiles.sources.base import (
     Change,
     Checkpoint,
     Expect,
+    Flush,
     Found,
     Gone,
     Role,
@@ -62,6 +63,8 @@ def _store(home: Home, record: SourceRecord, batch: list[Change], ingested: Inge
     remaining, newest = state.remaining, state.newest
     for change in batch:
         match change:
+            case Found(is_copy=True) if not record.holds(change.document.identity):
+                pass  # deleted this instant; a later pass fetches it whole
             case Found(document=document):
                 key = home.store.documents.add(document, now)
                 record.place(change, key)
@@ -99,7 +102,11 @@ def _batches(changes: Iterable[Change]) -> Iterator[list[Change]]:
     try:
         for change in changes:
             batch.append(change)
-            if len(batch) >= _BATCH_CHANGES or time.monotonic() > deadline:
+            if (
+                isinstance(change, Flush)
+                or len(batch) >= _BATCH_CHANGES
+                or time.monotonic() > deadline
+            ):
                 yield batch
                 batch, deadline = [], time.monotonic() + _BATCH_SECONDS
     except Exception:

@@ -14,7 +14,7 @@ from penchant_filters.mail.judging import Calibration, Preferences, weigh_up
 from penchant_filters.mail.learned import Learned
 from penchant_filters.mail.policy import MIN_HISTORY, threshold
 from penchant_filters.mail.scoring import mail_bags, mail_evidence
-from penchant_filters.mail.signals import Envelope
+from penchant_filters.mail.signals import Envelope, Relation
 from penchant_filters.mail.training import train
 from penchant_profiles.model.term_model import TermModel
 from penchant_profiles.text.analyser import EMPTY_VECTOR
@@ -25,6 +25,7 @@ HISTORY = 2000
 _EXAMPLES = 15_000
 _PROVISIONAL = 1.0  # a bar for `score` to show until there is mail enough; no flag goes by it
 _TIE_BREAK = 1e-6
+_MARGIN = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,8 +71,21 @@ def learn(home: Home, models: Mapping[str, TermModel]) -> Lesson:
             for at, *pair in zip(recent, profile.tolist(), learner.tolist(), strict=True)
         ]
         bar = threshold(np.array(scores), times, config.mail.share, config.mail.per_day)
+        # Where past mail is all alike, anything unfamiliar would be in its top tenth.
+        blank = max(
+            (
+                sum(
+                    weigh_up(
+                        calibration, config.me, examples[at].mail, Relation(), 0, training.wordless
+                    )
+                )
+                for at in recent
+            ),
+            default=0,
+        )
         calibrations[arm] = replace(
-            calibration, threshold=_PROVISIONAL if bar is None else bar + _TIE_BREAK
+            calibration,
+            threshold=_PROVISIONAL if bar is None else max(bar + _TIE_BREAK, blank + _MARGIN),
         )
         has_threshold |= arm == BLEND and bar is not None
     return Lesson(training.learned, calibrations, has_threshold)

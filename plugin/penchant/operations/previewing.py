@@ -16,7 +16,8 @@ from penchant_profiles.document import Document
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.base import Found, Role
 from penchant_profiles.sources.imap.folders import INBOX, Folder
-from penchant_profiles.sources.imap.source import BASELINE, ImapSource, NewMail
+from penchant_profiles.sources.imap.places import BASELINE
+from penchant_profiles.sources.imap.source import ImapSource, NewMail
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ from penchant.operations.fitting import current_snapshot
 from penchant.store.store import Counter
 from penchant_filters.mail.policy import MIN_HISTORY
 from penchant_profiles.sources.base import Role
+from penchant_profiles.sources.imap.places import readable
 from penchant_profiles.sources.kinds import uses
 
 
@@ -44,7 +45,7 @@ def source_statuses(home: Home) -> list[SourceStatus]:
                 state.remaining,
                 state.error,
                 [
-                    f"{place}: {cause}".removeprefix(".: ").replace("/\t", ", message ")
+                    f"{readable(place)}: {cause}".removeprefix(".: ")
                     for place, cause in record.problems()
                 ],
             )

@@ -1,6 +1,6 @@
 """The text of a Word document, read from its XML."""
 
-from pathlib import Path
+from io import BytesIO
 from zipfile import BadZipFile, ZipFile
 
 from lxml import etree
@@ -13,10 +13,10 @@ _PARTS = ("word/document.xml", "word/footnotes.xml", "word/endnotes.xml")
 _SEPARATORS = {"p": "\n", "br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}
 
 
-def docx_text(path: Path) -> tuple[str, str]:
+def docx_text(data: bytes) -> str:
     pieces: list[str] = []
     try:
-        with ZipFile(path) as archive:
+        with ZipFile(BytesIO(data)) as archive:
             parts = [part for part in archive.infolist() if part.filename in _PARTS]
             if not parts:
                 raise BadZipFile
@@ -28,4 +28,4 @@ def docx_text(path: Path) -> tuple[str, str]:
                     element.clear()
     except (BadZipFile, etree.XMLSyntaxError):
         raise UnreadableError("cannot be opened: it is damaged, encrypted or no docx") from None
-    return "", "".join(pieces)
+    return "".join(pieces)

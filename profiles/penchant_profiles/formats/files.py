@@ -11,7 +11,14 @@ from penchant_profiles.errors import UnreadableError
 from penchant_profiles.formats.mail import read_mail
 from penchant_profiles.formats.markdown import markdown_text
 from penchant_profiles.formats.mbox import is_mbox, split_mbox
-from penchant_profiles.formats.plain import MAX_TEXT_BYTES, read_bytes, read_text, valid_unicode
+from penchant_profiles.formats.plain import (
+    MAX_FILE_BYTES,
+    MAX_TEXT_BYTES,
+    decode,
+    read_bytes,
+    unix_lines,
+    valid_unicode,
+)
 
 _HEADER_BLOCK = re.compile(rb"(?:\xef\xbb\xbf)?(?:[\w-]+:.*\n(?:[ \t].*\n)*){2,}")
 _SENDER = re.compile(rb"(?im)(?:^|\xbf)from:.*@")
@@ -27,47 +34,53 @@ class Entry(NamedTuple):
     read: Callable[[], Document]
 
 
+class Reader(NamedTuple):
+    parse: Callable[[bytes], tuple[str, str]]
+    """To a title, which may be empty, and the text."""
+    max_bytes: int = MAX_TEXT_BYTES
+
+
 # The heavier libraries are imported by the first file that needs them.
-def _html(path: Path) -> tuple[str, str]:
+def _html(data: bytes) -> tuple[str, str]:
     from penchant_profiles.formats.html import html_text
 
-    return html_text(read_text(path, MAX_TEXT_BYTES))
+    return html_text(decode(data))
 
 
-def _pdf(path: Path) -> tuple[str, str]:
+def _pdf(data: bytes) -> tuple[str, str]:
     from penchant_profiles.formats.pdf import pdf_text
 
-    return pdf_text(path)
+    return "", pdf_text(data)
 
 
-def _docx(path: Path) -> tuple[str, str]:
+def _docx(data: bytes) -> tuple[str, str]:
     from penchant_profiles.formats.docx import docx_text
 
-    return docx_text(path)
+    return "", docx_text(data)
 
 
-def _markdown(path: Path) -> tuple[str, str]:
-    return markdown_text(read_text(path, MAX_TEXT_BYTES))
+def _markdown(data: bytes) -> tuple[str, str]:
+    return markdown_text(unix_lines(decode(data)))
 
 
-def _plain(path: Path) -> tuple[str, str]:
-    text = read_text(path, MAX_TEXT_BYTES)
+def _plain(data: bytes) -> tuple[str, str]:
+    text = unix_lines(decode(data))
     if text.count("\0") > max(len(text) // 100, 3):
         raise UnreadableError("is not text")
     return "", text
 
 
-_TITLE_AND_TEXT = {
-    ".txt": _plain,
-    ".text": _plain,
-    ".md": _markdown,
-    ".markdown": _markdown,
-    ".html": _html,
-    ".htm": _html,
-    ".pdf": _pdf,
-    ".docx": _docx,
+TITLE_AND_TEXT = {
+    ".txt": Reader(_plain),
+    ".text": Reader(_plain),
+    ".md": Reader(_markdown),
+    ".markdown": Reader(_markdown),
+    ".html": Reader(_html),
+    ".htm": Reader(_html),
+    ".pdf": Reader(_pdf, MAX_FILE_BYTES),
+    ".docx": Reader(_docx, MAX_FILE_BYTES),
 }
-FOLDER_SUFFIXES = (*_TITLE_AND_TEXT, ".eml", ".mbox")
+FOLDER_SUFFIXES = (*TITLE_AND_TEXT, ".eml", ".mbox")
 
 
 def entries(path: Path, skip_mail: Callable[[bytes], bool] = lambda raw: False) -> Iterator[Entry]:
@@ -75,8 +88,9 @@ def entries(path: Path, skip_mail: Callable[[bytes], bool] = lambda raw: False) 
     suffix = path.suffix.lower()
     if suffix == ".json":
         yield from bibliography_entries(path)
-    elif suffix in _TITLE_AND_TEXT and not (suffix == ".txt" and _is_saved_mail(path)):
-        title, text = _TITLE_AND_TEXT[suffix](path)
+    elif suffix in TITLE_AND_TEXT and not (suffix == ".txt" and _is_saved_mail(path)):
+        reader = TITLE_AND_TEXT[suffix]
+        title, text = reader.parse(read_bytes(path, reader.max_bytes))
         document = Document(
             kind=Kind.FILE,
             id=valid_unicode(str(path)),

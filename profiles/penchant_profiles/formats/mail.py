@@ -73,6 +73,14 @@ def read_mail(raw: bytes) -> Document:
     )
 
 
+def attached_files(raw: bytes) -> Iterator[tuple[str, bytes]]:
+    """Each file's name and content."""
+    for part in BytesParser().parsebytes(raw).walk():
+        if not part.is_multipart() and (name := part.get_filename()):
+            data: bytes = part.get_payload(decode=True)  # type: ignore[assignment]
+            yield _readable(name), data
+
+
 def _headers(message: Message) -> dict[str, str]:
     """The first of each header, on one line, with any raw 8-bit text decoded."""
     headers = {}

@@ -2,20 +2,18 @@
 
 import threading
 from contextlib import closing
-from pathlib import Path
 
 import pypdfium2
 
 from penchant_profiles.errors import UnreadableError
-from penchant_profiles.formats.plain import MAX_TEXT_BYTES, read_bytes, refuse_above, unix_lines
+from penchant_profiles.formats.plain import MAX_TEXT_BYTES, refuse_above, unix_lines
 
 _LINE_END_HYPHEN = "\ufffe"
 _PDFIUM = threading.Lock()  # the library is not thread-safe
 
 
-def pdf_text(path: Path) -> tuple[str, str]:
-    """No title is given: what a PDF declares is too often its template's or its tool's."""
-    data = read_bytes(path)
+def pdf_text(data: bytes) -> str:
+    """The title that a PDF declares is left out: too often it is its template's."""
     pages, size = [], 0
     try:
         with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as pdf:
@@ -29,4 +27,4 @@ def pdf_text(path: Path) -> tuple[str, str]:
     text = unix_lines("\n".join(pages)).replace(_LINE_END_HYPHEN, "")
     if not text.strip():
         raise UnreadableError("has no text layer; it may be a scan")
-    return "", text
+    return text

@@ -48,6 +48,7 @@ class Role(StrEnum):
     INBOX = "inbox"
     SENT = "sent"
     ARCHIVE = "archive"
+    ATTACHMENT = "attachment"
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +62,8 @@ class Found:
     received: float | None = None
     flags: frozenset[str] = frozenset()
     """IMAP flags, in lower case."""
+    is_copy: bool = False
+    """The document was known, and comes without its text."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +96,12 @@ class Expect:
     count: int
 
 
-Change: TypeAlias = Found | Sighted | Gone | Checkpoint | Expect
+@dataclass(frozen=True, slots=True)
+class Flush:
+    """All that came before must be stored before the source goes on, since it will look at it."""
+
+
+Change: TypeAlias = Found | Sighted | Gone | Checkpoint | Expect | Flush
 
 
 class Known(Protocol):
@@ -103,6 +111,9 @@ class Known(Protocol):
 
     def cursors(self, below: str = "") -> dict[str, str]:
         """By container: all, or `below` and those whose name continues it with a slash."""
+
+    def holds(self, identity: str) -> bool:
+        """Whether the document is stored, from any source."""
 
     def items(self, container: str) -> set[str]: ...
 

@@ -15,7 +15,8 @@ from penchant_profiles.sources.imap.folders import Folder, classify
 MAX_MESSAGE_BYTES = 128 * 1024
 """Of each message. The text comes before the attachments."""
 
-_IDENTIFYING = f"BODY.PEEK[HEADER.FIELDS ({' '.join(IDENTIFYING_HEADERS)})]"
+_OVERHEAD_BYTES = 100  # of the reply around each message
+_IDENTIFYING = f"BODY.PEEK[HEADER.FIELDS ({' '.join(IDENTIFYING_HEADERS)} content-type)]"
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +54,7 @@ class Connection:
         self._log_in = log_in
         self.client = log_in()
         self._selected: Selected | None = None
+        self.bytes_read = 0
 
     def reconnect(self) -> None:
         self.close()
@@ -108,8 +110,8 @@ class Connection:
         # A range that ends in * includes the last message even if it is below the range.
         return [uid for uid in self.search("UID", f"{first}:*") if uid >= first]
 
-    def messages(self, uids: Collection[int]) -> Iterator[Fetched]:
-        return self._fetch(uids, ["INTERNALDATE", f"BODY.PEEK[]<0.{MAX_MESSAGE_BYTES}>"], 100)
+    def messages(self, uids: Collection[int], limit: int = MAX_MESSAGE_BYTES) -> Iterator[Fetched]:
+        return self._fetch(uids, ["INTERNALDATE", f"BODY.PEEK[]<0.{limit}>"], 100)
 
     def flags(self, uids: Collection[int]) -> dict[int, frozenset[str]]:
         return {message.uid: message.flags for message in self._fetch(uids, [], 1000)}
@@ -123,8 +125,18 @@ class Connection:
             for uid, labels in self.client.get_gmail_labels(some).items()
         }
 
+    def structures(self, uids: list[int]) -> Iterator[tuple[int, int, str]]:
+        """Each message's size, and the server's description of its parts as one text."""
+        for start in range(0, len(uids), 100):
+            some = uids[start : start + 100]
+            with _refusals():
+                reply = self.client.fetch(some, ["RFC822.SIZE", "BODYSTRUCTURE"])
+            for uid in some:
+                if b"RFC822.SIZE" in (data := reply.get(uid, {})):
+                    yield uid, data[b"RFC822.SIZE"], repr(data.get(b"BODYSTRUCTURE"))
+
     def identities(self, uids: Collection[int]) -> Iterator[tuple[str, Fetched]]:
-        for message in self._fetch(uids, [_IDENTIFYING], 500):
+        for message in self._fetch(uids, ["INTERNALDATE", _IDENTIFYING], 500):
             try:
                 yield read_mail(message.raw).identity, message
             except UnreadableError:
@@ -140,6 +152,7 @@ class Connection:
                 data = reply[uid]
                 # The reply's key is not spelled as the request's.
                 raw = next((data[key] for key in data if key.startswith(b"BODY[")), None)
+                self.bytes_read += len(raw or b"") + _OVERHEAD_BYTES
                 received = data.get(b"INTERNALDATE")
                 if b"FLAGS" in data and (raw is not None or not parts):
                     flags = flag_set(data[b"FLAGS"])

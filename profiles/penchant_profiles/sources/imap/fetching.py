@@ -5,14 +5,19 @@ from collections.abc import Iterator
 from imapclient.exceptions import IMAPClientAbortError
 
 from penchant_profiles.errors import UnreadableError
-from penchant_profiles.sources.imap.connection import Connection, Fetched, Selected
+from penchant_profiles.sources.imap.connection import (
+    MAX_MESSAGE_BYTES,
+    Connection,
+    Fetched,
+    Selected,
+)
 
 _BATCH = 100
 _MAX_FAILURES_IN_A_ROW = 20  # finding one bad message in a batch takes up to nine
 
 
 def fetch_each(
-    connection: Connection, folder: Selected, uids: list[int]
+    connection: Connection, folder: Selected, uids: list[int], limit: int = MAX_MESSAGE_BYTES
 ) -> Iterator[tuple[int, Fetched | UnreadableError]]:
     """A batch that fails is halved until the message to blame is alone, and fails twice so."""
     batches = [uids[start : start + _BATCH] for start in range(0, len(uids), _BATCH)][::-1]
@@ -20,7 +25,7 @@ def fetch_each(
     while batches:
         batch = batches.pop()
         try:
-            messages = list(connection.messages(batch))
+            messages = list(connection.messages(batch, limit))
         except (UnreadableError, IMAPClientAbortError) as error:
             if (failures := failures + 1) > _MAX_FAILURES_IN_A_ROW:
                 raise

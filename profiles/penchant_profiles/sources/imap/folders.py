@@ -18,6 +18,7 @@ class Folder:
     name: str
     role: Role | None
     """None for Junk, Trash and Drafts."""
+    is_all_mail: bool = False
 
 
 def classify(listing: Iterable[tuple[Iterable[bytes], bytes | None, str]]) -> list[Folder]:
@@ -37,5 +38,5 @@ def classify(listing: Iterable[tuple[Iterable[bytes], bytes | None, str]]) -> li
             folders.append(Folder(name, None))
         else:
             is_sent = b"\\sent" in flags or role_by_name(top) is Role.SENT
-            folders.append(Folder(name, Role.SENT if is_sent else Role.ARCHIVE))
+            folders.append(Folder(name, Role.SENT if is_sent else Role.ARCHIVE, b"\\all" in flags))
     return folders

@@ -4,8 +4,8 @@ import json
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import chain
 
 from penchant_profiles.errors import UnreadableError, describe
 from penchant_profiles.formats.mail import read_mail
@@ -13,6 +13,7 @@ from penchant_profiles.sources.base import (
     Change,
     Checkpoint,
     Expect,
+    Flush,
     Found,
     Gone,
     Known,
@@ -22,29 +23,30 @@ from penchant_profiles.sources.base import (
     SourceSettings,
 )
 from penchant_profiles.sources.imap.account import Account, Address
-from penchant_profiles.sources.imap.connection import Connection, Selected
+from penchant_profiles.sources.imap.attachments import (
+    WAITING,
+    attachment_changes,
+    may_have_attachments,
+)
+from penchant_profiles.sources.imap.budget import GMAIL_MEGABYTES, Budget
+from penchant_profiles.sources.imap.connection import Connection, Fetched, Selected
 from penchant_profiles.sources.imap.fetching import fetch_each
 from penchant_profiles.sources.imap.folders import Folder
-
-BASELINE = "\n"
-"""No folder's name. Its cursor tells how far each folder went when the account was added."""
+from penchant_profiles.sources.imap.listing import Listing, list_folder
+from penchant_profiles.sources.imap.places import (
+    ATTACHMENTS,
+    BASELINE,
+    SPENDING,
+    TROUBLE,
+    about,
+    folder_of,
+)
+from penchant_profiles.sources.kinds import uses
 
 _RECENT_DAYS = 4  # one more than can be flagged, since the server's day may differ from ours
 _MAX_RECENT = 2000
-_REST_SECONDS = 3600
+_BATCH = 100
 _ORDER = {Role.SENT: 0, Role.INBOX: 1, Role.ARCHIVE: 2}  # the profile first, then what is new
-
-
-@dataclass(frozen=True, slots=True)
-class _Listing:
-    folder: Folder
-    state: Selected
-    new: list[int]
-    gone: set[str]
-    mended: set[str]
-    """Records of trouble with messages that have since been read or deleted."""
-    is_resting: bool
-    """Whether a message that failed a short while ago is passed over."""
 
 
 class ImapSource(Source):
@@ -90,14 +92,22 @@ class ImapSource(Source):
                     yield Gone(folder.name)
                     yield Checkpoint(folder.name, _cursor(state))
                 else:
-                    listings.append(_list(connection, folder, state, known))
+                    listings.append(list_folder(connection, folder, state, known))
             yield Expect(sum(len(listing.new) for listing in listings))
+            default = GMAIL_MEGABYTES if connection.is_gmail else None
+            budget = Budget(self.settings.daily_megabytes or default, known)
             for listing in sorted(
                 listings, key=lambda one: _ORDER[one.folder.role or Role.ARCHIVE]
             ):
-                yield from _read(connection, listing, known)
-        names = {BASELINE, *(folder.name for folder in folders)}
-        yield from (Gone(one) for one in cursors if one.partition("/\t")[0] not in names)
+                yield from _read(connection, listing, known, budget)
+            names = {BASELINE, SPENDING, *(folder.name for folder in folders)}
+            yield from (Gone(one) for one in cursors if folder_of(one) not in names)
+            yield Flush()
+            if self.settings.attachment_megabytes and "search" in uses(self.settings):
+                yield from attachment_changes(
+                    connection, known, self.settings.attachment_megabytes, budget
+                )
+            yield budget.checkpoint()
 
 
 class NewMail:
@@ -142,62 +152,81 @@ def _first_fresh_uid(known: Known, folder: Folder, state: Selected) -> int:
     return int(next_uid) if validity == state.validity else 1
 
 
-def _list(connection: Connection, folder: Folder, state: Selected, known: Known) -> _Listing:
-    stored = known.items(folder.name)  # before the search, or mail stored meanwhile looks gone
-    present = {state.item(uid): uid for uid in (connection.search("ALL") if state.count else [])}
-    unread = {_trouble(folder, item): uid for item, uid in present.items() if item not in stored}
-    prefix = _trouble(folder, "")
-    failed = {
-        n: float(when) for n, when in known.cursors(folder.name).items() if n.startswith(prefix)
-    }
-    resting = {
-        name for name in failed.keys() & unread if failed[name] > time.time() - _REST_SECONDS
-    }
-    new = sorted((uid for name, uid in unread.items() if name not in resting), reverse=True)
-    return _Listing(
-        folder, state, new, stored - present.keys(), failed.keys() - unread, bool(resting)
-    )
-
-
-def _read(connection: Connection, listing: _Listing, known: Known) -> Iterator[Change]:
-    name, state = listing.folder.name, listing.state
+def _read(
+    connection: Connection, listing: Listing, known: Known, budget: Budget
+) -> Iterator[Change]:
+    folder, state = listing.folder, listing.state
     try:
-        if connection.select(name).validity != state.validity:
+        if connection.select(folder.name).validity != state.validity:
             return
     except UnreadableError:
         return  # deleted since it was listed; the next pass settles it
+    # New mail is never held back by the budget. In a renumbered folder, none is known to be new.
+    first_fresh = _first_fresh_uid(known, folder, state)
+    expects_copies = (connection.is_gmail and folder.role is Role.ARCHIVE) or (
+        first_fresh == 1 and bool(listing.gone)
+    )
+    if expects_copies:
+        yield Flush()
     is_whole = not listing.is_resting
-    for change in _messages(connection, listing.folder, state, listing.new, known):
-        is_whole &= isinstance(change, Found)
-        yield change
-    yield Gone(name, listing.gone)
-    yield from map(Gone, listing.mended)
-    yield Checkpoint(name, _cursor(state) if is_whole else "")
+    for start in range(0, len(listing.new), _BATCH):
+        uids = listing.new[start : start + _BATCH]
+        if not (uids[0] >= first_fresh > 1 or budget.allows()):
+            is_whole = False
+            break
+        before = connection.bytes_read
+        for change in _messages(connection, folder, state, uids, known, expects_copies):
+            is_whole &= not (isinstance(change, Checkpoint) and change.problems)
+            yield change
+        budget.spend(connection.bytes_read - before)
+        yield budget.checkpoint()
+    # Until a renumbered folder has been read again, its old numbers keep its mail in the store.
+    if is_whole or not expects_copies or budget.allows():
+        yield Gone(folder.name, listing.gone)
+        yield from map(Gone, listing.obsolete)
+    yield Checkpoint(folder.name, _cursor(state) if is_whole else "")
 
 
 def _messages(
-    connection: Connection, folder: Folder, state: Selected, uids: list[int], known: Known
+    connection: Connection,
+    folder: Folder,
+    state: Selected,
+    uids: list[int],
+    known: Known,
+    expects_copies: bool = False,
 ) -> Iterator[Found | Checkpoint]:
+    """With `expects_copies`, a message that is stored already has only its headers fetched."""
     first_fresh = _first_fresh_uid(known, folder, state) if uids else 0
-    for uid, message in fetch_each(connection, state, uids):
+    copies: dict[int, Fetched] = {}
+    if expects_copies:
+        with suppress(UnreadableError):
+            copies = {
+                one.uid: one
+                for identity, one in connection.identities(uids)
+                if known.holds(identity)
+            }
+    others = fetch_each(connection, state, [uid for uid in uids if uid not in copies])
+    for uid, message in chain(copies.items(), others):
+        item = state.item(uid)
         try:
             if isinstance(message, Exception):
                 raise message
             document = read_mail(message.raw)
         except Exception as error:  # no message may stop the rest
-            yield Checkpoint(_trouble(folder, state.item(uid)), str(time.time()), [describe(error)])
+            yield Checkpoint(about(folder.name, TROUBLE, item), str(time.time()), [describe(error)])
             continue
+        attachments = about(folder.name, ATTACHMENTS, item)
+        # On Gmail, All Mail has every message, so attachments are fetched from there alone.
+        is_their_place = folder.is_all_mail or not connection.is_gmail
+        if is_their_place and may_have_attachments(message.raw) and not known.cursor(attachments):
+            yield Checkpoint(attachments, WAITING)
         yield Found(
             folder.name,
-            state.item(uid),
+            item,
             document,
             folder.role or Role.ARCHIVE,
             is_fresh=uid >= first_fresh,
             received=message.received,
             flags=message.flags,
+            is_copy=uid in copies,
         )
-
-
-def _trouble(folder: Folder, item: str) -> str:
-    """The container that records when a message could not be read, and why."""
-    return f"{folder.name}/\t{item}"

@@ -1,0 +1,62 @@
+"""What has come to a folder and gone from it."""
+
+import time
+from dataclasses import dataclass
+
+from penchant_profiles.sources.base import Known
+from penchant_profiles.sources.imap.connection import Connection, Selected
+from penchant_profiles.sources.imap.folders import Folder
+from penchant_profiles.sources.imap.places import TROUBLE, about
+
+_REST_SECONDS = 3600
+_ROUND_NUMBER = 1000
+_PAGE = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    folder: Folder
+    state: Selected
+    new: list[int]
+    """Newest first."""
+    gone: set[str]
+    obsolete: list[str]
+    """Containers about messages that have gone, or whose trouble is over."""
+    is_resting: bool
+    """Whether a message that failed a short while ago is passed over."""
+
+
+def list_folder(connection: Connection, folder: Folder, state: Selected, known: Known) -> Listing:
+    # What is stored is read before the search, or mail stored meanwhile would look gone.
+    stored, below = known.items(folder.name), known.cursors(folder.name)
+    uids = _all_uids(connection, state)
+    present = {state.item(uid): uid for uid in uids}
+    gone = stored - present.keys()
+    if uids and len(uids) % _ROUND_NUMBER == 0:
+        # Yahoo, and Gmail if told to, show only the newest so many thousand. What has dropped
+        # off the far end has not been deleted.
+        gone = {item for item in gone if (state.uid(item) or uids[0]) >= uids[0]}
+    kept, obsolete, resting = present.keys() | (stored - gone), [], set()
+    for container in below.keys() - {folder.name}:
+        item = container.rpartition(" ")[2]
+        is_trouble = container == about(folder.name, TROUBLE, item)
+        if not container.startswith(about(folder.name, "").rstrip(" ")):
+            continue  # a subfolder
+        if item not in kept or (is_trouble and item in stored):
+            obsolete.append(container)
+        elif is_trouble and float(below[container]) > time.time() - _REST_SECONDS:
+            resting.add(item)
+    new = [uid for item, uid in present.items() if item not in stored and item not in resting]
+    return Listing(folder, state, new[::-1], gone, obsolete, bool(resting))
+
+
+def _all_uids(connection: Connection, state: Selected) -> list[int]:
+    uids = connection.search("ALL") if state.count else []
+    if len(uids) < state.count and len(uids) % _ROUND_NUMBER == 0 and uids:
+        # Yahoo cuts a search short and still says OK.
+        pages = (
+            f"{first}:{min(first + _PAGE - 1, state.count)}"
+            for first in range(1, state.count + 1, _PAGE)
+        )
+        uids = sorted({uid for page in pages for uid in connection.search(page)}.union(uids))
+    return uids
