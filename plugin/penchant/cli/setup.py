@@ -65,6 +65,7 @@ def _parse_use(context: click.Context, parameter: click.Parameter, text: str | N
 @click.option("--network", is_flag=True, help="Let co-authors or connections support your terms.")
 @click.option("--password-command", metavar="CMD", help="Prints the password or API key.")
 @click.option("--password-env", metavar="VARIABLE", help="Holds the password or API key.")
+@click.option("--token-command", metavar="CMD", help="Prints an OAuth access token.")
 @click.option(
     "--ca-file", metavar="FILE", help="The authority that signed the server's certificate."
 )
@@ -101,7 +102,10 @@ def add(name: str | None, as_json: bool, **fields: Any) -> None:
 def _ask_for_password(before: SourceSettings | None, settings: SourceSettings) -> None:
     from penchant_profiles.sources.secrets import save_secret
 
-    has_one = any(one and (one.password_command or one.password_env) for one in (before, settings))
+    has_one = any(
+        one and (one.password_command or one.password_env or one.token_command)
+        for one in (before, settings)
+    )
     if not has_one and sys.stdin.isatty():
         prompt = "Password (kept in your system's keyring)"
         save_secret(settings.target, click.prompt(prompt, hide_input=True, err=True))

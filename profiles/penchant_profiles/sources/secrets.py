@@ -13,7 +13,7 @@ _COMMAND_SECONDS = 120  # it may wait for the user to unlock a vault
 
 def configured_secret(settings: SourceSettings) -> str | None:
     if settings.password_command:
-        return _from_command(settings.password_command)
+        return from_command(settings.password_command, "password")
     if settings.password_env:
         if secret := os.environ.get(settings.password_env):
             return secret
@@ -47,7 +47,7 @@ def forget_secret(target: str) -> None:
         keyring.delete_password(_SERVICE, target)
 
 
-def _from_command(command: str) -> str:
+def from_command(command: str, what: str) -> str:
     """The first line that it prints. Neither the command nor its output goes into an error."""
     try:
         result = subprocess.run(
@@ -58,9 +58,9 @@ def _from_command(command: str) -> str:
             timeout=_COMMAND_SECONDS,
         )
     except subprocess.TimeoutExpired:
-        raise PenchantError(f"the password command took over {_COMMAND_SECONDS} s") from None
+        raise PenchantError(f"the {what} command took over {_COMMAND_SECONDS} s") from None
     if result.returncode:
-        raise PenchantError(f"the password command failed with status {result.returncode}")
+        raise PenchantError(f"the {what} command failed with status {result.returncode}")
     if not (lines := result.stdout.splitlines()) or not lines[0]:
-        raise PenchantError("the password command printed nothing")
+        raise PenchantError(f"the {what} command printed nothing")
     return lines[0].decode(errors="replace")

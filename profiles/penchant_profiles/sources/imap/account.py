@@ -16,7 +16,7 @@ from penchant_profiles.document import digest
 from penchant_profiles.errors import PenchantError, describe
 from penchant_profiles.sources.base import SourceSettings, expanded
 from penchant_profiles.sources.imap.connection import Connection
-from penchant_profiles.sources.secrets import configured_secret, saved_secret
+from penchant_profiles.sources.imap.credentials import credential_for
 
 TIMEOUT_SECONDS = 60
 _REFUSAL_SECONDS = 3600  # providers lock an account after a few bad logins
@@ -29,6 +29,10 @@ imaplib._MAXLINE = 100_000_000  # type: ignore[attr-defined]
 
 class MailServerError(PenchantError):
     """The connection is of no further use."""
+
+
+class _TokenRefusedError(MailServerError):
+    pass
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +70,7 @@ class Account:
         self._settings = settings
         self.address = Address.parse(settings.target)
         self._login_lock = threading.Lock()
-        self._password: str | None = None
+        self._credential = credential_for(settings)
         self._refusal: tuple[str, float, str] | None = None
 
     @contextmanager
@@ -91,6 +95,12 @@ class Account:
         self._refusal = None
 
     def _logged_in(self) -> IMAPClient:
+        try:
+            return self._attempt()
+        except _TokenRefusedError:  # most likely it has expired, and the next is a new one
+            return self._attempt()
+
+    def _attempt(self) -> IMAPClient:
         client = self._open()
         try:
             if self.address.scheme == "imap":
@@ -130,33 +140,24 @@ class Account:
             raise PenchantError(f"cannot use the CA file {ca_file}: {describe(error)}") from None
 
     def _log_in(self, client: IMAPClient) -> None:
-        # Kept once it has worked, since a password command may ask the user each time.
-        password = self._password or self._fetch_password()
+        credential, user, host = self._credential, self.address.user, self.address.host
+        secret = credential.secret()
         if self._refusal:
             refused, when, message = self._refusal
-            if refused == digest(password) and time.monotonic() - when < _REFUSAL_SECONDS:
+            if refused == digest(secret) and time.monotonic() - when < _REFUSAL_SECONDS:
+                credential.drop()
                 raise MailServerError(message)
-        user = self.address.user
         try:
-            (client.login if (user + password).isascii() else client.plain_login)(user, password)
+            credential.present(client, user, secret)
         except LoginError as error:
-            said = str(error).replace(password, "...").removeprefix("b'").removesuffix("'")
+            said = str(error).replace(secret, "...").removeprefix("b'").removesuffix("'")
             is_cut_off = isinstance(error.__context__, IMAPClientAbortError)
             if is_cut_off or any(trouble in said for trouble in _PASSING_TROUBLE):
-                raise MailServerError(f"{self.address.host} cannot log anyone in: {said}") from None
-            message = (
-                f"{self.address.host} refused the login of {user}: {said} "
-                "(check the password; most providers want an app password)"
-            )
-            self._password, self._refusal = None, (digest(password), time.monotonic(), message)
+                raise MailServerError(f"{host} cannot log anyone in: {said}") from None
+            credential.drop()
+            message = f"{host} refused the login of {user}: {said}"
+            if credential.is_token:
+                raise _TokenRefusedError(message) from None
+            message += " (check the password; most providers want an app password)"
+            self._refusal = digest(secret), time.monotonic(), message
             raise MailServerError(message) from None
-        self._password = password
-
-    def _fetch_password(self) -> str:
-        password = configured_secret(self._settings) or saved_secret(self._settings.target)
-        if not password:
-            raise PenchantError(
-                "no password: add the account on a terminal to save one in the keyring, "
-                "or with --password-command or --password-env"
-            )
-        return password
