@@ -1,19 +1,41 @@
+import time
+from types import SimpleNamespace
+
 import pytest
+from imapclient import IMAPClient
+from imapclient.exceptions import IMAPClientError
 
-from penchant_profiles.sources.base import SourceSettings
-from penchant_profiles.sources.imap.account import Account, MailServerError
-from tests import dovecot
+from penchant.home import Paths
+from penchant_profiles.sources.imap import hold
+from penchant_profiles.sources.imap.account import MailServerError
+from penchant_profiles.sources.imap.login_files import login_file
+from tests import dovecot, logins
+from tests.logins import account_on, add, log_in
+
+vault, typed = logins.vault, logins.typed
 
 
-def account_on(server, **fields):
-    return Account(
-        SourceSettings(kind="imap", target=server.url, ca_file=str(server.ca_file), **fields)
-    )
+@pytest.fixture
+def attempts(monkeypatch):
+    """The passwords that were sent."""
+    sent, real = [], IMAPClient.login
+
+    def login(client, user, password):
+        sent.append(password)
+        return real(client, user, password)
+
+    monkeypatch.setattr(IMAPClient, "login", login)
+    return sent
 
 
-def log_in(account):
-    with account.connect() as connection:
-        assert connection.folders()
+def let_pass(monkeypatch, seconds):
+    clock = SimpleNamespace(**vars(time) | {"time": lambda: time.time() + seconds})
+    monkeypatch.setattr(hold, "time", clock)
+
+
+def fail_to_log_in(account, match="refused the login"):
+    with pytest.raises(MailServerError, match=match):
+        log_in(account)
 
 
 def printing(folder, *lines):
@@ -38,3 +60,89 @@ def test_a_token_is_renewed_once_and_a_good_one_need_not_wait(penchant, server, 
         log_in(account)
     log_in(account)
     log_in(account)  # the command has nothing left to print
+
+
+def test_a_password_in_the_keyring(penchant, server, vault, typed):
+    typed += [dovecot.PASSWORD, ""]
+    assert "Logged in" in add(penchant, server).stdout
+    assert "Logged in" in add(penchant, server).stdout  # Enter keeps it
+    penchant("sync")
+    assert penchant.files_holding(dovecot.PASSWORD) == []
+    vault.is_locked = True
+    assert "unlock it" in penchant("sync", status=1).stderr
+    vault.is_locked = False
+    add(penchant, server, "--password-env", "MAIL_PASSWORD")
+    assert list(vault.secrets.values()) == [dovecot.PASSWORD]
+    penchant("source", "remove", "imap")
+    assert vault.secrets == {}
+
+
+def test_without_a_keyring_a_command_is_asked_for(penchant, server, typed, tmp_path):
+    (tmp_path / "secret").write_text(dovecot.PASSWORD)
+    typed += [dovecot.PASSWORD, "", f"cat {tmp_path}/secret"]
+    assert dovecot.PASSWORD not in add(penchant, server, status=1).output
+    assert "no keyring here" in add(penchant, server).stderr
+    assert "Logged in" in add(penchant, server).stdout
+    penchant("sync")
+    assert penchant.files_holding(dovecot.PASSWORD) == []
+
+
+def test_a_refused_password_waits_an_hour_across_restarts(penchant, server, attempts, monkeypatch):
+    def restarted():
+        return account_on(server, password_env="MAIL_PASSWORD")
+
+    monkeypatch.setenv("MAIL_PASSWORD", "wrong-one")
+    for _ in range(3):
+        fail_to_log_in(restarted(), "app password.*next try is at")
+    assert len(attempts) == 1
+    assert penchant.files_holding("wrong-one") == []
+    let_pass(monkeypatch, 3601)
+    fail_to_log_in(restarted())
+    assert len(attempts) == 2
+    monkeypatch.setenv("MAIL_PASSWORD", dovecot.PASSWORD)
+    log_in(restarted())
+
+
+def test_sync_tries_again_and_doctor_does_not(penchant, server, login, attempts, monkeypatch):
+    monkeypatch.setenv("MAIL_PASSWORD", "wrong-one")
+    penchant("source", "add", *login)
+    assert "refused the login" in penchant("doctor", status=1).stdout
+    assert len(attempts) == 1
+    penchant("sync", status=1)
+    assert len(attempts) == 2
+
+
+def test_a_hold_that_cannot_be_saved_still_holds(penchant, server, attempts):
+    (penchant.folder / "logins").touch()
+    account = account_on(server, password_command="echo wrong-one")
+    fail_to_log_in(account)
+    fail_to_log_in(account)
+    assert len(attempts) == 1
+
+
+def test_login_files_lie_in_the_data_folder(penchant, monkeypatch):
+    assert login_file("x", "hold").parent.parent == Paths.default().data
+    monkeypatch.delenv("PENCHANT_HOME")
+    assert login_file("x", "hold").parent.parent == Paths.default().data
+
+
+@pytest.mark.parametrize("command", ["list_folders", "select_folder"])
+def test_microsofts_answers_after_a_login(penchant, server, attempts, monkeypatch, command):
+    def answered(text, match):
+        def refuse(*arguments, **options):
+            raise IMAPClientError(f"command error: BAD [b'{text}']")
+
+        with monkeypatch.context() as patch, pytest.raises(MailServerError, match=match):
+            patch.setattr(IMAPClient, command, refuse)
+            with account.connect() as connection:
+                connection.select(connection.folders()[0].name)
+
+    account = account_on(server, password_env="MAIL_PASSWORD")
+    answered("User is authenticated but not connected.", "IMAP turned on")
+    answered("Request is throttled. Suggested Backoff Time: 200000 milliseconds", "throttling")
+    account.allow_login()
+    let_pass(monkeypatch, 150)
+    fail_to_log_in(account, "throttling")
+    assert len(attempts) == 2
+    let_pass(monkeypatch, 201)
+    log_in(account)

@@ -5,6 +5,8 @@ from typing import Any, get_args
 
 import click
 
+from penchant.cli.account_options import account_options, check_account_options
+from penchant.cli.login import prepare_login
 from penchant.cli.output import json_option, print_json, print_table, say, warn
 from penchant.config.settings import nearest
 from penchant.home import Home, Paths
@@ -39,6 +41,7 @@ def init(me: tuple[str, ...], as_json: bool) -> None:
         if not home.config.sources:
             say("\nNext, add what you wrote and what you read:")
             say("  penchant source add folder ~/Documents")
+            say("  penchant source add imap you@gmail.com")
             say("  penchant source add imap imaps://you@example.org@imap.example.org")
 
 
@@ -62,24 +65,33 @@ def _parse_use(context: click.Context, parameter: click.Parameter, text: str | N
 @click.argument("target")
 @click.option("--name", help="What to call it in reports and in --profile.")
 @click.option("--use", callback=_parse_use, metavar="USES", help="Any of profile,search,experts.")
-@click.option("--network", is_flag=True, help="Let co-authors or connections support your terms.")
+@click.option(
+    "--network",
+    is_flag=True,
+    default=None,
+    help="Let co-authors or connections support your terms.",
+)
 @click.option("--password-command", metavar="CMD", help="Prints the password or API key.")
 @click.option("--password-env", metavar="VARIABLE", help="Holds the password or API key.")
-@click.option("--token-command", metavar="CMD", help="Prints an OAuth access token.")
 @click.option(
     "--ca-file", metavar="FILE", help="The authority that signed the server's certificate."
 )
 @click.option("--base-url", metavar="URL", help="Another address for an online service.")
+@account_options
 @json_option
-def add(name: str | None, as_json: bool, **fields: Any) -> None:
+def add(name: str | None, as_json: bool, **options: Any) -> None:
     """Add a source, or change the options of one that was added."""
+    given = {key: value for key, value in options.items() if value is not None}
+    check_account_options(given)
+    provider, flow = given.pop("provider", None), given.pop("sign_in", None)
     with Home(Paths.default()) as home:
-        settings = configuring.resolved(SourceSettings(**fields))
+        settings = configuring.resolved(SourceSettings(**given), provider)
         name = configuring.name_for(home.config, settings, name)
+        settings = configuring.merged(home.config.sources.get(name), settings, given)
         if settings.kind == "imap":
-            _ask_for_password(home.config.sources.get(name), settings)
+            settings = prepare_login(settings, flow)
         me_before = home.config.me
-        failure = configuring.add_source(home, name, settings)
+        failure = configuring.add_source(home, name, settings, given)
         settings = home.config.sources[name]
         if failure:
             warn(f"Added, but it does not work yet: {failure}")
@@ -90,25 +102,13 @@ def add(name: str | None, as_json: bool, **fields: Any) -> None:
             print_json([_row(name, settings)])
             return
         say(f"Added {name} ({settings.kind}), used for {', '.join(uses(settings))}.")
-        if fields["use"] is None and settings.kind in ("folder", "bibliography"):
+        if "use" not in given and settings.kind in ("folder", "bibliography"):
             say("It is taken to be your own writing; if it is what you read, add --use search.")
         for address in home.config.me[len(me_before) :]:
             say(f"{address} is taken to be your address.")
         if settings.kind == "imap" and not failure:
             say("Logged in. Only mail that arrives from now on can be flagged.")
         say("`penchant sync` reads it once; `penchant run` keeps up with it.")
-
-
-def _ask_for_password(before: SourceSettings | None, settings: SourceSettings) -> None:
-    from penchant_profiles.sources.secrets import save_secret
-
-    has_one = any(
-        one and (one.password_command or one.password_env or one.token_command)
-        for one in (before, settings)
-    )
-    if not has_one and sys.stdin.isatty():
-        prompt = "Password (kept in your system's keyring)"
-        save_secret(settings.target, click.prompt(prompt, hide_input=True, err=True))
 
 
 @source.command("list")

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -17,10 +17,19 @@ from penchant.operations.jobs import Job, request
 from penchant.operations.modelling import pin_readings
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.base import SourceSettings, expanded
+from penchant_profiles.sources.imap.providers import url_for
 from penchant_profiles.sources.kinds import KINDS
 from penchant_profiles.text.analyser import readings
 from penchant_profiles.text.languages import FALLBACK
 from penchant_profiles.text.words import normalise
+
+_LOGINS = (
+    {"password_command"},
+    {"password_env"},
+    {"token_command"},
+    {"oauth", "client_id", "tenant"},
+)
+"""The settings of each way to log in. Choosing one way drops the others."""
 
 
 def initialise(paths: Paths, me: Iterable[str]) -> None:
@@ -32,7 +41,7 @@ def initialise(paths: Paths, me: Iterable[str]) -> None:
         pass
 
 
-def resolved(settings: SourceSettings) -> SourceSettings:
+def resolved(settings: SourceSettings, provider: str | None = None) -> SourceSettings:
     """With the target checked, and paths made independent of the current folder."""
     ca_file = expanded(settings.ca_file).resolve() if settings.ca_file else None
     if ca_file and not ca_file.is_file():
@@ -45,7 +54,8 @@ def resolved(settings: SourceSettings) -> SourceSettings:
     ):
         # Not repeated, since it is most likely the password itself.
         raise PenchantError("--password-env takes the name of a variable, without a dollar sign")
-    target = KINDS[settings.kind].load().resolve(settings.target)
+    target = url_for(settings.target, provider) if settings.kind == "imap" else settings.target
+    target = KINDS[settings.kind].load().resolve(target)
     return msgspec.structs.replace(settings, target=target, ca_file=ca_file and str(ca_file))
 
 
@@ -66,22 +76,49 @@ def name_for(config: Config, settings: SourceSettings, name: str | None) -> str:
     return name
 
 
-def add_source(home: Home, name: str, settings: SourceSettings) -> str | None:
+def merged(
+    before: SourceSettings | None, settings: SourceSettings, given: Collection[str] = ()
+) -> SourceSettings:
+    """The old settings under the new. Those in `given` count even where they are the default."""
+    new = msgspec.to_builtins(settings) | {key: getattr(settings, key) for key in given}
+    chosen = [keys for keys in _LOGINS if keys & new.keys()]
+    if len(chosen) > 1:
+        raise PenchantError(
+            "give only one of --password-command, --password-env, --token-command and --client-id"
+        )
+    dropped = set().union(*_LOGINS) - chosen[0] if chosen else set()
+    old = msgspec.to_builtins(before) or {}
+    fields = {key: value for key, value in old.items() if key not in dropped} | new
+    try:
+        settings = msgspec.convert(fields, SourceSettings)
+    except msgspec.ValidationError as error:
+        raise PenchantError(str(error).replace("`$.", "`")) from None
+    return _with_oauth_settled(settings) if settings.kind == "imap" else settings
+
+
+def add_source(
+    home: Home, name: str, settings: SourceSettings, given: Collection[str] = ()
+) -> str | None:
     """Takes `resolved` settings. An account is tried at once; if that fails it is added all the
     same, since the machine may be offline, and the failure is returned."""
-    fields = msgspec.to_builtins(home.config.sources.get(name)) or {}
-    if settings.password_command or settings.password_env:
-        fields = {key: value for key, value in fields.items() if not key.startswith("password_")}
-    fields |= msgspec.to_builtins(settings)
-    settings = SourceSettings(**fields)
+    before = home.config.sources.get(name)
+    settings = merged(before, settings, given)
     failure, me = _meet_account(home, name, settings) if settings.kind == "imap" else (None, [])
+    defaults = SourceSettings(kind="", target="")
     with editing(home.paths.config) as document:
         _add_addresses(document, me)
         sources = document.setdefault("sources", tomlkit.table(is_super_table=True))
         table = sources.setdefault(name, tomlkit.table())
-        for key in {"password_command", "password_env"} - fields.keys():
-            table.pop(key, None)
-        table.update({key: value for key, value in fields.items() if table.get(key) != value})
+        for key, value in msgspec.structs.asdict(settings).items():
+            written = list(value) if isinstance(value, tuple) else value
+            if value is None:
+                table.pop(key, None)
+            elif written != table.get(key, getattr(defaults, key)):
+                table[key] = written
+    if before and before.oauth and not settings.oauth:
+        from penchant_profiles.sources.imap.grants import forget_grant
+
+        forget_grant(settings.target)
     home.reload()
     return failure
 
@@ -92,10 +129,8 @@ def remove_source(home: Home, name: str) -> None:
     with editing(home.paths.config) as document:
         sources: Any = document["sources"]
         del sources[name]
-    if settings.kind == "imap" and not (settings.password_command or settings.password_env):
-        from penchant_profiles.sources.secrets import forget_secret
-
-        forget_secret(settings.target)
+    if settings.kind == "imap":
+        _forget_login(settings.target)
     _take_effect(home)
 
 
@@ -143,6 +178,7 @@ def _meet_account(home: Home, name: str, settings: SourceSettings) -> tuple[str 
     user = source.account.address.user
     me = [address(user)] if "@" in user else []
     record.register(settings)
+    source.account.allow_login()
     try:
         with source.account.connect():
             changes = source.baseline(record)
@@ -152,6 +188,33 @@ def _meet_account(home: Home, name: str, settings: SourceSettings) -> tuple[str 
     ingest(home, name, changes, Ingested(), lambda: None)
     record.update(error=None)
     return None, me
+
+
+def _with_oauth_settled(settings: SourceSettings) -> SourceSettings:
+    """A client id is enough where the server tells whose OAuth it is."""
+    from penchant_profiles.sources.imap.account import Account
+
+    provider = Account(settings).provider
+    oauth = settings.oauth or (provider.oauth if settings.client_id else None)
+    if settings.client_id and not oauth:
+        raise PenchantError("say whose client id it is: --oauth google or --oauth microsoft")
+    if (oauth or settings.tenant) and not settings.client_id:
+        raise PenchantError("OAuth needs --client-id, of an application that you registered")
+    if settings.tenant and oauth != "microsoft":
+        raise PenchantError("--tenant is for Microsoft only")
+    if not (provider.takes_passwords or oauth or settings.token_command):
+        raise PenchantError(provider.password_advice)
+    return msgspec.structs.replace(settings, oauth=oauth)
+
+
+def _forget_login(target: str) -> None:
+    from penchant_profiles.sources.imap.grants import forget_grant
+    from penchant_profiles.sources.imap.hold import Hold
+    from penchant_profiles.sources.secrets import forget_secret
+
+    forget_secret(target)
+    forget_grant(target)
+    Hold(target).clear()
 
 
 def _free_name(config: Config, settings: SourceSettings) -> str:

@@ -11,6 +11,11 @@ _SERVICE = "penchant"
 _COMMAND_SECONDS = 120  # it may wait for the user to unlock a vault
 
 
+class KeyringError(PenchantError):
+    def __init__(self, cause: Exception) -> None:
+        super().__init__(f"the keyring is locked or out of reach ({type(cause).__name__})")
+
+
 def configured_secret(settings: SourceSettings) -> str | None:
     if settings.password_command:
         return from_command(settings.password_command, "password")
@@ -21,30 +26,41 @@ def configured_secret(settings: SourceSettings) -> str | None:
     return None
 
 
-def saved_secret(target: str) -> str | None:
+def has_keyring() -> bool:
     import keyring
 
-    with suppress(keyring.errors.KeyringError):
-        return keyring.get_password(_SERVICE, target)
-    return None
+    with suppress(Exception):
+        return keyring.get_keyring().priority > 0
+    return False
 
 
-def save_secret(target: str, secret: str) -> None:
+def saved_secret(key: str) -> str | None:
     import keyring
 
+    if not has_keyring():
+        return None
     try:
-        keyring.set_password(_SERVICE, target, secret)
-    except keyring.errors.KeyringError:
-        raise PenchantError(
-            "this machine has no usable keyring; give --password-command or --password-env"
-        ) from None
+        return keyring.get_password(_SERVICE, key)
+    except Exception as error:  # backends let their own errors through, D-Bus's for one
+        raise KeyringError(error) from None
 
 
-def forget_secret(target: str) -> None:
+def save_secret(key: str, secret: str) -> None:
     import keyring
 
-    with suppress(keyring.errors.KeyringError):
-        keyring.delete_password(_SERVICE, target)
+    if not has_keyring():
+        raise PenchantError("this machine has no keyring")
+    try:
+        keyring.set_password(_SERVICE, key, secret)
+    except Exception as error:
+        raise KeyringError(error) from None
+
+
+def forget_secret(key: str) -> None:
+    import keyring
+
+    with suppress(Exception):
+        keyring.delete_password(_SERVICE, key)
 
 
 def from_command(command: str, what: str) -> str:

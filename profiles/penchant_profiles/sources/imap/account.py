@@ -1,9 +1,9 @@
 """Connecting and logging in to an IMAP account, always over verified TLS."""
 
 import imaplib
+import re
 import ssl
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -12,15 +12,21 @@ from urllib.parse import quote, unquote, urlsplit
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
 
-from penchant_profiles.document import digest
-from penchant_profiles.errors import PenchantError, describe
+from penchant_profiles.errors import PenchantError, UnreadableError, describe
 from penchant_profiles.sources.base import SourceSettings, expanded
 from penchant_profiles.sources.imap.connection import Connection
-from penchant_profiles.sources.imap.credentials import credential_for
+from penchant_profiles.sources.imap.credentials import RefreshedToken, credential_for
+from penchant_profiles.sources.imap.hold import Hold
+from penchant_profiles.sources.imap.providers import PROVIDERS, Provider, provider_at
 
 TIMEOUT_SECONDS = 60
 _REFUSAL_SECONDS = 3600  # providers lock an account after a few bad logins
-_PASSING_TROUBLE = ("[UNAVAILABLE]", "[LIMIT]", "[INUSE]", "[SERVERBUG]", "socket error")
+_TOKEN_REFUSAL_SECONDS = 300
+_PASSING_TROUBLE = re.compile(
+    r"\[(UNAVAILABLE|LIMIT|INUSE|SERVERBUG|OVERQUOTA)]|socket error|Too many simultaneous"
+)
+_NOT_CONNECTED = "authenticated but not connected"
+_BACK_OFF = re.compile(r"Backoff Time: (\d+) milliseconds", re.I)
 _PORTS = {"imaps": 993, "imap": 143}
 
 # A folder's UIDs come on one line, and imaplib's own limit is reached at 140,000 of them.
@@ -31,7 +37,7 @@ class MailServerError(PenchantError):
     """The connection is of no further use."""
 
 
-class _TokenRefusedError(MailServerError):
+class _RefusedError(Exception):
     pass
 
 
@@ -69,14 +75,15 @@ class Account:
     def __init__(self, settings: SourceSettings) -> None:
         self._settings = settings
         self.address = Address.parse(settings.target)
+        self.provider = provider_at(self.address.user, self.address.host, self.address.port)
         self._login_lock = threading.Lock()
         self._credential = credential_for(settings)
-        self._refusal: tuple[str, float, str] | None = None
+        self._hold = Hold(settings.target)
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
         """Whatever goes wrong with the connection while it is open becomes a MailServerError."""
-        host = self.address.host
+        host, port = self.address.host, self.address.port
         try:
             with closing(Connection(self._logged_in)) as connection:
                 yield connection
@@ -85,28 +92,35 @@ class Account:
         except ssl.SSLCertVerificationError as error:
             raise MailServerError(
                 f"the certificate of {host} is not trusted ({error.verify_message}); "
-                "for a private authority, give --ca-file"
+                + self.provider.certificate_advice
             ) from None
+        except UnreadableError as error:
+            raise self._account_trouble(str(error)) or error from None
         except (IMAPClientError, OSError) as error:
-            raise MailServerError(f"{host}:{self.address.port}: {describe(error)}") from None
+            message = f"{host}:{port}: {describe(error)}"
+            if isinstance(error, ConnectionRefusedError) and self.provider.connection_advice:
+                message += f" ({self.provider.connection_advice})"
+            raise self._account_trouble(str(error)) or MailServerError(message) from None
 
     def allow_login(self) -> None:
         """The user asked for another try."""
-        self._refusal = None
+        self._hold.forgive()
 
     def _logged_in(self) -> IMAPClient:
+        if cause := self._hold.against():
+            raise MailServerError(cause)
         try:
-            return self._attempt()
-        except _TokenRefusedError:  # most likely it has expired, and the next is a new one
-            return self._attempt()
+            return self._attempt(is_last=not self._credential.is_token)
+        except _RefusedError:  # most likely it had expired; some servers hang up after saying so
+            return self._attempt(is_last=True)
 
-    def _attempt(self) -> IMAPClient:
+    def _attempt(self, *, is_last: bool) -> IMAPClient:
         client = self._open()
         try:
             if self.address.scheme == "imap":
                 self._start_tls(client)
             with self._login_lock:
-                self._log_in(client)
+                self._log_in(client, is_last=is_last)
         except BaseException:
             with suppress(OSError):
                 client.shutdown()
@@ -139,25 +153,53 @@ class Account:
         except OSError as error:
             raise PenchantError(f"cannot use the CA file {ca_file}: {describe(error)}") from None
 
-    def _log_in(self, client: IMAPClient) -> None:
+    def _log_in(self, client: IMAPClient, *, is_last: bool) -> None:
         credential, user, host = self._credential, self.address.user, self.address.host
+        if not (credential.is_token or self.provider.takes_passwords):
+            raise PenchantError(self.provider.password_advice)
         secret = credential.secret()
-        if self._refusal:
-            refused, when, message = self._refusal
-            if refused == digest(secret) and time.monotonic() - when < _REFUSAL_SECONDS:
+        if cause := self._hold.against(secret):
+            # The user may mend a password or a command; a refresh only gives more of the same.
+            if not isinstance(credential, RefreshedToken):
                 credential.drop()
-                raise MailServerError(message)
+            raise MailServerError(cause)
         try:
             credential.present(client, user, secret)
         except LoginError as error:
             said = str(error).replace(secret, "...").removeprefix("b'").removesuffix("'")
-            is_cut_off = isinstance(error.__context__, IMAPClientAbortError)
-            if is_cut_off or any(trouble in said for trouble in _PASSING_TROUBLE):
+            if trouble := self._account_trouble(said):
+                raise trouble from None
+            if isinstance(error.__context__, IMAPClientAbortError) or _PASSING_TROUBLE.search(said):
                 raise MailServerError(f"{host} cannot log anyone in: {said}") from None
-            credential.drop()
-            message = f"{host} refused the login of {user}: {said}"
-            if credential.is_token:
-                raise _TokenRefusedError(message) from None
-            message += " (check the password; most providers want an app password)"
-            self._refusal = digest(secret), time.monotonic(), message
-            raise MailServerError(message) from None
+            if not (is_last and isinstance(credential, RefreshedToken)):
+                credential.drop()
+            if not is_last:
+                raise _RefusedError from None
+            seconds, advice = (
+                (_TOKEN_REFUSAL_SECONDS, self._token_advice(self.provider))
+                if credential.is_token
+                else (_REFUSAL_SECONDS, self.provider.password_advice)
+            )
+            message = f"{host} refused the login of {user}: {said} ({advice})"
+            self._hold.begin(seconds, message, secret)
+            raise MailServerError(self._hold.against(secret) or message) from None
+
+    def _token_advice(self, provider: Provider) -> str:
+        again = f"; `penchant source add imap {self.address} --sign-in` signs in again"
+        return provider.token_advice + again * isinstance(self._credential, RefreshedToken)
+
+    def _account_trouble(self, said: str) -> MailServerError | None:
+        """Microsoft gives these answers to any command, also after a login that went well."""
+        host = self.address.host
+        if asked := _BACK_OFF.search(said):
+            message = (
+                f"{host} is throttling this account and asked for a pause (if that keeps "
+                "happening, close other mail programs or set --daily-megabytes)"
+            )
+            self._hold.begin(min(int(asked[1]) / 1000, _REFUSAL_SECONDS), message)
+            return MailServerError(self._hold.against() or message)
+        if _NOT_CONNECTED in said:
+            self._credential.drop()  # so that a new sign-in takes effect
+            advice = self._token_advice(PROVIDERS["microsoft"])
+            return MailServerError(f"{host} says that the user is {_NOT_CONNECTED} ({advice})")
+        return None

@@ -1,12 +1,24 @@
 """What an account logs in with: a password, or an OAuth access token."""
 
+import time
 from abc import ABC, abstractmethod
 
 from imapclient import IMAPClient
 
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.base import SourceSettings
-from penchant_profiles.sources.secrets import configured_secret, from_command, saved_secret
+from penchant_profiles.sources.secrets import (
+    KeyringError,
+    configured_secret,
+    from_command,
+    has_keyring,
+    saved_secret,
+)
+
+WITHOUT_KEYRING = (
+    "add the account with --password-command (such as 'pass show mail', or 'cat FILE' for a file "
+    "that only you can read) or with --password-env VARIABLE"
+)
 
 
 class Credential(ABC):
@@ -43,13 +55,18 @@ class Password(Credential):
         (client.login if (user + secret).isascii() else client.plain_login)(user, secret)
 
     def _fetch(self) -> str:
-        password = configured_secret(self._settings) or saved_secret(self._settings.target)
-        if not password:
+        try:
+            password = configured_secret(self._settings) or saved_secret(self._settings.target)
+        except KeyringError as error:
+            raise PenchantError(f"{error}: unlock it, or {WITHOUT_KEYRING}") from None
+        if password:
+            return password
+        if has_keyring():
             raise PenchantError(
-                "no password: add the account on a terminal to save one in the keyring, "
-                "or with --password-command or --password-env"
+                f"no password is saved: run `penchant source add imap {self._settings.target}` "
+                f"on a terminal, or {WITHOUT_KEYRING}"
             )
-        return password
+        raise PenchantError(f"no password, and no keyring here to hold one: {WITHOUT_KEYRING}")
 
 
 class CommandToken(Credential):
@@ -57,5 +74,23 @@ class CommandToken(Credential):
         return from_command(self._settings.token_command or "", "token").strip()
 
 
+class RefreshedToken(Credential):
+    _good_until = 0.0
+
+    def secret(self) -> str:
+        if time.time() > self._good_until:  # by the wall clock, which runs while a laptop sleeps
+            self.drop()
+        return super().secret()
+
+    def _fetch(self) -> str:
+        from penchant_profiles.sources.imap.oauth import Application  # only this needs Authlib
+
+        token, seconds = Application(self._settings).access_token()
+        self._good_until = time.time() + 0.9 * seconds
+        return token
+
+
 def credential_for(settings: SourceSettings) -> Credential:
-    return CommandToken(settings) if settings.token_command else Password(settings)
+    if settings.token_command:
+        return CommandToken(settings)
+    return RefreshedToken(settings) if settings.oauth else Password(settings)

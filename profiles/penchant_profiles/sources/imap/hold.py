@@ -1,0 +1,62 @@
+"""A pause in an account's logins. It is kept on disk, so that a restart does not end it."""
+
+import hashlib
+import time
+from contextlib import suppress
+
+import msgspec
+
+from penchant_profiles.sources.imap.login_files import login_file, write_privately
+
+
+class _Pause(msgspec.Struct, frozen=True):
+    since: float
+    seconds: float
+    cause: str
+    refused: str | None
+
+
+class Hold:
+    def __init__(self, target: str) -> None:
+        self._target = target
+        self._file = login_file(target, "hold")
+        self._unsaved: _Pause | None = None
+
+    def begin(self, seconds: float, cause: str, secret: str | None = None) -> None:
+        """Holds back logins with this secret, or with any."""
+        pause = _Pause(time.time(), seconds, cause, secret and self._fingerprint(secret))
+        try:
+            write_privately(self._file, msgspec.json.encode(pause))
+            self._unsaved = None
+        except OSError:  # a full disk must not lead to a lock-out
+            self._unsaved = pause
+
+    def against(self, secret: str | None = None) -> str | None:
+        """Why there must be no login now: with this secret, or with any."""
+        pause = self._current()
+        if not pause or not 0 <= time.time() - pause.since < pause.seconds:
+            return None
+        if pause.refused and not (secret and pause.refused == self._fingerprint(secret)):
+            return None
+        end = time.strftime("%H:%M", time.localtime(pause.since + pause.seconds))
+        sooner = ", or on `penchant sync`" if pause.refused else ""
+        return f"{pause.cause}; the next try is at {end}{sooner}"
+
+    def forgive(self) -> None:
+        """Ends a pause that followed a refusal, but not one that the server asked for."""
+        if (pause := self._current()) and pause.refused:
+            self.clear()
+
+    def clear(self) -> None:
+        self._unsaved = None
+        self._file.unlink(missing_ok=True)
+
+    def _current(self) -> _Pause | None:
+        with suppress(OSError, msgspec.DecodeError):
+            return self._unsaved or msgspec.json.decode(self._file.read_bytes(), type=_Pause)
+        return None
+
+    def _fingerprint(self, secret: str) -> str:
+        """Two bytes: enough to notice a new password, too few to recover the old one from."""
+        typed = secret.encode(errors="replace")
+        return hashlib.pbkdf2_hmac("sha256", typed, self._target.encode(), 10_000, 2).hex()
