@@ -17,6 +17,7 @@ _COMMANDS = {
     "sync": "running",
     "run": "running",
     "status": "status",
+    "doctor": "doctor",
     "profile": "profile",
     "search": "search",
     "score": "files",

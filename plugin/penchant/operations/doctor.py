@@ -1,0 +1,151 @@
+"""Checks of the set-up and of every source. None changes anything on a server."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from penchant.home import Home
+from penchant_profiles.errors import PenchantError, UnreadableError, describe
+from penchant_profiles.sources.base import Role, SourceSettings
+from penchant_profiles.sources.kinds import open_source
+from penchant_profiles.sources.tree import PRIVATE_MARKER, LocalSource
+
+if TYPE_CHECKING:
+    from penchant_profiles.sources.imap.connection import Connection
+    from penchant_profiles.sources.imap.folders import Folder
+
+Status = Literal["ok", "warning", "failed"]
+_Finding = tuple[str, Status, str]
+
+_FOLDERS_ASKED = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    source: str | None
+    check: str
+    status: Status
+    """With a warning, Penchant works, but less well."""
+    detail: str
+
+
+def examine(home: Home) -> Iterator[Check]:
+    yield from (Check(None, *finding) for finding in _set_up(home))
+    for name, settings in home.config.sources.items():
+        subject, findings = {
+            "imap": ("login", _account),
+            "openalex": ("service", _openalex),
+        }.get(settings.kind, ("path", _path))
+        try:
+            for finding in findings(settings):
+                yield Check(name, *finding)
+        except Exception as error:  # no source may stop the rest
+            yield Check(name, subject, "failed", describe(error))
+
+
+def _set_up(home: Home) -> Iterator[_Finding]:
+    if home.config.me:
+        yield "me", "ok", ", ".join(home.config.me)
+    else:
+        yield "me", "failed", "no mail counts as yours; run `penchant init --me ADDRESS`"
+    snapshot = home.snapshots.current()
+    if snapshot and snapshot.has_profile:
+        yield "profile", "ok", "`penchant profile` shows it"
+    elif not home.config.feeding("profile"):
+        yield "profile", "failed", "none yet; add what you wrote with `penchant source add`"
+    else:
+        advice = "run `penchant sync`, and check that a source holds your own writing"
+        yield "profile", "failed", f"none yet; {advice}"
+
+
+def _path(settings: SourceSettings) -> Iterator[_Finding]:
+    source = open_source(settings)
+    assert isinstance(source, LocalSource)
+    root = source.root
+    try:
+        is_empty = _is_empty(root)
+    except OSError as error:
+        advice = "mend its permissions" if isinstance(error, PermissionError) else "mount it"
+        raise PenchantError(f"{root}: {describe(error)}; {advice}, or remove the source") from None
+    source.resolve(settings.target)
+    if os.path.lexists(root / PRIVATE_MARKER):
+        yield "path", "failed", f"{root} is not read until its {PRIVATE_MARKER} is deleted"
+    elif is_empty:
+        yield "path", "warning", f"{root} is empty; if it is on a drive, mount that"
+    else:
+        yield "path", "ok", f"{root} can be read"
+
+
+def _is_empty(path: Path) -> bool:
+    if path.is_dir():
+        return not any(path.iterdir())
+    with path.open("rb") as file:
+        return not file.read(1)
+
+
+def _openalex(settings: SourceSettings) -> Iterator[_Finding]:
+    from penchant_profiles.sources.http import Service, ServiceError
+    from penchant_profiles.sources.openalex import _API, OpenAlexSource, _author_id
+    from penchant_profiles.sources.secrets import configured_secret
+
+    base_url = settings.base_url or _API
+    with closing(Service("OpenAlex", base_url, configured_secret(settings))) as service:
+        try:
+            for author in OpenAlexSource.resolve(settings.target).split(","):
+                _author_id(service, author)
+        except ServiceError as error:
+            is_about_key = error.status in (401, 403, 429)
+            advice = "give a valid API key with --password-env" if is_about_key else "try later"
+            raise PenchantError(f"{error} ({advice})") from None
+    yield "service", "ok", f"OpenAlex knows {settings.target}"
+
+
+def _account(settings: SourceSettings) -> Iterator[_Finding]:
+    from penchant_profiles.sources.imap.account import Account
+
+    account = Account(settings)  # a hold stays, so that running this again and again is safe
+    with account.connect() as connection:
+        client, folders = connection.client, connection.folders()
+        connection.select(folders[0].name)  # Microsoft may accept a login and then open nothing
+        yield "login", "ok", f"{account.address.user} at {account.address.host}"
+        how = "STARTTLS" if account.address.scheme == "imap" else "from the start"
+        yield "tls", "ok", f"{client.socket().version()}, {how}, certificate verified"
+        if sent := [folder.name for folder in folders if folder.role is Role.SENT]:
+            yield "sent", "ok", ", ".join(sent)
+        else:
+            advice = "show it to IMAP in your provider's settings, or name it Sent"
+            yield (
+                "sent",
+                "warning",
+                f"no folder of sent mail, so replies are noticed late; {advice}",
+            )
+        if client.has_capability("IDLE"):
+            yield "idle", "ok", "new mail is announced at once"
+        else:
+            yield "idle", "warning", "not offered, so the daemon asks for new mail on a schedule"
+        yield _keywords(_keeps_keywords(connection, folders), settings.mark)
+        if settings.mark.startswith("label:") and not client.has_capability("X-GM-EXT-1"):
+            yield "labels", "failed", "only Gmail has labels; use --mark flag"
+
+
+def _keywords(are_kept: bool | None, mark: str) -> _Finding:
+    if are_kept:
+        return "keywords", "ok", "kept, so Penchant's marks can be told from yours"
+    if are_kept is None:
+        return "keywords", "warning", "cannot tell just now; open your inbox, then try again"
+    if mark.startswith("keyword:"):
+        return "keywords", "failed", f"not kept, so {mark} cannot be set; use --mark flag"
+    return "keywords", "warning", "not kept, so only Penchant's journal tells its flags from yours"
+
+
+def _keeps_keywords(connection: "Connection", folders: "list[Folder]") -> bool | None:
+    """Only a folder opened for writing tells, and that ends its mail's being \\Recent. So this
+    takes one that has no such mail."""
+    for folder in folders[:_FOLDERS_ASKED]:
+        with suppress(UnreadableError):
+            if not connection.client.folder_status(folder.name, ["RECENT"]).get(b"RECENT"):
+                return connection.select(folder.name, writable=True).keeps_keywords
+    return None
