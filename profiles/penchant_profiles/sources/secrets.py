@@ -11,9 +11,14 @@ _SERVICE = "penchant"
 _COMMAND_SECONDS = 120  # it may wait for the user to unlock a vault
 
 
+class KeyringError(PenchantError):
+    def __init__(self, cause: Exception) -> None:
+        super().__init__(f"the keyring is locked or out of reach ({type(cause).__name__})")
+
+
 def configured_secret(settings: SourceSettings) -> str | None:
     if settings.password_command:
-        return _from_command(settings.password_command)
+        return from_command(settings.password_command, "password")
     if settings.password_env:
         if secret := os.environ.get(settings.password_env):
             return secret
@@ -21,33 +26,44 @@ def configured_secret(settings: SourceSettings) -> str | None:
     return None
 
 
-def saved_secret(target: str) -> str | None:
+def has_keyring() -> bool:
     import keyring
 
-    with suppress(keyring.errors.KeyringError):
-        return keyring.get_password(_SERVICE, target)
-    return None
+    with suppress(Exception):
+        return keyring.get_keyring().priority > 0
+    return False
 
 
-def save_secret(target: str, secret: str) -> None:
+def saved_secret(key: str) -> str | None:
     import keyring
 
+    if not has_keyring():
+        return None
     try:
-        keyring.set_password(_SERVICE, target, secret)
-    except keyring.errors.KeyringError:
-        raise PenchantError(
-            "this machine has no usable keyring; give --password-command or --password-env"
-        ) from None
+        return keyring.get_password(_SERVICE, key)
+    except Exception as error:  # backends let their own errors through, D-Bus's for one
+        raise KeyringError(error) from None
 
 
-def forget_secret(target: str) -> None:
+def save_secret(key: str, secret: str) -> None:
     import keyring
 
-    with suppress(keyring.errors.KeyringError):
-        keyring.delete_password(_SERVICE, target)
+    if not has_keyring():
+        raise PenchantError("this machine has no keyring")
+    try:
+        keyring.set_password(_SERVICE, key, secret)
+    except Exception as error:
+        raise KeyringError(error) from None
 
 
-def _from_command(command: str) -> str:
+def forget_secret(key: str) -> None:
+    import keyring
+
+    with suppress(Exception):
+        keyring.delete_password(_SERVICE, key)
+
+
+def from_command(command: str, what: str) -> str:
     """The first line that it prints. Neither the command nor its output goes into an error."""
     try:
         result = subprocess.run(
@@ -58,9 +74,9 @@ def _from_command(command: str) -> str:
             timeout=_COMMAND_SECONDS,
         )
     except subprocess.TimeoutExpired:
-        raise PenchantError(f"the password command took over {_COMMAND_SECONDS} s") from None
+        raise PenchantError(f"the {what} command took over {_COMMAND_SECONDS} s") from None
     if result.returncode:
-        raise PenchantError(f"the password command failed with status {result.returncode}")
+        raise PenchantError(f"the {what} command failed with status {result.returncode}")
     if not (lines := result.stdout.splitlines()) or not lines[0]:
-        raise PenchantError("the password command printed nothing")
+        raise PenchantError(f"the {what} command printed nothing")
     return lines[0].decode(errors="replace")
