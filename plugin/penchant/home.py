@@ -1,6 +1,5 @@
 """One user's Penchant: where its files are, and the open handles on them."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,14 +9,13 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import TYPE_CHECKING, Self
 
-import platformdirs
-
 from penchant.caches.snapshot import Snapshots
 from penchant.caches.vectors import Vectors
 from penchant.config.settings import Config, read_config
 from penchant.store.store import Counter, Store
 from penchant_profiles.sources.tree import PRIVATE_MARKER
 from penchant_profiles.text.analyser import analyser_version
+from penchant_profiles.user_folders import config_folder, data_folder
 
 if TYPE_CHECKING:
     from penchant_filters.search.index import Index
@@ -37,12 +35,7 @@ class Paths:
 
     @classmethod
     def default(cls) -> Self:
-        if folder := os.environ.get("PENCHANT_HOME"):
-            return cls.within(Path(folder))
-        return cls(
-            platformdirs.user_config_path("penchant", appauthor=False) / "config.toml",
-            platformdirs.user_data_path("penchant", appauthor=False),
-        )
+        return cls(config_folder() / "config.toml", data_folder())
 
 
 class Home:

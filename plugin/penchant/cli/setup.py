@@ -42,7 +42,7 @@ def init(me: tuple[str, ...], as_json: bool) -> None:
             say("\nNext, add what you wrote and what you read:")
             say("  penchant source add folder ~/Documents")
             say("  penchant source add imap you@gmail.com")
-            say("  penchant source add imap imaps://you@example.org@imap.example.org")
+            say("  penchant source add imap you@example.org")
 
 
 @click.group()

@@ -10,11 +10,12 @@ import msgspec
 import tomlkit
 
 from penchant.config.editing import editing
-from penchant.config.settings import BLEND, LOCAL, ONLINE, Config, address, check_name
+from penchant.config.settings import RESERVED, Config, address, check_name
 from penchant.home import Home, Paths
 from penchant.operations.ingesting import Ingested, ingest
 from penchant.operations.jobs import Job, request
 from penchant.operations.modelling import pin_readings
+from penchant_filters.mail.styles import MarkStyle
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.base import SourceSettings, expanded
 from penchant_profiles.sources.imap.providers import url_for
@@ -93,6 +94,7 @@ def merged(
         settings = msgspec.convert(fields, SourceSettings)
     except msgspec.ValidationError as error:
         raise PenchantError(str(error).replace("`$.", "`")) from None
+    MarkStyle.parse(settings.mark)
     return _with_oauth_settled(settings) if settings.kind == "imap" else settings
 
 
@@ -223,6 +225,6 @@ def _free_name(config: Config, settings: SourceSettings) -> str:
         wanted = (
             re.sub(r"[^\w.-]+", "-", Path(settings.target).stem.lower()).strip("-.")[:40] or wanted
         )
-    taken = {*config.sources, BLEND, ONLINE, LOCAL}
+    taken = {*config.sources, *RESERVED}
     candidates = (wanted, *(f"{wanted}-{number}" for number in range(2, len(taken) + 3)))
     return next(name for name in candidates if name not in taken)

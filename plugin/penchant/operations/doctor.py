@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -87,15 +87,13 @@ def _is_empty(path: Path) -> bool:
 
 
 def _openalex(settings: SourceSettings) -> Iterator[_Finding]:
-    from penchant_profiles.sources.http import Service, ServiceError
-    from penchant_profiles.sources.openalex import _API, OpenAlexSource, _author_id
-    from penchant_profiles.sources.secrets import configured_secret
+    from penchant_profiles.sources.http import ServiceError
+    from penchant_profiles.sources.openalex import OpenAlexSource
 
-    base_url = settings.base_url or _API
-    with closing(Service("OpenAlex", base_url, configured_secret(settings))) as service:
+    source = OpenAlexSource(settings)
+    with source.connect() as service:
         try:
-            for author in OpenAlexSource.resolve(settings.target).split(","):
-                _author_id(service, author)
+            source.author_ids(service)
         except ServiceError as error:
             is_about_key = error.status in (401, 403, 429)
             advice = "give a valid API key with --password-env" if is_about_key else "try later"
@@ -127,7 +125,7 @@ def _account(settings: SourceSettings) -> Iterator[_Finding]:
         else:
             yield "idle", "warning", "not offered, so the daemon asks for new mail on a schedule"
         yield _keywords(_keeps_keywords(connection, folders), settings.mark)
-        if settings.mark.startswith("label:") and not client.has_capability("X-GM-EXT-1"):
+        if settings.mark.startswith("label:") and not connection.is_gmail:
             yield "labels", "failed", "only Gmail has labels; use --mark flag"
 
 

@@ -29,7 +29,9 @@ KINDS = {
     "mail": SourceKind(
         "mailbox:MailboxSource", "an mbox, a Maildir or a folder of .eml", _ALL, 15, is_mail=True
     ),
-    "imap": SourceKind("imap.source:ImapSource", "imaps://USER@HOST", _ALL, 5, is_mail=True),
+    "imap": SourceKind(
+        "imap.source:ImapSource", "a mail address, or imaps://USER@HOST", _ALL, 5, is_mail=True
+    ),
     "bibliography": SourceKind("bibliography:BibliographySource", "a CSL JSON file", _ALL, 15),
     "linkedin": SourceKind(
         "linkedin:LinkedInSource",

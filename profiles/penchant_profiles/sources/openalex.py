@@ -41,10 +41,16 @@ class OpenAlexSource(Source):
             )
         return ",".join(match[1].upper() for match in ids if match)
 
-    def changes(self, known: Known) -> Iterator[Change]:
+    def connect(self) -> closing[Service]:
         base_url = self.settings.base_url or _API
-        with closing(Service("OpenAlex", base_url, configured_secret(self.settings))) as service:
-            me = {_author_id(service, one) for one in self.resolve(self.settings.target).split(",")}
+        return closing(Service("OpenAlex", base_url, configured_secret(self.settings)))
+
+    def author_ids(self, service: Service) -> set[str]:
+        return {_author_id(service, one) for one in self.resolve(self.settings.target).split(",")}
+
+    def changes(self, known: Known) -> Iterator[Change]:
+        with self.connect() as service:
+            me = self.author_ids(service)
             fields = f"{_TITLE_FIELDS},abstract_inverted_index,primary_location"
             own = _works(service, "|".join(sorted(me)), fields, MAX_OWN_WORKS)
             if not own:

@@ -12,9 +12,9 @@ from urllib.parse import quote, unquote, urlsplit
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
 
-from penchant_profiles.errors import PenchantError, UnreadableError, describe
+from penchant_profiles.errors import PenchantError, describe
 from penchant_profiles.sources.base import SourceSettings, expanded
-from penchant_profiles.sources.imap.connection import Connection
+from penchant_profiles.sources.imap.connection import BACK_OFF, NOT_CONNECTED, Connection
 from penchant_profiles.sources.imap.credentials import RefreshedToken, credential_for
 from penchant_profiles.sources.imap.hold import Hold
 from penchant_profiles.sources.imap.providers import PROVIDERS, Provider, provider_at
@@ -25,8 +25,6 @@ _TOKEN_REFUSAL_SECONDS = 300
 _PASSING_TROUBLE = re.compile(
     r"\[(UNAVAILABLE|LIMIT|INUSE|SERVERBUG|OVERQUOTA)]|socket error|Too many simultaneous"
 )
-_NOT_CONNECTED = "authenticated but not connected"
-_BACK_OFF = re.compile(r"Backoff Time: (\d+) milliseconds", re.I)
 _PORTS = {"imaps": 993, "imap": 143}
 
 # A folder's UIDs come on one line, and imaplib's own limit is reached at 140,000 of them.
@@ -94,8 +92,6 @@ class Account:
                 f"the certificate of {host} is not trusted ({error.verify_message}); "
                 + self.provider.certificate_advice
             ) from None
-        except UnreadableError as error:
-            raise self._account_trouble(str(error)) or error from None
         except (IMAPClientError, OSError) as error:
             message = f"{host}:{port}: {describe(error)}"
             if isinstance(error, ConnectionRefusedError) and self.provider.connection_advice:
@@ -189,17 +185,16 @@ class Account:
         return provider.token_advice + again * isinstance(self._credential, RefreshedToken)
 
     def _account_trouble(self, said: str) -> MailServerError | None:
-        """Microsoft gives these answers to any command, also after a login that went well."""
         host = self.address.host
-        if asked := _BACK_OFF.search(said):
+        if asked := BACK_OFF.search(said):
             message = (
                 f"{host} is throttling this account and asked for a pause (if that keeps "
                 "happening, close other mail programs or set --daily-megabytes)"
             )
             self._hold.begin(min(int(asked[1]) / 1000, _REFUSAL_SECONDS), message)
             return MailServerError(self._hold.against() or message)
-        if _NOT_CONNECTED in said:
+        if NOT_CONNECTED in said:
             self._credential.drop()  # so that a new sign-in takes effect
             advice = self._token_advice(PROVIDERS["microsoft"])
-            return MailServerError(f"{host} says that the user is {_NOT_CONNECTED} ({advice})")
+            return MailServerError(f"{host} says that the user is {NOT_CONNECTED} ({advice})")
         return None

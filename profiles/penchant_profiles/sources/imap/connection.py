@@ -1,5 +1,6 @@
 """One logged-in connection, with the reading that Penchant does. None of it changes any mail."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -14,6 +15,10 @@ from penchant_profiles.sources.imap.folders import Folder, classify
 
 MAX_MESSAGE_BYTES = 128 * 1024
 """Of each message. The text comes before the attachments."""
+
+# Microsoft gives these answers, which are about the account, to any command.
+NOT_CONNECTED = "authenticated but not connected"
+BACK_OFF = re.compile(r"Backoff Time: (\d+) milliseconds", re.I)
 
 _OVERHEAD_BYTES = 100  # of the reply around each message
 _IDENTIFYING = f"BODY.PEEK[HEADER.FIELDS ({' '.join(IDENTIFYING_HEADERS)} content-type)]"
@@ -171,4 +176,6 @@ def _refusals() -> Iterator[None]:
     except IMAPClientAbortError:
         raise
     except IMAPClientError as error:
+        if BACK_OFF.search(str(error)) or NOT_CONNECTED in str(error):
+            raise
         raise UnreadableError(str(error)) from None

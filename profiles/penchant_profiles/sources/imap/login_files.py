@@ -4,18 +4,12 @@ import os
 from pathlib import Path
 from tempfile import mkstemp
 
-import platformdirs
-
 from penchant_profiles.document import digest
+from penchant_profiles.user_folders import data_folder
 
 
 def login_file(target: str, suffix: str) -> Path:
-    """In the data folder, found as `penchant.home` finds it: a source is not told of its home."""
-    if home := os.environ.get("PENCHANT_HOME"):
-        data = Path(home).expanduser().absolute()
-    else:
-        data = platformdirs.user_data_path("penchant", appauthor=False)
-    return data / "logins" / f"{digest(target)}.{suffix}"
+    return data_folder() / "logins" / f"{digest(target)}.{suffix}"
 
 
 def write_privately(path: Path, content: bytes) -> None:
