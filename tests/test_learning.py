@@ -188,3 +188,9 @@ def test_the_header_keeps_the_envelope_line_first_and_the_line_ends(newline, env
     rest = b"Subject: x" + newline * 2 + body
     once = with_score(envelope + rest, -1.5)
     assert once == envelope + b"X-Penchant-Score: -1.50" + newline + rest == with_score(once, -1.5)
+
+
+def test_one_answer_to_someone_who_writes_daily_does_not_make_them_close(mailbox, scores):
+    daily = [dull(f"Report {n}", sender="kim@example.org", age=n * DAY) for n in range(2, 40)]
+    mailbox(to_colleague(50), *daily)
+    assert scores(dull("Report", sender="kim@example.org"))[0]["score"] < 0

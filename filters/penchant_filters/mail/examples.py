@@ -58,9 +58,9 @@ def examples_from(
         roots[mail.id] = root = root or mail.id
         by_subject[mail.subject] = time, root
         if key in own:
-            correspondence.add(mail, senders.get(mail.parent, ""), time)
+            correspondence.add_own(mail, senders.get(mail.parent, ""), time)
         else:
-            relations[key] = correspondence.relation(mail, time)
+            relations[key] = correspondence.add_incoming(mail, time)
     end = timeline[-1][1][0] if timeline else 0
     answered = {mail.parent for _, mail in own.values()}
     joined = {roots[mail.id] for _, mail in own.values()}

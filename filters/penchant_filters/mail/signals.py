@@ -12,6 +12,7 @@ from penchant_profiles.text.analyser import bare_subject
 
 _CLOSENESS_HALF_LIFE = 365 * DAY
 _HALF_CLOSE = 1.5  # messages written to someone
+_UNANSWERED_SHARE = 0.5
 _CC_SHARE = 0.4
 _FEW_RECIPIENTS = 3
 _ANSWER = re.compile(r"\b(?:re|aw|antw|sv)\s?:", re.I)
@@ -78,33 +79,48 @@ class Relation:
 
 
 class Correspondence:
-    """Whom the user has written to, built up in order of time."""
+    """Who the user exchanges mail with, built up in order of time."""
 
     def __init__(self) -> None:
-        self._written_to: dict[str, tuple[float, float]] = {}
+        self._written_to, self._heard_from = _Fading(), _Fading()
         self.threads: set[str] = set()
 
-    def add(self, own: Envelope, answered: str, time: float) -> None:
+    def add_own(self, own: Envelope, answered: str, time: float) -> None:
         """`answered`: the sender of the message that this answers, who on a list is not in To."""
         weights = dict.fromkeys(own.cc, _CC_SHARE) | dict.fromkeys([*own.to, answered], 1.0)
         spread = min(1, 2 * _FEW_RECIPIENTS / len(weights))
         for address in filter(None, weights):
-            self._written_to[address] = self._count(address, time) + weights[address] * spread, time
+            self._written_to.add(address, weights[address] * spread, time)
         self.threads.update((own.id, own.thread))
 
-    def relation(self, mail: Envelope, time: float) -> Relation:
+    def add_incoming(self, mail: Envelope, time: float) -> Relation:
+        """Returns how things stood just before."""
         is_in_own_thread = mail.parent in self.threads or mail.thread in self.threads
-        return Relation(self.closeness(mail.sender, time), is_in_own_thread)
+        relation = Relation(self.closeness(mail.sender, time), is_in_own_thread)
+        self._heard_from.add(mail.sender, mail.intimacy(), time)
+        return relation
 
     def closeness(self, address: str, time: float) -> float:
-        count = self._count(address, time)
-        return count / (count + _HALF_CLOSE)
+        """One answer to someone's fifty messages does not make them close."""
+        written = self._written_to.at(address, time)
+        unanswered = max(self._heard_from.at(address, time) - written, 0)
+        return written / (written + _HALF_CLOSE + _UNANSWERED_SHARE * unanswered)
 
     def addresses(self) -> Iterable[str]:
-        return self._written_to
+        return self._written_to.counts
 
-    def _count(self, address: str, time: float) -> float:
-        count, then = self._written_to.get(address, (0, time))
+
+class _Fading:
+    """Counts by address that halve as they age."""
+
+    def __init__(self) -> None:
+        self.counts: dict[str, tuple[float, float]] = {}
+
+    def add(self, address: str, amount: float, time: float) -> None:
+        self.counts[address] = self.at(address, time) + amount, time
+
+    def at(self, address: str, time: float) -> float:
+        count, then = self.counts.get(address, (0, time))
         return count * math.pow(0.5, (time - then) / _CLOSENESS_HALF_LIFE)
 
 

@@ -14,7 +14,6 @@ from penchant.store.store import Counter
 from penchant_filters.mail.marks import has_keyword, remove_mark, set_mark, state_of
 from penchant_filters.mail.outcomes import Outcome, outcomes_of
 from penchant_filters.mail.policy import KEYWORD, MAX_AGE
-from penchant_filters.mail.styles import MarkStyle
 from penchant_profiles.errors import UnreadableError
 from penchant_profiles.sources.imap.connection import Connection, Fetched, Selected
 from penchant_profiles.sources.imap.folders import INBOX
@@ -49,15 +48,13 @@ class Marker:
     def observe(self, connection: Connection, *, inbox_only: bool = False) -> None:
         """Logs what the flags of recent arrivals say that the user did."""
         with self._lock:
-            ours = {
-                mark.item: mark.style for mark in self._journal.marks(self._account, MarkState.SET)
-            }
+            ours = {mark.item: mark for mark in self._journal.marks(self._account, MarkState.SET)}
             undecided = {mark.item for mark in self.pending()}
             outcomes = [
                 (item, outcome)
                 for item, flags in self._followed_flags(connection, ours, inbox_only).items()
                 if item not in undecided
-                for outcome in outcomes_of(flags, ours.get(item))
+                for outcome in outcomes_of(flags, ours[item].style if item in ours else None)
             ]
             with self._home.store.database.transaction():
                 if self._home.store.log.add_outcomes(outcomes, time.time()):
@@ -117,13 +114,14 @@ class Marker:
         return [one.item for one in places if (one.source, one.container) == (self._name, INBOX)]
 
     def _followed_flags(
-        self, connection: Connection, ours: dict[int, MarkStyle], inbox_only: bool
+        self, connection: Connection, ours: dict[int, Mark], inbox_only: bool
     ) -> dict[int, frozenset[str]]:
         """The flags of a message's copies together, or of its inbox copies if it has any."""
         by_folder = defaultdict(list)
         for followed in self.followed():
             if followed.container == INBOX or not inbox_only:
                 by_folder[followed.container].append(followed)
+        styles = {mark.style for mark in ours.values()}
         in_inbox: dict[int, frozenset[str]] = {}
         elsewhere: dict[int, frozenset[str]] = {}
         for name, members in by_folder.items():
@@ -132,8 +130,12 @@ class Marker:
                 folder = connection.select(name)
                 connection.poll()
                 items = {uid: one.item for one in members if (uid := folder.uid(one.place))}
-                for uid, flags in state_of(connection, items, ours.values()).items():
+                for uid, flags in state_of(connection, items, styles).items():
                     seen[items[uid]] = seen.get(items[uid], frozenset()) | flags
+        for item in elsewhere.keys() & ours:
+            # A copy without the keyword was never marked, so its lack of a mark means nothing.
+            if ours[item].has_keyword and not has_keyword(elsewhere[item]):
+                elsewhere[item] |= {ours[item].style.sign}
         return elsewhere | in_inbox
 
 
