@@ -26,6 +26,7 @@ class Example:
     key: int
     mail: Envelope
     relation: Relation
+    """As a message like it would stand now: today's closeness, but the thread as it then was."""
     is_wanted: bool
     is_refused: bool
     """The user said no, which is more than not having answered."""
@@ -41,7 +42,7 @@ def examples_from(
     correspondence at the end, and when that is. Ages count from then."""
     timeline = sorted({**incoming, **own}.items(), key=lambda pair: (pair[1][0], pair[0] in own))
     senders = {mail.id: mail.sender for _, mail in incoming.values()}
-    correspondence, relations = Correspondence(), {}
+    correspondence, had_joined = Correspondence(), {}
     roots: dict[str, str] = {}
     by_subject: dict[str, tuple[float, str]] = {}
     for key, (time, mail) in timeline:
@@ -60,13 +61,15 @@ def examples_from(
         if key in own:
             correspondence.add_own(mail, senders.get(mail.parent, ""), time)
         else:
-            relations[key] = correspondence.add_incoming(mail, time)
+            had_joined[key] = correspondence.has_joined(mail)
+            correspondence.add_incoming(mail, time)
     end = timeline[-1][1][0] if timeline else 0
     answered = {mail.parent for _, mail in own.values()}
     joined = {roots[mail.id] for _, mail in own.values()}
     examples = []
-    for key, relation in relations.items():
+    for key, is_in_own_thread in had_joined.items():
         time, mail = incoming[key]
+        relation = Relation(correspondence.closeness(mail.sender, end), is_in_own_thread)
         reaction, is_first = reactions.get(key), roots[mail.id] == mail.id
         is_wanted = mail.id in answered or reaction is not None or roots[mail.id] in joined
         weight = 1.0 if is_first else _FOLLOW_UP_WEIGHT

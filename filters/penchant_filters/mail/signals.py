@@ -71,7 +71,7 @@ class Envelope:
 
 @dataclass(frozen=True, slots=True)
 class Relation:
-    """Between the user and a message, as of its arrival."""
+    """Between the user and a message."""
 
     closeness: float = 0
     """From 0 to 1: how much the user has lately written to the sender."""
@@ -93,12 +93,11 @@ class Correspondence:
             self._written_to.add(address, weights[address] * spread, time)
         self.threads.update((own.id, own.thread))
 
-    def add_incoming(self, mail: Envelope, time: float) -> Relation:
-        """Returns how things stood just before."""
-        is_in_own_thread = mail.parent in self.threads or mail.thread in self.threads
-        relation = Relation(self.closeness(mail.sender, time), is_in_own_thread)
+    def add_incoming(self, mail: Envelope, time: float) -> None:
         self._heard_from.add(mail.sender, mail.intimacy(), time)
-        return relation
+
+    def has_joined(self, mail: Envelope) -> bool:
+        return mail.parent in self.threads or mail.thread in self.threads
 
     def closeness(self, address: str, time: float) -> float:
         """One answer to someone's fifty messages does not make them close."""

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from email.message import EmailMessage
@@ -144,12 +145,18 @@ def write_files(folder: Path) -> dict[str, tuple[str, Path]]:
     }
 
 
-def incoming(chance: Random, when: datetime) -> tuple[EmailMessage, Topic]:
-    topic = chance.choices(TOPICS, [one.share for one in TOPICS])[0]
+def topics(chance: Random) -> Iterator[Topic]:
+    """Dealt from a deck, so that even a short run of mail has each topic's share."""
+    deck = [topic for topic in TOPICS for _ in range(topic.share)]
+    while True:
+        yield from chance.sample(deck, len(deck))
+
+
+def incoming(chance: Random, topic: Topic, when: datetime) -> EmailMessage:
     sender, subject = _pick(topic.senders, chance), _pick(topic.subjects, chance)
     text = _pick(topic.sentences, chance, 2)
     address = f"{sender.split()[0].lower()}@polar.example"
-    return _message(chance, f"{sender} <{address}>", ADDRESS, subject, text, when), topic
+    return _message(chance, f"{sender} <{address}>", ADDRESS, subject, text, when)
 
 
 def reply(chance: Random, original: EmailMessage, when: datetime) -> EmailMessage:

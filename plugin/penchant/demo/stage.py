@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from email.message import EmailMessage
+from itertools import islice
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -25,7 +26,7 @@ from penchant_profiles.sources.imap.connection import Connection
 from penchant_profiles.sources.imap.folders import INBOX
 
 ACCOUNT = "mail"
-_HISTORY = 50
+_HISTORY = 66
 _PATIENCE_SECONDS = 60
 
 
@@ -33,14 +34,17 @@ class Stage:
     def __init__(self, home: Home, connection: Connection, chance: Random) -> None:
         self.home = home
         self._connection, self._client = connection, connection.client
-        self._chance = chance
+        self._chance, self._topics = chance, person.topics(chance)
         self._unanswered: list[tuple[EmailMessage, person.Topic]] = []
 
     def deliver(self, count: int) -> list[Document]:
         """Sends mail, waits for the daemon, and returns what the server then shows as flagged."""
         log, journal = self.home.store.log, self.home.store.journal
         expected = log.counts()["scored"] + count
-        batch = [person.incoming(self._chance, datetime.now(UTC)) for _ in range(count)]
+        batch = [
+            (person.incoming(self._chance, topic, datetime.now(UTC)), topic)
+            for topic in islice(self._topics, count)
+        ]
         for message, _ in batch:
             self._client.append(INBOX, message.as_bytes())
         self._unanswered += batch
@@ -92,11 +96,11 @@ def staged() -> Iterator[Stage]:
 def _fill_mailbox(connection: Connection, chance: Random) -> None:
     client = connection.client
     client.create_folder("Sent")
-    for age in range(_HISTORY, 0, -1):
+    for age, topic in zip(range(_HISTORY, 0, -1), person.topics(chance), strict=False):
         when = datetime.now(UTC) - timedelta(hours=6 * age)
-        message, topic = person.incoming(chance, when)
+        message = person.incoming(chance, topic, when)
         client.append(INBOX, message.as_bytes(), ["\\Seen"], when)
-        if chance.random() < topic.reply_rate / 2:
+        if chance.random() < topic.reply_rate:
             client.append("Sent", person.reply(chance, message, when).as_bytes(), ["\\Seen"], when)
 
 
