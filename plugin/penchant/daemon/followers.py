@@ -14,7 +14,7 @@ from penchant_profiles.sources.base import Role, SourceSettings
 from penchant_profiles.sources.kinds import refresh_seconds
 from penchant_profiles.sources.tree import TreeSource
 
-_SENT_SECONDS = 10  # IDLE covers one folder only, so Sent is polled
+_POLL_SECONDS = 10  # IDLE does not cover Sent, and its connection may go silent unnoticed
 _LONGEST_BACK_OFF = 120
 _HEALTHY_SECONDS = 30
 
@@ -28,6 +28,7 @@ class Follower:
         self.settings = settings
         self._stopping = threading.Event()
         self._scan_now = threading.Event()
+        self._took_mail_at = 0.0
         self.has_scanned = False
         # A reply must not reach the model before the mail that it answers has been scored, and
         # that mail may lie in a folder that only a scan reads.
@@ -51,7 +52,8 @@ class Follower:
             except StoppedError:
                 return None
             except Exception as error:
-                if time.monotonic() - started > _HEALTHY_SECONDS:
+                # A link that drops often but works in between must not earn ever longer waits.
+                if time.monotonic() - started > _HEALTHY_SECONDS or self._took_mail_at > started:
                     delay, last_cause = 0, None
                 delay = min(max(2 * delay, 0.25), _LONGEST_BACK_OFF)
                 if (cause := describe(error)) != last_cause and not self._stopping.is_set():
@@ -129,10 +131,10 @@ class Follower:
             log.info("%s: waiting for mail", name)
             if record.state().error:
                 self._scan_now.set()
-            has_rung, sent_due = True, 0.0
+            has_rung, poll_due = True, 0.0
             while not self._stopping.is_set():
-                if time.monotonic() > sent_due:
-                    sent_due = time.monotonic() + _SENT_SECONDS
+                if is_polling := time.monotonic() > poll_due:
+                    poll_due = time.monotonic() + _POLL_SECONDS
                     connection.poll()
                     for sent in new_sent:
                         if sent.may_have_come(connection):
@@ -143,13 +145,16 @@ class Follower:
                             keeper.settle(keeper.take(name, replies))
                 # Ready to write before there is need, so that new mail does not wait for it.
                 connection.select(inbox.name, writable=is_flagging(keeper.home))
-                if has_rung:
+                if has_rung or is_polling:
                     with keeper.hurrying():
                         arrived = keeper.take(name, new_mail.look(connection, record))
                         keeper.triage()
                         self._tell(marker.write(connection))
-                    keeper.settle(arrived)
-                    marker.observe(connection, inbox_only=True)
+                    if has_rung or arrived.added:
+                        keeper.settle(arrived)
+                        marker.observe(connection, inbox_only=True)
+                    if arrived.added:
+                        self._took_mail_at = time.monotonic()
                 else:
                     self._tell(marker.write(connection))  # of mail that had to wait for a model
                 has_rung = bell.wait(1)
