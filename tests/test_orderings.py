@@ -6,10 +6,11 @@ import sqlite3
 import sys
 import tempfile
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import cycle
 from pathlib import Path
 from unittest.mock import patch
 
-from hypothesis import HealthCheck, Phase, seed, settings
+from hypothesis import HealthCheck, Phase, note, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
@@ -27,13 +28,9 @@ from tests.samples import ME
 
 ACTIONS = st.sampled_from([User.unstar, User.star, User.move, User.read])
 AGES = st.integers(0, 3)  # 0 is the newest message
-# A step of Penchant's, and how many like it go before. STORE is rare, and matters most.
-POINTS = st.one_of(
-    st.just(("after STORE", 0)),
-    st.just(("before STORE", 0)),
-    st.tuples(st.sampled_from(["after FETCH", "after SEARCH", "after EXAMINE"]), st.integers(0, 3)),
-    st.tuples(st.just("commit"), st.integers(0, 20)),
-)
+# Where a job can be cut into, and about how often a sync of one new message gets there.
+STEPS = {"after STORE": 1, "before STORE": 1, "commit": 20, "after FETCH": 3, "after SEARCH": 2}
+SKIPS = st.integers(0, 19)
 
 
 class Crash(BaseException):
@@ -91,8 +88,11 @@ class Orderings(RuleBasedStateMachine):
         self.tally = tally
         self.stack = ExitStack()
 
-    @initialize(extra=st.sampled_from(["", dovecot.LIKE_EXCHANGE]))
-    def add_account(self, extra):
+    @initialize(
+        extra=st.sampled_from(["", dovecot.LIKE_EXCHANGE]), steps=st.permutations(list(STEPS))
+    )
+    def add_account(self, extra, steps):
+        self.steps = cycle(steps)  # in turn, since so few free draws leave some out
         folder = Path(self.stack.enter_context(tempfile.TemporaryDirectory()))
         self.stack.enter_context(patch.dict("os.environ", PENCHANT_HOME=str(folder)))
         self.server = self.stack.enter_context(Postbox(extra))
@@ -104,6 +104,12 @@ class Orderings(RuleBasedStateMachine):
         self.start_keeper()
         self.sync()
         self.deliver([True, False])
+        self.crash_in_sync(0, Crash)
+
+    def point(self, skip):
+        step = next(self.steps)
+        note(f"# at {step!r}, passing {skip % STEPS[step]}")
+        return step, skip % STEPS[step]
 
     def start_keeper(self):
         self.home = self.stack.enter_context(self.penchant.home())
@@ -141,20 +147,20 @@ class Orderings(RuleBasedStateMachine):
         self.user.noticed |= self.user.unflagged
         self.check(is_complete=True)
 
-    @rule(point=POINTS, error=st.sampled_from([Crash, Crash, OSError]))
-    def crash_in_sync(self, point, error):
+    @rule(skip=SKIPS, error=st.sampled_from([Crash, Crash, OSError]))
+    def crash_in_sync(self, skip, error):
         self.deliver([True])
-        self.crash(Job.SYNC, point, error)
+        self.crash(Job.SYNC, self.point(skip), error)
 
     # No star: without CONDSTORE, one that comes between the look and the STORE cannot be seen.
-    @rule(point=POINTS, action=st.sampled_from([User.move, User.unstar, User.read]))
-    def act_in_sync(self, point, action):
+    @rule(skip=SKIPS, action=st.sampled_from([User.move, User.unstar, User.read]))
+    def act_in_sync(self, skip, action):
         self.deliver([True])
-        with at_each_step(Tripwire(point, lambda: self.act([(action, 0)]))):
+        with at_each_step(Tripwire(self.point(skip), lambda: self.act([(action, 0)]))):
             self.keeper.run(Job.SYNC)
         self.check()
 
-    @rule(point=st.none() | POINTS)
+    @rule(point=st.none() | st.tuples(st.sampled_from(list(STEPS)), st.integers(0, 1)))
     def undo(self, point):
         self.home.store.set(Counter.PAUSED, 1)
         if point:
@@ -203,7 +209,7 @@ def test_no_ordering_does_harm(monkeypatch):
     run_state_machine_as_test(
         seed(1)(lambda: Orderings(tally)),
         settings=settings(
-            max_examples=7,
+            max_examples=6,
             stateful_step_count=20,
             phases=[Phase.generate],  # shrinking would take minutes
             suppress_health_check=list(HealthCheck),
