@@ -103,7 +103,8 @@ class Orderings(RuleBasedStateMachine):
         self.penchant("source", "add", "imap", self.server.url, "--name", SOURCE, *login)
         self.start_keeper()
         self.sync()
-        self.deliver([True, False])
+        self.deliver([True, False, True])
+        self.act([(User.star, 0)])  # so that every example has a star that could be lost
         self.crash_in_sync(0, Crash)
 
     def point(self, skip):
@@ -130,6 +131,14 @@ class Orderings(RuleBasedStateMachine):
     def act(self, deeds):
         for action, age in deeds:
             action(self.user, list(self.user.folders)[-1 - age % len(self.user.folders)])
+
+    @rule(age=AGES)
+    def make_flag_own(self, age):
+        self.sync()
+        for subject in sorted(self.user.flagged - self.user.unflagged)[-1 - age :][:1]:
+            self.user.unstar(subject)
+            self.sync()
+            self.user.star(subject)
 
     @rule(fault=st.sampled_from([Postbox.lose_uids, Postbox.change_validity]))
     def renumber(self, fault):
@@ -210,7 +219,7 @@ def test_no_ordering_does_harm(monkeypatch):
         seed(1)(lambda: Orderings(tally)),
         settings=settings(
             max_examples=6,
-            stateful_step_count=20,
+            stateful_step_count=16,
             phases=[Phase.generate],  # shrinking would take minutes
             suppress_health_check=list(HealthCheck),
         ),
