@@ -24,6 +24,7 @@ benchmark: $(VENV)/.dev
 	$(BIN)/python -m benchmarks.mail
 	$(BIN)/python -m benchmarks.search
 	$(BIN)/python -m benchmarks.daemon
+	$(BIN)/python -m benchmarks.faults
 
 $(VENV)/.demo $(VENV)/.dev: $(VENV)/.%: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)

@@ -3,12 +3,12 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from imapclient import IMAPClient
 
 from penchant.demo.server import PASSWORD, PASSWORD_VARIABLE, mail_server
 from penchant_profiles.sources.imap.account import Account
 from tests import dovecot
 from tests.samples import DAY, GLACIERS, ME, dull, interesting, mail, write
+from tests.test_orderings import Tripwire, at_each_step
 
 MARK = {"\\Flagged", "$Penchant"}
 
@@ -108,25 +108,40 @@ def test_undo_takes_back_penchants_marks_alone_and_pauses(penchant, account):
 
 
 @pytest.mark.parametrize("got_through", [False, True])
-def test_a_write_that_is_cut_off_is_finished_and_can_be_undone(
-    penchant, account, monkeypatch, got_through
-):
-    add_flags = IMAPClient.add_flags
-
-    def cut_off(*arguments, **options):
-        if got_through:
-            add_flags(*arguments, **options)
+def test_a_write_that_is_cut_off_is_finished_and_can_be_undone(penchant, account, got_through):
+    def cut_off():
         raise ConnectionResetError
 
     account.deliver(interesting("good"))
-    with monkeypatch.context() as patch:
-        patch.setattr(IMAPClient, "add_flags", cut_off)
+    with at_each_step(Tripwire(("after STORE" if got_through else "before STORE", 0), cut_off)):
         penchant("sync", status=1)
     penchant("sync")
     [entry] = penchant.entries()
     assert (account.flags()["good"], entry.is_flagged, entry.outcomes) == (MARK, True, {})
     penchant("mail", "undo")
     assert account.flags()["good"] == set()
+
+
+def test_a_star_set_just_before_the_write_stays_the_users(penchant, account):
+    account.deliver(interesting("good"))
+    star = Tripwire(("before STORE", 0), lambda: account.change("good", add=["\\Flagged"]))
+    with at_each_step(star):
+        penchant("sync")
+    penchant("mail", "undo")
+    assert account.flags()["good"] == {"\\Flagged"}
+
+
+def test_a_flag_that_never_arrived_is_not_logged_as_removed(penchant, account):
+    def cut_off():
+        raise ConnectionResetError
+
+    account.deliver(interesting("good"))
+    with at_each_step(Tripwire(("before STORE", 0), cut_off)):
+        penchant("sync", status=1)
+    account.change("good", to="Archive")
+    penchant("sync")
+    [entry] = penchant.entries()
+    assert (entry.is_flagged, entry.outcomes) == (False, {})
 
 
 def test_outcomes(penchant, account):

@@ -8,6 +8,8 @@ from penchant_filters.mail.styles import MarkStyle
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.imap.connection import Connection, Selected
 
+_ATTEMPTS = 3
+
 
 @dataclass(frozen=True, slots=True)
 class Marked:
@@ -41,19 +43,41 @@ def set_mark(
         raise PenchantError('this server keeps no keywords; set mark = "flag" for the account')
     if style.kind == "label" and not connection.is_gmail:
         raise PenchantError('only Gmail has labels; set mark = "flag" for the account')
-    before = state_of(connection, [uid], [style]).get(uid)
-    if before is None or not is_untouched(before) or has_keyword(before) or style.sign in before:
+    flags = style.flags + [KEYWORD] * folder.keeps_keywords
+    for _ in range(_ATTEMPTS):
+        version = connection.version(uid)
+        before = state_of(connection, [uid], [style]).get(uid)
+        if (
+            before is None
+            or not is_untouched(before)
+            or has_keyword(before)
+            or style.sign in before
+        ):
+            return None
+        journal()
+        if not flags or _add_flags(connection, uid, flags, version):
+            break
+    else:
         return None
-    journal()
     if style.kind == "label":
         connection.client.add_gmail_labels([uid], [style.name], silent=True)
-    if flags := style.flags + [KEYWORD] * folder.keeps_keywords:
-        connection.client.add_flags([uid], flags, silent=True)
     # Servers answer OK to a write that they ignore, in whole or in part.
     after = state_of(connection, [uid], [style]).get(uid)
     if after is None:  # moved this instant, with the mark or without
         return Marked(folder.keeps_keywords)
     return Marked(has_keyword(after)) if style.sign in after or has_keyword(after) else None
+
+
+def _add_flags(connection: Connection, uid: int, flags: list[str], version: int | None) -> bool:
+    """False if the message has changed since `version`: the user may just have starred it."""
+    if version is None:
+        connection.client.add_flags([uid], flags, silent=True)
+        return True
+    # imapclient has no call for it, and `imaplib.uid` refuses the modifier on Python 3.14.
+    status, said = connection.client._imap._simple_command(
+        "UID", "STORE", f"{uid} (UNCHANGEDSINCE {version}) +FLAGS.SILENT ({' '.join(flags)})"
+    )
+    return status == "OK" and b"[MODIFIED" not in said[0].upper()
 
 
 def remove_mark(

@@ -6,10 +6,10 @@ import sys
 import time
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import click
+from msgspec import to_builtins
 
 from penchant_profiles.document import Document, Kind
 
@@ -64,7 +64,7 @@ def scored_row(document: Document, score: "Score") -> dict[str, Any]:
         "id": document.id,
         "title": document.heading,
         "score": score.value,
-        "reasons": [asdict(reason) for reason in score.reasons],
+        "reasons": to_builtins(score.reasons),
         "kind": document.kind,
         "author": document.author.address or document.author.name,
         "written": document.written,

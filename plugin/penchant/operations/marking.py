@@ -87,7 +87,12 @@ class Marker:
             # Cut off last time. The keyword shows whether the command got through. Without
             # keywords a flag found now might be the user's, so it is left as theirs.
             flags = connection.flags([uid]).get(uid) if uid else None
-            if flags is None or has_keyword(flags):
+            if flags is None:  # moved or renumbered
+                got_through = bool(_marked_copies(connection, [mark])[mark.identity])
+                connection.select(INBOX, writable=True)
+            else:
+                got_through = has_keyword(flags)
+            if got_through:
                 self._confirm(mark, has_keyword=True)
                 return flags is not None
         if is_flagging(self._home) and time.time() - mark.time < MAX_AGE:

@@ -5,6 +5,7 @@ import struct
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from importlib.metadata import version
 from itertools import chain
 from sys import intern
@@ -23,6 +24,7 @@ TITLE_BOOST = 4
 
 _REVISION = 1  # raise it when any text comes out differently: the caches are then rebuilt
 _SUBJECT_TAGS = re.compile(r"^(?:\s*(?:(?:re|fwd?|aw|wg|antw|sv)\s?:|\[[^\]]{1,40}\]))+", re.I)
+_SHORT_TEXT = 20_000
 _GAP = struct.pack("<I", GAP)
 
 
@@ -154,8 +156,15 @@ def _is_kept(words: WordIds) -> Mask:
     return is_kept
 
 
-def _own_passages(document: Document) -> Iterator[tuple[bool, str, list[str]]]:
-    return _passages(*own_words(document))
+def _own_passages(document: Document) -> Iterable[tuple[bool, str, list[str]]]:
+    if len(document.text) > _SHORT_TEXT:
+        return _passages(*own_words(document))
+    return _recent_passages(document)
+
+
+@lru_cache(maxsize=128)  # a batch is scored, and then read again to spell its reasons
+def _recent_passages(document: Document) -> list[tuple[bool, str, list[str]]]:
+    return list(_passages(*own_words(document)))
 
 
 def _passages(title: str, text: str) -> Iterator[tuple[bool, str, list[str]]]:

@@ -121,6 +121,13 @@ class Connection:
     def flags(self, uids: Collection[int]) -> dict[int, frozenset[str]]:
         return {message.uid: message.flags for message in self._fetch(uids, [], 1000)}
 
+    def version(self, uid: int) -> int | None:
+        """Rises whenever the message's flags change. None where the server does not keep it."""
+        if self.client.has_capability("CONDSTORE"):
+            with suppress(UnreadableError, KeyError), _refusals():
+                return int(self.client.fetch([uid], ["MODSEQ"])[uid][b"MODSEQ"][0])
+        return None
+
     def labels(self, uids: Collection[int]) -> dict[int, list[str]]:
         wanted = list(uids)
         batches = (wanted[start : start + 1000] for start in range(0, len(wanted), 1000))
