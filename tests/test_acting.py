@@ -227,3 +227,20 @@ def test_two_accounts_at_once(penchant, account):
         assert (account.flagged(), other.flagged()) == ({"first", "to both"}, {"second", "to both"})
         assert len(penchant.entries()) == 3
         assert [row["flags"] for row in penchant.json("mail", "undo")] == [2, 2]
+
+
+def test_a_star_on_old_mail_is_learned_and_unlearned(penchant, account):
+    subject = next(iter(account.flags()))
+    for change, count in (({"add": ["\\Flagged"]}, 1), ({"remove": ["\\Flagged"]}, 0)):
+        account.change(subject, **change)
+        penchant("sync")
+        with penchant.home() as home:
+            assert len(home.store.reactions.all()) == count
+
+
+def test_a_malformed_message_in_junk_stops_nothing(penchant, account):
+    broken = b"From: a@x.org\nContent-Type: multipart/mixed; boundary*0=a; boundary*=b\n\n--a\n"
+    account.deliver(broken, folder="Junk")
+    account.deliver(interesting("good"))
+    penchant("sync")
+    assert account.flagged() == {"good"}

@@ -141,7 +141,7 @@ def test_a_flag_that_never_arrived_is_not_logged_as_removed(penchant, account):
     account.change("good", to="Archive")
     penchant("sync")
     [entry] = penchant.entries()
-    assert (entry.is_flagged, entry.outcomes) == (False, {})
+    assert (entry.is_flagged, list(entry.outcomes)) == (False, ["archived"])
 
 
 def test_outcomes(penchant, account):

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from penchant_profiles.errors import UnreadableError
+from penchant_profiles.formats import html
 from penchant_profiles.formats import mbox as mbox_format
 from penchant_profiles.formats.dates import read_date
 from penchant_profiles.formats.mail import read_mail
@@ -182,3 +183,12 @@ def test_the_mime_collection(shared):
         document = read_mail((shared / "mime" / case["file"]).read_bytes())
         assert case["subject"] is None or document.title.split() == case["subject"].split(), case
         assert (case["body_word"] or "") in document.text, case
+
+
+def test_unclosed_tags_are_not_copied_into_every_later_paragraph(monkeypatch):
+    pages, parse = [], html.LexborHTMLParser
+    monkeypatch.setattr(
+        html, "LexborHTMLParser", lambda text: pages.append(parse(text)) or pages[0]
+    )
+    html.html_text("<p>" + "".join(f"<b a={n}>" for n in range(200)) + "<p>x" * 200)
+    assert len(pages[0].css("*")) < 500

@@ -1,10 +1,14 @@
 """People, behaviour and rules, on a mailbox on disk."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from penchant_filters.mail.examples import examples_from
 from penchant_filters.mail.header import with_score
+from penchant_filters.mail.signals import Envelope
 from penchant_profiles.formats.mail import read_mail
 from penchant_profiles.text.authored import authored
 from tests.samples import DAY, GLACIERS, ME, dull, interesting, mail, mbox, write
@@ -150,6 +154,10 @@ def test_rules(penchant, mailbox, scores):
         '<p style="color:#FFFFFF">%s</p>',
         '<p style="position:absolute;left:-9999px">%s</p>',
         '<style>.a, .b {display: none}</style><p class="b">%s</p>',
+        '<p style="opacity:0.0">%s</p>',
+        "<font color=white>%s</font>",
+        '<style>/* a */ .b {display: none} 1.c {display: none}</style><p class="b">%s</p>',
+        '<html hidden><p style="font-size:0.0px"><b class="x">%s</b></p>',
         "<!-- %s -->",
         "<blockquote>%s</blockquote>",
     ],
@@ -194,3 +202,19 @@ def test_one_answer_to_someone_who_writes_daily_does_not_make_them_close(mailbox
     daily = [dull(f"Report {n}", sender="kim@example.org", age=n * DAY) for n in range(2, 40)]
     mailbox(to_colleague(50), *daily)
     assert scores(dull("Report", sender="kim@example.org"))[0]["score"] < 0
+
+
+@pytest.mark.parametrize("date", ["1 Jan 107", "1 Jan 1972", "1 Jan 2999"])
+def test_a_reaction_with_a_wild_date_does_not_break_the_fit(penchant, scores, tmp_path, date):
+    files = {f"cur/{n}:2,S": raw for n, raw in enumerate([*PAST, MINE])}
+    files["cur/old:2,FS"] = f"From: a@x.org\nDate: {date} 10:00 +0000\nSubject: Zeppelin\n\n"
+    penchant.add("mail", write(tmp_path / "box", files))
+    assert scores(interesting("x"))[0]["score"] > 0
+
+
+def test_a_new_mail_of_the_users_does_not_answer_a_strangers_of_the_same_subject():
+    spam = Envelope.of(read_mail(mail("Invoice", sender="spam@x.org")))
+    own = replace(spam, id="<own>", thread="<own>", sender=ME)
+    for recipient, is_answer in (("kim@x.org", False), ("spam@x.org", True)):
+        [example], *_ = examples_from({1: (0, spam)}, {2: (9, replace(own, to=(recipient,)))}, {})
+        assert example.is_wanted is is_answer

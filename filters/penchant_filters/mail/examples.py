@@ -8,6 +8,7 @@ from penchant_filters.mail.policy import DAY
 from penchant_filters.mail.signals import Correspondence, Envelope, Relation
 
 _HALF_LIFE = 180 * DAY
+_FAINTEST = 1e-6
 _SAME_SUBJECT_SPAN = 14 * DAY
 _FOLLOW_UP_WEIGHT = 0.3  # a long thread is one decision, not twenty
 _EXPLICIT_WEIGHT = 3.0
@@ -44,20 +45,18 @@ def examples_from(
     senders = {mail.id: mail.sender for _, mail in incoming.values()}
     correspondence, had_joined = Correspondence(), {}
     roots: dict[str, str] = {}
-    by_subject: dict[str, tuple[float, str]] = {}
+    by_subject: dict[str, tuple[float, Envelope]] = {}
     for key, (time, mail) in timeline:
         root = roots.get(mail.parent) or roots.get(mail.thread)
-        then, namesake = by_subject.get(mail.subject, (0, ""))
-        # Some mail programs answer without In-Reply-To.
-        if (
-            not root
-            and mail.subject
-            and (mail.is_answer or key in own)
-            and time - then < _SAME_SUBJECT_SPAN
-        ):
-            root = namesake
-        roots[mail.id] = root = root or mail.id
-        by_subject[mail.subject] = time, root
+        if not root and mail.subject in by_subject:
+            then, namesake = by_subject[mail.subject]
+            # Some mail programs answer without In-Reply-To, or even "Re:".
+            is_to_them = not {namesake.sender, *namesake.to}.isdisjoint(mail.to)
+            if time - then < _SAME_SUBJECT_SPAN and (mail.is_answer or (key in own and is_to_them)):
+                root = roots[namesake.id]
+        roots[mail.id] = root or mail.id
+        if mail.subject:
+            by_subject[mail.subject] = time, mail
         if key in own:
             correspondence.add_own(mail, senders.get(mail.parent, ""), time)
         else:
@@ -78,7 +77,7 @@ def examples_from(
         elif is_wanted and not (is_first or reaction or mail.id in answered):
             weight *= _FOLLOW_UP_WEIGHT  # it only shares a thread with one that was answered
         is_refused = reaction is Reaction.LESS
-        weight *= 0.5 ** ((end - time) / _HALF_LIFE)
+        weight *= max(0.5 ** ((end - time) / _HALF_LIFE), _FAINTEST)
         examples.append(
             Example(key, mail, relation, is_wanted and not is_refused, is_refused, weight)
         )

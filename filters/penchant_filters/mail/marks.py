@@ -3,10 +3,11 @@
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
-from penchant_filters.mail.policy import KEYWORD, is_untouched
+from penchant_filters.mail.policy import is_untouched
 from penchant_filters.mail.styles import MarkStyle
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.imap.connection import Connection, Selected
+from penchant_profiles.sources.imap.folders import KEYWORD
 
 _ATTEMPTS = 3
 

@@ -13,7 +13,6 @@ MIN_HISTORY = 10
 """With fewer messages to compare with, "the top tenth" means nothing."""
 
 SEEN, ANSWERED, FLAGGED, DELETED = "\\seen", "\\answered", "\\flagged", "\\deleted"
-KEYWORD = "$Penchant"
 
 
 @dataclass(frozen=True, slots=True)

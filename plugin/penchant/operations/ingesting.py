@@ -17,6 +17,7 @@ from penchant_profiles.sources.base import (
     Flush,
     Found,
     Gone,
+    Reacted,
     Role,
     Sighted,
 )
@@ -76,6 +77,9 @@ def _store(home: Home, record: SourceRecord, batch: list[Change], ingested: Inge
                         newest = max(newest, min(document.written, now))
             case Gone():
                 ingested.removed += record.remove(change)
+            case Reacted():
+                if record.react(change):
+                    home.store.advance(Counter.REVISION)
             case Sighted():
                 record.see(change.identities)
             case Checkpoint():

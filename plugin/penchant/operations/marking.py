@@ -13,10 +13,10 @@ from penchant.store.log import Followed
 from penchant.store.store import Counter
 from penchant_filters.mail.marks import has_keyword, remove_mark, set_mark, state_of
 from penchant_filters.mail.outcomes import Outcome, outcomes_of
-from penchant_filters.mail.policy import KEYWORD, MAX_AGE
+from penchant_filters.mail.policy import MAX_AGE
 from penchant_profiles.errors import UnreadableError
 from penchant_profiles.sources.imap.connection import Connection, Fetched, Selected
-from penchant_profiles.sources.imap.folders import INBOX
+from penchant_profiles.sources.imap.folders import INBOX, KEYWORD
 
 
 class Marker:
@@ -48,7 +48,10 @@ class Marker:
     def observe(self, connection: Connection, *, inbox_only: bool = False) -> None:
         """Logs what the flags of recent arrivals say that the user did."""
         with self._lock:
-            ours = {mark.item: mark for mark in self._journal.marks(self._account, MarkState.SET)}
+            ours = {
+                mark.item: mark
+                for mark in self._journal.marks(self._account, MarkState.SET, MarkState.DOUBTFUL)
+            }
             undecided = {mark.item for mark in self.pending()}
             outcomes = [
                 (item, outcome)
@@ -83,9 +86,15 @@ class Marker:
     def _write(self, connection: Connection, inbox: Selected, mark: Mark) -> bool:
         uids = [inbox.uid(place) for place in self._inbox_places(mark)]
         uid = next(filter(None, uids), None)
-        if mark.state is MarkState.WRITING and mark.has_keyword:
-            # Cut off last time. The keyword shows whether the command got through. Without
-            # keywords a flag found now might be the user's, so it is left as theirs.
+        if mark.state is MarkState.WRITING and not mark.has_keyword:
+            # Cut off last time. A mark found now may be ours or the user's: it is left, and
+            # nothing is learned from it.
+            states = state_of(connection, [uid], [mark.style]).values() if uid else ()
+            if not uid or any(mark.style.sign in flags for flags in states):
+                self._journal.move(mark.item, MarkState.DOUBTFUL)
+                return False
+        elif mark.state is MarkState.WRITING:
+            # Here the keyword shows whether the command got through.
             flags = connection.flags([uid]).get(uid) if uid else None
             if flags is None:  # moved or renumbered
                 got_through = bool(_marked_copies(connection, [mark])[mark.identity])

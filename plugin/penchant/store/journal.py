@@ -11,6 +11,7 @@ class MarkState(StrEnum):
     WANTED = "wanted"
     WRITING = "writing"  # the command may or may not have reached the server
     SET = "set"
+    DOUBTFUL = "doubtful"  # cut off while writing, on a server without keywords
     REMOVED = "removed"  # by the user; a star that comes later is theirs
     DROPPED = "dropped"  # never set, and never will be
     UNDONE = "undone"

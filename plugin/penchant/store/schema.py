@@ -31,7 +31,7 @@ CREATE TABLE locations (
     item TEXT NOT NULL,
     key INTEGER NOT NULL,
     role TEXT NOT NULL,
-    is_answered INTEGER NOT NULL,  -- when it was read from there
+    is_answered INTEGER NOT NULL,
     is_starred INTEGER NOT NULL,
     PRIMARY KEY (source, container, item)
 ) WITHOUT ROWID;

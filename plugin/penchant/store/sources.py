@@ -5,8 +5,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from penchant.store.database import Database, listed
-from penchant_filters.mail.policy import ANSWERED, FLAGGED, KEYWORD
-from penchant_profiles.sources.base import Checkpoint, Found, Gone, SourceSettings
+from penchant_filters.mail.policy import ANSWERED, FLAGGED
+from penchant_profiles.sources.base import Checkpoint, Found, Gone, Reacted, SourceSettings
+from penchant_profiles.sources.imap.folders import KEYWORD
 
 _TABLES = ("locations", "containers", "seen")
 
@@ -80,6 +81,20 @@ class SourceRecord:
             "INSERT OR IGNORE INTO locations VALUES (?, ?, ?, ?, ?, ?, ?)",
             *(*where, found.item, key, found.role, ANSWERED in found.flags, is_starred),
         )
+
+    def react(self, reacted: Reacted) -> int:
+        """How many items changed."""
+        now = """(item IN (SELECT value FROM json_each(:starred)),
+            item IN (SELECT value FROM json_each(:answered)))"""
+        return self._db.write(
+            f"""UPDATE locations SET (is_starred, is_answered) = {now}
+            WHERE source = :source AND container = :container
+            AND (is_starred, is_answered) != {now}""",
+            source=self.name,
+            container=reacted.container,
+            starred=listed(reacted.starred),
+            answered=listed(reacted.answered),
+        ).rowcount
 
     def remove(self, gone: Gone) -> int:
         """How many items there were."""

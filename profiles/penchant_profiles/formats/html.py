@@ -5,15 +5,25 @@ import re
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _UNSEEN = ["script", "style", "template", "noscript", "head", "svg"]
+_ZERO = r"\s*:\s*0(?:\.0+)?(?![.\d])"
 _HIDING_STYLE = re.compile(
-    r"display\s*:\s*none|visibility\s*:\s*hidden|(?<![\w-])opacity\s*:\s*0(?![.\d])"
-    r"|(?:left|top|text-indent)\s*:\s*-\d{4}|(?<![\w-])(?:max-)?height\s*:\s*0(?![.\d]).*overflow\s*:\s*hidden",
+    rf"display\s*:\s*none|visibility\s*:\s*hidden|(?<![\w-])opacity{_ZERO}"
+    r"|(?:left|top|text-indent)\s*:\s*-\d{4}"
+    rf"|(?<![\w-])(?:max-)?height{_ZERO}.*overflow\s*:\s*hidden",
     re.I,
 )
-_TINY = re.compile(r"font-size\s*:\s*(?:0(?![.\d])|1p[xt])", re.I)
+_TINY = re.compile(rf"font-size(?:{_ZERO}|\s*:\s*1p[xt])", re.I)
 _WHITE = re.compile(r"(?<![\w-])color\s*:\s*(?:white|transparent|#fff(?:fff)?\b)", re.I)
+_BACKGROUND = re.compile(r"background[\w-]{0,10}\s*[:=]|bgcolor\s*=", re.I)
+_READABLE_AGAIN = '[style*="font"],[style*="color"],[color]'
+# A browser copies these into every later paragraph until they are closed, so a small page can
+# grow without bound. To the text, they are all spans.
+_FORMATTING = re.compile(
+    r"(</?)(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.I
+)
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
 _AT_RULE = re.compile(r"@[^{}]{1,200}\{(?:[^{}]*\{[^{}]*\})*\s*\}")
-_SIMPLE_SELECTOR = re.compile(r"\w*[.#][a-zA-Z_][\w-]*")
+_SIMPLE_SELECTOR = re.compile(r"(?:[a-z]\w*)?[.#][a-z_][\w-]*", re.I | re.A)
 _MAX_HIDING_RULES = 50
 _BLOCKS = (
     "address,article,aside,blockquote,br,dd,div,dt,figcaption,footer,h1,h2,h3,h4,h5,h6,header,hr,"
@@ -25,16 +35,16 @@ _BREAK, _QUOTE, _UNQUOTE = "\ufdd0", "\ufdd1", "\ufdd2"
 
 def html_text(markup: str, *, mark_quotes: bool = False) -> tuple[str, str]:
     """The title and the text. With `mark_quotes`, quoted lines begin with ">" as in plain mail."""
-    page = LexborHTMLParser(markup)
+    page = LexborHTMLParser(_FORMATTING.sub(r"\1span", markup))
     heading = page.css_first("title")
     title = " ".join(heading.text().split()) if heading else ""
     sheet = "".join(node.text() for node in page.css("style"))
-    is_on_white = "background" not in markup.lower() and "bgcolor" not in markup.lower()
+    is_on_white = not _BACKGROUND.search(markup)
     page.strip_tags(_UNSEEN)
     for selector in _hiding_selectors(sheet):
         for node in page.css(selector):
             node.attrs["hidden"] = ""
-    for node in reversed(page.css("[hidden],[style]")):
+    for node in reversed(page.css("body [hidden], body [style], body [color]")):
         if _is_hidden(node, is_on_white):
             node.decompose()
     for node in page.css("blockquote") if mark_quotes else ():
@@ -53,7 +63,10 @@ def html_text(markup: str, *, mark_quotes: bool = False) -> tuple[str, str]:
 
 def _hiding_selectors(sheet: str) -> list[str]:
     """Rules for one kind of screen do not count: their text shows on another."""
-    rules = (rule.partition("{") for rule in _AT_RULE.sub("", sheet[:200_000]).split("}"))
+    rules = (
+        rule.partition("{")
+        for rule in _AT_RULE.sub("", _COMMENT.sub("", sheet[:200_000])).split("}")
+    )
     hiding = (
         one.strip()
         for named, _, style in rules
@@ -64,9 +77,9 @@ def _hiding_selectors(sheet: str) -> list[str]:
 
 
 def _is_hidden(node: LexborNode, is_on_white: bool) -> bool:
-    style = (node.attributes.get("style") or "")[:1000]
+    style = f"color:{node.attributes.get('color')};{node.attributes.get('style')}"[:1000]
     if "hidden" in node.attributes or _HIDING_STYLE.search(style):
         return True
     # Layouts set these on a frame, and a readable size or colour on what is in it.
     is_faint = _TINY.search(style) or (is_on_white and _WHITE.search(style))
-    return bool(is_faint) and not any(one.css_first("[style],[class]") for one in node.iter())
+    return bool(is_faint) and not any(one.css_first(_READABLE_AGAIN) for one in node.iter())

@@ -135,7 +135,10 @@ def _ids(header: str) -> list[str]:
 def _time(header: str) -> float | None:
     try:
         moment = parsedate_to_datetime(header)
-        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        # "Jan 107" is how some programs wrote 2007.
+        return (
+            moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment.year > 1970 else None
+        )
     except (ValueError, OverflowError):
         return None
 

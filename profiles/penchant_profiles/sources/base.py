@@ -74,6 +74,15 @@ class Sighted:
 
 
 @dataclass(frozen=True, slots=True)
+class Reacted:
+    """All the items of a container that are now starred by the user, and that are answered."""
+
+    container: str
+    starred: Collection[str]
+    answered: Collection[str]
+
+
+@dataclass(frozen=True, slots=True)
 class Gone:
     container: str
     items: Collection[str] | None = None
@@ -101,7 +110,7 @@ class Flush:
     """All that came before must be stored before the source goes on, since it will look at it."""
 
 
-Change: TypeAlias = Found | Sighted | Gone | Checkpoint | Expect | Flush
+Change: TypeAlias = Found | Sighted | Reacted | Gone | Checkpoint | Expect | Flush
 
 
 class Known(Protocol):

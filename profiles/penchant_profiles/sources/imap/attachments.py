@@ -33,6 +33,7 @@ def attachment_changes(
     connection: Connection, known: Known, megabytes: float, budget: Budget
 ) -> Iterator[Change]:
     deadline = time.monotonic() + _SECONDS_PER_PASS
+    megabytes = min(megabytes, budget.limit / MEGABYTE)  # or one message would wait for ever
     waiting = defaultdict(list)
     for container, cursor in known.cursors().items():
         if cursor == WAITING:

@@ -15,14 +15,14 @@ class Budget:
     """Over the last 24 hours, so that two days' worth is never spent around one midnight."""
 
     def __init__(self, megabytes: float | None, known: Known) -> None:
-        self._limit = megabytes * MEGABYTE if megabytes else float("inf")
+        self.limit = megabytes * MEGABYTE if megabytes else float("inf")
         oldest = time.time() // _HOUR - 24
         by_hour: dict[str, int] = json.loads(known.cursor(SPENDING) or "{}")
         self._by_hour = {hour: size for hour, size in by_hour.items() if int(hour) >= oldest}
         self._has_refused = False
 
     def allows(self, size: int = 1) -> bool:
-        is_allowed = sum(self._by_hour.values()) + size <= self._limit
+        is_allowed = sum(self._by_hour.values()) + size <= self.limit
         self._has_refused |= not is_allowed
         return is_allowed
 
@@ -31,5 +31,5 @@ class Budget:
         self._by_hour[hour] = self._by_hour.get(hour, 0) + size
 
     def checkpoint(self) -> Checkpoint:
-        limit = f"the daily {self._limit / MEGABYTE:g} MB are spent; older mail waits for tomorrow"
+        limit = f"the daily {self.limit / MEGABYTE:g} MB are spent; older mail waits for tomorrow"
         return Checkpoint(SPENDING, json.dumps(self._by_hour), [limit] * self._has_refused)

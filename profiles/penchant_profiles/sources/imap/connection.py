@@ -150,9 +150,10 @@ class Connection:
     def identities(self, uids: Collection[int]) -> Iterator[tuple[str, Fetched]]:
         for message in self._fetch(uids, ["INTERNALDATE", _IDENTIFYING], 500):
             try:
-                yield read_mail(message.raw).identity, message
-            except UnreadableError:
+                identity = read_mail(message.raw).identity
+            except Exception:  # what cannot be read is never stored or marked
                 continue
+            yield identity, message
 
     def _fetch(self, uids: Collection[int], parts: list[str], batch: int) -> Iterator[Fetched]:
         wanted = list(uids)

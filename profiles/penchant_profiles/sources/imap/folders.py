@@ -7,6 +7,8 @@ from penchant_profiles.sources.base import Role
 from penchant_profiles.sources.mail_folders import is_unwanted, role_by_name
 
 INBOX = "INBOX"
+KEYWORD = "$Penchant"
+"""On each message that Penchant has marked, where the server keeps keywords."""
 
 _ROOTS = (INBOX, "[GMAIL]", "[GOOGLE MAIL]")
 _UNWANTED = {b"\\junk", b"\\trash", b"\\drafts"}

@@ -3,9 +3,9 @@
 import time
 from dataclasses import dataclass
 
-from penchant_profiles.sources.base import Known
+from penchant_profiles.sources.base import Known, Reacted
 from penchant_profiles.sources.imap.connection import Connection, Selected
-from penchant_profiles.sources.imap.folders import Folder
+from penchant_profiles.sources.imap.folders import KEYWORD, Folder
 from penchant_profiles.sources.imap.places import TROUBLE, about
 
 _REST_SECONDS = 3600
@@ -17,6 +17,7 @@ _PAGE = 500
 class Listing:
     folder: Folder
     state: Selected
+    reacted: Reacted
     new: list[int]
     """Newest first."""
     gone: set[str]
@@ -26,7 +27,9 @@ class Listing:
     """Whether a message that failed a short while ago is passed over."""
 
 
-def list_folder(connection: Connection, folder: Folder, state: Selected, known: Known) -> Listing:
+def list_folder(
+    connection: Connection, folder: Folder, state: Selected, reacted: Reacted, known: Known
+) -> Listing:
     # What is stored is read before the search, or mail stored meanwhile would look gone.
     stored, below = known.items(folder.name), known.cursors(folder.name)
     uids = _all_uids(connection, state)
@@ -47,7 +50,14 @@ def list_folder(connection: Connection, folder: Folder, state: Selected, known: 
         elif is_trouble and float(below[container]) > time.time() - _REST_SECONDS:
             resting.add(item)
     new = [uid for item, uid in present.items() if item not in stored and item not in resting]
-    return Listing(folder, state, new[::-1], gone, obsolete, bool(resting))
+    return Listing(folder, state, reacted, new[::-1], gone, obsolete, bool(resting))
+
+
+def reactions_in(connection: Connection, state: Selected) -> Reacted:
+    # Some servers answer BAD to a search for a keyword, so Penchant's flags are sifted out here.
+    flagged = connection.flags(connection.search("FLAGGED"))
+    starred = [state.item(uid) for uid, flags in flagged.items() if KEYWORD.lower() not in flags]
+    return Reacted(state.name, starred, list(map(state.item, connection.search("ANSWERED"))))
 
 
 def _all_uids(connection: Connection, state: Selected) -> list[int]:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 from itertools import chain
 
+from penchant_profiles.document import digest
 from penchant_profiles.errors import UnreadableError, describe
 from penchant_profiles.formats.mail import read_mail
 from penchant_profiles.sources.base import (
@@ -17,6 +18,7 @@ from penchant_profiles.sources.base import (
     Found,
     Gone,
     Known,
+    Reacted,
     Role,
     Sighted,
     Source,
@@ -32,7 +34,7 @@ from penchant_profiles.sources.imap.budget import GMAIL_MEGABYTES, Budget
 from penchant_profiles.sources.imap.connection import Connection, Fetched, Selected
 from penchant_profiles.sources.imap.fetching import fetch_each
 from penchant_profiles.sources.imap.folders import Folder
-from penchant_profiles.sources.imap.listing import Listing, list_folder
+from penchant_profiles.sources.imap.listing import Listing, list_folder, reactions_in
 from penchant_profiles.sources.imap.places import (
     ATTACHMENTS,
     BASELINE,
@@ -82,17 +84,16 @@ class ImapSource(Source):
             for folder in reversed(folders):
                 try:
                     state = connection.select(folder.name)
+                    if folder.role is not None:
+                        reacted = reactions_in(connection, state)
+                        if cursors.get(folder.name) != _cursor(state, reacted):
+                            listings.append(list_folder(connection, folder, state, reacted, known))
+                    elif cursors.get(folder.name) != _cursor(state):
+                        yield _recent_mail(connection, state)
+                        yield Gone(folder.name)
+                        yield Checkpoint(folder.name, _cursor(state))
                 except UnreadableError as error:
                     yield Checkpoint(folder.name, "", [describe(error)])
-                    continue
-                if cursors.get(folder.name) == _cursor(state):
-                    continue
-                if folder.role is None:
-                    yield _recent_mail(connection, state)
-                    yield Gone(folder.name)
-                    yield Checkpoint(folder.name, _cursor(state))
-                else:
-                    listings.append(list_folder(connection, folder, state, known))
             yield Expect(sum(len(listing.new) for listing in listings))
             default = GMAIL_MEGABYTES if connection.is_gmail else None
             budget = Budget(self.settings.daily_megabytes or default, known)
@@ -128,7 +129,7 @@ class NewMail:
             uids = wanted = connection.uids_from(self._next_uid)
         else:
             stored = known.items(self.folder.name)
-            uids = connection.uids_from(_first_fresh_uid(known, self.folder, state))
+            uids = connection.uids_from(_first_fresh_uid(known, self.folder, state) or 1)
             wanted = [uid for uid in uids[-_MAX_RECENT:] if state.item(uid) not in stored]
             self._next_uid = 0
         yield from _messages(connection, self.folder, state, wanted, known)
@@ -136,9 +137,9 @@ class NewMail:
         self._next_uid = max(self._next_uid, state.next_uid, max(uids, default=0) + 1)
 
 
-def _cursor(state: Selected) -> str:
-    """Unchanged exactly when no message has come or gone."""
-    return f"{state.validity} {state.next_uid} {state.count}"
+def _cursor(state: Selected, reacted: Reacted | None = None) -> str:
+    """Unchanged exactly when no message has come, gone, or been starred or answered."""
+    return f"{state.validity} {state.next_uid} {state.count} {digest(repr(reacted))}"
 
 
 def _recent_mail(connection: Connection, state: Selected) -> Sighted:
@@ -148,8 +149,9 @@ def _recent_mail(connection: Connection, state: Selected) -> Sighted:
 
 
 def _first_fresh_uid(known: Known, folder: Folder, state: Selected) -> int:
+    """0 if the folder has been made or renumbered since the account was added."""
     validity, next_uid = json.loads(known.cursor(BASELINE) or "{}").get(folder.name, (0, 0))
-    return int(next_uid) if validity == state.validity else 1
+    return int(next_uid) if validity == state.validity else 0
 
 
 def _read(
@@ -164,14 +166,14 @@ def _read(
     # New mail is never held back by the budget. In a renumbered folder, none is known to be new.
     first_fresh = _first_fresh_uid(known, folder, state)
     expects_copies = (connection.is_gmail and folder.role is Role.ARCHIVE) or (
-        first_fresh == 1 and bool(listing.gone)
+        not first_fresh and bool(listing.gone)
     )
     if expects_copies:
         yield Flush()
     is_whole = not listing.is_resting
     for start in range(0, len(listing.new), _BATCH):
         uids = listing.new[start : start + _BATCH]
-        if not (uids[0] >= first_fresh > 1 or budget.allows()):
+        if not (uids[0] >= first_fresh > 0 or budget.allows()):
             is_whole = False
             break
         before = connection.bytes_read
@@ -184,7 +186,8 @@ def _read(
     if is_whole or not expects_copies or budget.allows():
         yield Gone(folder.name, listing.gone)
         yield from map(Gone, listing.obsolete)
-    yield Checkpoint(folder.name, _cursor(state) if is_whole else "")
+    yield listing.reacted
+    yield Checkpoint(folder.name, _cursor(state, listing.reacted) if is_whole else "")
 
 
 def _messages(
