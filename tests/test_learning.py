@@ -218,3 +218,12 @@ def test_a_new_mail_of_the_users_does_not_answer_a_strangers_of_the_same_subject
     for recipient, is_answer in (("kim@x.org", False), ("spam@x.org", True)):
         [example], *_ = examples_from({1: (0, spam)}, {2: (9, replace(own, to=(recipient,)))}, {})
         assert example.is_wanted is is_answer
+
+
+def test_a_mailbox_in_which_everything_was_answered(penchant, scores, tmp_path):
+    penchant.add(
+        "mail", mbox(tmp_path / "box", [raw for n in range(12) for raw in answered(n, "firn")])
+    )
+    [row] = scores(next(answered(1, "firn")))
+    assert "in a thread that you wrote in" not in [reason["term"] for reason in row["reasons"]]
+    assert kinds(row)["sender"] == "s1@example.org"

@@ -110,6 +110,11 @@ def test_sync_tries_again_and_doctor_does_not(penchant, server, login, attempts,
     assert len(attempts) == 1
     penchant("sync", status=1)
     assert len(attempts) == 2
+    for _ in range(4):
+        penchant("sync", status=1)
+    assert len(attempts) == 3
+    penchant("source", "add", *login)
+    assert len(attempts) == 4
 
 
 def test_a_hold_that_cannot_be_saved_still_holds(penchant, server, attempts):

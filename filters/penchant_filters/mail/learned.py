@@ -32,6 +32,7 @@ class Learned:
         closeness = look_up(self.people, self.people_closeness, _ids([one.sender for one in mails]))
         is_ours = find(self.threads, _ids([one.parent for one in mails]))[0]
         is_ours |= find(self.threads, _ids([one.thread for one in mails]))[0]
+        is_ours &= np.array([bool(one.parent) for one in mails])  # the user's answer came later
         return list(map(Relation, closeness.tolist(), is_ours.tolist()))
 
 

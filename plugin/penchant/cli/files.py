@@ -30,7 +30,7 @@ _paths = click.argument("paths", nargs=-1, required=True, type=click.Path(path_t
 @click.option("--no-learning", is_flag=True, help="Use the profile alone.")
 @json_option
 def score(paths: tuple[Path, ...], source: str | None, no_learning: bool, as_json: bool) -> None:
-    """Score each message or document in files as if it had just arrived."""
+    """Score the messages in files as if they had just arrived."""
     with Home(Paths.default()) as home, _documents(paths) as documents:
         scored = scoring.score(home, documents, source, learning=not no_learning)
         if as_json:

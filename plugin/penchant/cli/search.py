@@ -25,7 +25,7 @@ from penchant.operations import searching
 def search(
     query: tuple[str, ...], source: str | None, plain: bool, limit: int, as_json: bool
 ) -> None:
-    """Find files and mail that have all the words, those that fit you first."""
+    """Search your files and mail, with what fits you first."""
     with Home(Paths.default()) as home:
         hits = searching.search(home, " ".join(query), profile=source, plain=plain, limit=limit)
         is_empty = not home.store.documents.last_key()

@@ -180,7 +180,7 @@ def _meet_account(home: Home, name: str, settings: SourceSettings) -> tuple[str 
     user = source.account.address.user
     me = [address(user)] if "@" in user else []
     record.register(settings)
-    source.account.allow_login()
+    source.account.allow_login(insist=True)
     try:
         with source.account.connect():
             changes = source.baseline(record)

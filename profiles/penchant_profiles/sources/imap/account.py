@@ -98,9 +98,9 @@ class Account:
                 message += f" ({self.provider.connection_advice})"
             raise self._account_trouble(str(error)) or MailServerError(message) from None
 
-    def allow_login(self) -> None:
+    def allow_login(self, *, insist: bool = False) -> None:
         """The user asked for another try."""
-        self._hold.forgive()
+        self._hold.forgive(insist=insist)
 
     def _logged_in(self) -> IMAPClient:
         if cause := self._hold.against():

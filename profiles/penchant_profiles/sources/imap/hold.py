@@ -8,12 +8,17 @@ import msgspec
 
 from penchant_profiles.sources.imap.login_files import login_file, write_privately
 
+_MAX_REFUSALS = 3
+_HOUR = 3600
+
 
 class _Pause(msgspec.Struct, frozen=True):
     since: float
     seconds: float
     cause: str
     refused: str | None
+    refusals: int
+    """Of this secret, each within an hour of the last."""
 
 
 class Hold:
@@ -24,7 +29,13 @@ class Hold:
 
     def begin(self, seconds: float, cause: str, secret: str | None = None) -> None:
         """Holds back logins with this secret, or with any."""
-        pause = _Pause(time.time(), seconds, cause, secret and self._fingerprint(secret))
+        refused, last, now = secret and self._fingerprint(secret), self._current(), time.time()
+        earlier = (
+            last.refusals if last and last.refused == refused and now - last.since < _HOUR else 0
+        )
+        self._save(_Pause(now, seconds, cause, refused, earlier + 1))
+
+    def _save(self, pause: _Pause) -> None:
         try:
             write_privately(self._file, msgspec.json.encode(pause))
             self._unsaved = None
@@ -39,13 +50,16 @@ class Hold:
         if pause.refused and not (secret and pause.refused == self._fingerprint(secret)):
             return None
         end = time.strftime("%H:%M", time.localtime(pause.since + pause.seconds))
-        sooner = ", or on `penchant sync`" if pause.refused else ""
+        command = "sync" if pause.refusals < _MAX_REFUSALS else "source add"
+        sooner = f", or on `penchant {command}`" if pause.refused else ""
         return f"{pause.cause}; the next try is at {end}{sooner}"
 
-    def forgive(self) -> None:
-        """Ends a pause that followed a refusal, but not one that the server asked for."""
-        if (pause := self._current()) and pause.refused:
-            self.clear()
+    def forgive(self, *, insist: bool) -> None:
+        """Ends a pause that followed a refusal, but not one that the server asked for. Without
+        `insist` it does so only a few times, since `sync` may be running from a timer."""
+        pause = self._current()
+        if pause and pause.refused and (insist or pause.refusals < _MAX_REFUSALS):
+            self._save(msgspec.structs.replace(pause, seconds=0))
 
     def clear(self) -> None:
         self._unsaved = None
