@@ -27,7 +27,7 @@ def measure(mailbox, replies=None):
     mails = [read_mail(raw) for raw in raws]
     with data.scratch_home() as (home, folder):
         data.write_mbox(folder / "past.mbox", raws[:cut])
-        data.add(home, "past", "mail", folder / "past.mbox")
+        data.add(home, "past", "mail", folder / "past.mbox", use=("profile",))
         for person in labels["people"][1::2] if replies else labels["people"]:
             if replies:
                 data.write_mbox(folder / "past.mbox", with_few_replies(raws[:cut], person, replies))
