@@ -1,4 +1,4 @@
-"""Equations 1 and 2. The expected values were worked out with bc, not with this code."""
+"""Equations 1 and 2, against the sums that are worked out in the comments."""
 
 import pytest
 
