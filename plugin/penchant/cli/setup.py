@@ -77,11 +77,14 @@ def _parse_use(context: click.Context, parameter: click.Parameter, text: str | N
     "--ca-file", metavar="FILE", help="The authority that signed the server's certificate."
 )
 @click.option("--base-url", metavar="URL", help="Another address for an online service.")
+@click.option("--include", multiple=True, metavar="PATTERN", help="Read only files that match.")
+@click.option("--exclude", multiple=True, metavar="PATTERN", help="Pass over files that match.")
+@click.option("--author", metavar="NAME", help="Who you are in a dump of many people's papers.")
 @account_options
 @json_option
 def add(name: str | None, as_json: bool, **options: Any) -> None:
     """Add a source, or change the options of one that was added."""
-    given = {key: value for key, value in options.items() if value is not None}
+    given = {key: value for key, value in options.items() if value not in (None, ())}
     check_account_options(given)
     provider, flow = given.pop("provider", None), given.pop("sign_in", None)
     with Home(Paths.default()) as home:

@@ -38,6 +38,9 @@ class SourceSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     daily_megabytes: Annotated[float, Meta(gt=0)] | None = None
     attachment_megabytes: Annotated[float, Meta(ge=0, le=100)] = 10
     base_url: str | None = None
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    author: str | None = None
 
 
 class Role(StrEnum):
