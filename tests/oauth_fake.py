@@ -2,23 +2,21 @@
 
 import base64
 import hashlib
-import json
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from tests import dovecot
+from tests.loopback import Handler, serving
 
 CLIENT_ID, CLIENT_SECRET = "client-of-ann", "secret-of-the-client"
 
 
-class Issuer(BaseHTTPRequestHandler):
+class Issuer(Handler):
     def do_GET(self):
         """The user signs in, and the browser is sent back."""
         asked = self.server.asked = dict(parse_qsl(urlsplit(self.path).query))
         answer = urlencode(self.server.consent | {"state": asked["state"]})
-        self.answer(302, {}, Location=f"{asked['redirect_uri']}?{answer}")
+        self.answer(302, {}, {"Location": f"{asked['redirect_uri']}?{answer}"})
 
     def do_POST(self):
         server = self.server
@@ -61,25 +59,11 @@ class Issuer(BaseHTTPRequestHandler):
             asked["code_challenge_method"],
         )
 
-    def answer(self, status, content, **headers):
-        body = content if isinstance(content, bytes) else json.dumps(content).encode()
-        self.send_response(status)
-        for name, value in {"Content-Length": len(body), **headers}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *arguments):
-        pass
-
 
 @contextmanager
 def issuing():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Issuer) as server:
-        server.requests, server.interruptions, server.lifetimes = [], [], []
+    with serving(Issuer) as server:
+        server.lifetimes = []
         server.while_waiting = [(400, {"error": "authorization_pending"})]
         server.consent, server.refresh_token, server.expires_in = {"code": "the-code"}, None, 3600
-        server.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
-        server.shutdown()

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from penchant.demo import server as demo
-from tests.openalex_replay import replaying
+from tests.loopback import replaying
 from tests.samples import mail, write
 
 
@@ -73,7 +73,9 @@ def test_each_failure_is_named_and_stops_no_other_check(penchant, server, login,
     shutil.rmtree(tmp_path / "gone")
     (tmp_path / "empty/a.txt").unlink()
     server.kill()
-    with replaying() as service:
+    with replaying(
+        lambda request: request.path == "/authors/A1" and (200, {"id": "A1"})
+    ) as service:
         for name in ("A1", "A404"):
             penchant("source", "add", "openalex", name, "--name", name, "--base-url", service.url)
         rows = checks(penchant, 1)

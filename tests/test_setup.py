@@ -11,7 +11,7 @@ from penchant.config.settings import Config, parse_config
 from penchant.demo import server
 from penchant.store.database import Database
 from penchant_profiles.sources.base import SourceSettings
-from penchant_profiles.sources.kinds import KINDS
+from penchant_profiles.sources.kinds import kinds
 from tests.samples import mail, write
 
 EXAMPLE = (Path(__file__).parent.parent / "config.example.toml").read_text()
@@ -22,7 +22,7 @@ def test_the_example_has_every_setting_and_kind_with_the_true_defaults():
     shapes = [Config, type(config.profile), type(config.mail), type(config.search), SourceSettings]
     for name in (name for shape in shapes for name in shape.__struct_fields__):
         assert re.search(rf"(?m)^(#?{name} = |\[{name}[.\]])", EXAMPLE), name
-    assert {source.kind for source in config.sources.values()} == KINDS.keys()
+    assert {source.kind for source in config.sources.values()} == kinds().keys()
     assert msgspec.structs.replace(parse_config(EXAMPLE), me=(), sources={}) == Config()
 
 

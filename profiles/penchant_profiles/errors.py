@@ -1,5 +1,7 @@
 """Failures whose message is written for the user."""
 
+import math
+
 
 class PenchantError(Exception):
     """Something went wrong, and the message says what and how to mend it."""
@@ -7,6 +9,14 @@ class PenchantError(Exception):
 
 class UnreadableError(PenchantError):
     """One file or message cannot be read. The rest of its source still can."""
+
+
+class TryLaterError(PenchantError):
+    """A service has asked not to be called for a while."""
+
+    def __init__(self, cause: str, seconds: float) -> None:
+        super().__init__(f"{cause}; try again in {math.ceil(seconds / 60):,} min")
+        self.seconds = seconds
 
 
 class StoppedError(PenchantError):

@@ -18,12 +18,16 @@ _LOGGED_PROGRESS_SECONDS = 10
 
 
 @click.command()
+@click.argument("names", nargs=-1, metavar="[SOURCE]...")
 @json_option
-def sync(as_json: bool) -> None:
-    """Do one pass of everything that the daemon does."""
+def sync(names: tuple[str, ...], as_json: bool) -> None:
+    """Do one pass of everything that the daemon does.
+
+    A source that costs money is read once, and after that only when it is named.
+    """
     with Home(Paths.default()) as home:
         with _showing_progress(home, spinner=sys.stderr.isatty()):
-            reports = jobs.sync(home)
+            reports = jobs.sync(home, names)
         if as_json:
             print_json(report._asdict() for report in reports)
         elif not reports:

@@ -13,9 +13,9 @@ from penchant.home import Home, Paths
 from penchant.operations import configuring
 from penchant.store.journal import MarkState
 from penchant_profiles.sources.base import SourceSettings, Use
-from penchant_profiles.sources.kinds import KINDS, uses
+from penchant_profiles.sources.kinds import kinds, uses
 
-_KINDS_HELP = "\b\n" + "\n".join(f"{kind:<13} {one.takes}" for kind, one in KINDS.items())
+_KINDS_HELP = "\b\n" + "\n".join(f"{kind:<13} {one.takes}" for kind, one in kinds().items())
 
 
 @click.command()
@@ -61,7 +61,7 @@ def _parse_use(context: click.Context, parameter: click.Parameter, text: str | N
 
 
 @source.command(epilog=_KINDS_HELP)
-@click.argument("kind", type=click.Choice(list(KINDS), case_sensitive=False), metavar="KIND")
+@click.argument("kind", type=click.Choice(list(kinds()), case_sensitive=False), metavar="KIND")
 @click.argument("target")
 @click.option("--name", help="What to call it in reports and in --profile.")
 @click.option("--use", callback=_parse_use, metavar="USES", help="Any of profile,search,experts.")
@@ -99,7 +99,7 @@ def add(name: str | None, as_json: bool, **options: Any) -> None:
         if failure:
             warn(f"Added, but it does not work yet: {failure}")
             warn("Run the same command again to change its options.")
-        if KINDS[settings.kind].is_mail and not home.config.me:
+        if kinds()[settings.kind].is_mail and not home.config.me:
             warn("No mail counts as yours until you run `penchant init --me ADDRESS`.")
         if as_json:
             print_json([_row(name, settings)])

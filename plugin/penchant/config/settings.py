@@ -14,7 +14,7 @@ from penchant_filters.mail.styles import MarkStyle
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.formats.plain import read_text
 from penchant_profiles.sources.base import SourceSettings, Use
-from penchant_profiles.sources.kinds import KINDS, uses
+from penchant_profiles.sources.kinds import kinds, uses
 
 BLEND, ONLINE, LOCAL = "blend", "online", "local"
 """The models that mix sources. Every other model has its source's name."""
@@ -128,9 +128,9 @@ def _source(name: str, table: Any) -> SourceSettings:
         raise PenchantError(f"{prefix}password: no secret belongs here; use password_command")
     _check_keys(table, SourceSettings, prefix)
     source = _convert(table, SourceSettings, prefix)
-    if source.kind not in KINDS:
+    if source.kind not in kinds():
         raise PenchantError(
-            f"{prefix}kind: there is no {source.kind!r}{nearest(source.kind, KINDS)}"
+            f"{prefix}kind: there is no {source.kind!r}{nearest(source.kind, kinds())}"
         )
     MarkStyle.parse(source.mark)
     return source

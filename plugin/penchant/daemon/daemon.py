@@ -87,10 +87,11 @@ class _Daemon:
         for name in sources.keys() - self._followers.keys():
             self._followers[name] = Follower(self._keeper, name, sources[name])
 
-    def _do(self, number: int, name: str) -> None:
+    def _do(self, number: int, request: str) -> None:
         jobs = self._keeper.home.store.jobs
+        job, *names = request.split()
         try:
-            jobs.finish(number, {"reports": self._keeper.run(Job(name))})
+            jobs.finish(number, {"reports": self._keeper.run(Job(job), names)})
         except Exception as error:
             if not self._keeper.stopping.is_set():  # or the command takes the job over
                 jobs.finish(number, {"error": describe(error)})

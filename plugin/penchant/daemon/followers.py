@@ -1,6 +1,7 @@
 """The threads that follow one source: a scan on a schedule, and a watch for prompt news."""
 
 import logging
+import math
 import sqlite3
 import threading
 import time
@@ -63,11 +64,11 @@ class Follower:
         return None
 
     def _scan(self) -> None:
-        keeper, interval = self._keeper, refresh_seconds(self.settings)
+        keeper, interval = self._keeper, refresh_seconds(self.settings) or math.inf
         state = keeper.home.store.source(self._name).state()
-        # An online service is not asked again just because the daemon was restarted.
-        is_fresh = self.settings.kind == "openalex" and not state.error
-        due = (state.synced or 0) + interval if is_fresh else 0
+        due = 0.0
+        if state.synced and not state.error and keeper.source(self._name).is_remote:
+            due = state.synced + interval
         self.has_scanned = self.has_scanned or due > time.time()
         failures = 0
         while self._sleep_until(due):
@@ -79,7 +80,8 @@ class Follower:
                 self.holds_model_back &= self._scan_now.is_set()
             self.has_scanned = True
             failures = failures + 1 if report.error else 0
-            due = time.time() + (min(interval, 15 * 2**failures) if failures else interval)
+            retry = max(min(interval, 15 * 2**failures), report.wait)
+            due = time.time() + (retry if failures and interval < math.inf else interval)
             if report.error:
                 log.warning("%s: %s", self._name, report.error)
                 continue

@@ -19,7 +19,7 @@ from penchant_filters.mail.styles import MarkStyle
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.base import SourceSettings, expanded
 from penchant_profiles.sources.imap.providers import url_for
-from penchant_profiles.sources.kinds import KINDS
+from penchant_profiles.sources.kinds import kinds
 from penchant_profiles.text.analyser import readings
 from penchant_profiles.text.languages import FALLBACK
 from penchant_profiles.text.words import normalise
@@ -56,7 +56,7 @@ def resolved(settings: SourceSettings, provider: str | None = None) -> SourceSet
         # Not repeated, since it is most likely the password itself.
         raise PenchantError("--password-env takes the name of a variable, without a dollar sign")
     target = url_for(settings.target, provider) if settings.kind == "imap" else settings.target
-    target = KINDS[settings.kind].load().resolve(target)
+    target = kinds()[settings.kind].load().resolve(target)
     return msgspec.structs.replace(settings, target=target, ca_file=ca_file and str(ca_file))
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from penchant.home import Home
 from penchant_profiles.errors import PenchantError, UnreadableError, describe
-from penchant_profiles.sources.base import Role, SourceSettings
+from penchant_profiles.sources.base import Role, Source, SourceSettings
 from penchant_profiles.sources.kinds import open_source
 from penchant_profiles.sources.tree import PRIVATE_MARKER, LocalSource
 
@@ -21,6 +21,7 @@ Status = Literal["ok", "warning", "failed"]
 _Finding = tuple[str, Status, str]
 
 _FOLDERS_ASKED = 10
+_KEY_ADVICE = "give a valid API key with --password-env"
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,12 +36,10 @@ class Check:
 def examine(home: Home) -> Iterator[Check]:
     yield from (Check(None, *finding) for finding in _set_up(home))
     for name, settings in home.config.sources.items():
-        subject, findings = {
-            "imap": ("login", _account),
-            "openalex": ("service", _openalex),
-        }.get(settings.kind, ("path", _path))
+        subject = "source"
         try:
-            for finding in findings(settings):
+            subject, findings = _checks_of(open_source(settings))
+            for finding in findings:
                 yield Check(name, *finding)
         except Exception as error:  # no source may stop the rest
             yield Check(name, subject, "failed", describe(error))
@@ -61,16 +60,22 @@ def _set_up(home: Home) -> Iterator[_Finding]:
         yield "profile", "failed", f"none yet; {advice}"
 
 
-def _path(settings: SourceSettings) -> Iterator[_Finding]:
-    source = open_source(settings)
-    assert isinstance(source, LocalSource)
+def _checks_of(source: Source) -> tuple[str, Iterator[_Finding]]:
+    if source.settings.kind == "imap":
+        return "login", _account(source.settings)
+    if isinstance(source, LocalSource):
+        return "path", _path(source)
+    return "service", _service(source)
+
+
+def _path(source: LocalSource) -> Iterator[_Finding]:
     root = source.root
     try:
         is_empty = _is_empty(root)
     except OSError as error:
         advice = "mend its permissions" if isinstance(error, PermissionError) else "mount it"
         raise PenchantError(f"{root}: {describe(error)}; {advice}, or remove the source") from None
-    source.resolve(settings.target)
+    source.resolve(source.settings.target)
     if os.path.lexists(root / PRIVATE_MARKER):
         yield "path", "failed", f"{root} is not read until its {PRIVATE_MARKER} is deleted"
     elif is_empty:
@@ -86,19 +91,19 @@ def _is_empty(path: Path) -> bool:
         return not file.read(1)
 
 
-def _openalex(settings: SourceSettings) -> Iterator[_Finding]:
+def _service(source: Source) -> Iterator[_Finding]:
     from penchant_profiles.sources.http import ServiceError
-    from penchant_profiles.sources.openalex import OpenAlexSource
+    from penchant_profiles.sources.online import OnlineSource
 
-    source = OpenAlexSource(settings)
-    with source.connect() as service:
-        try:
-            source.author_ids(service)
-        except ServiceError as error:
-            is_about_key = error.status in (401, 403, 429)
-            advice = "give a valid API key with --password-env" if is_about_key else "try later"
-            raise PenchantError(f"{error} ({advice})") from None
-    yield "service", "ok", f"OpenAlex knows {settings.target}"
+    finding = None
+    if isinstance(source, OnlineSource):
+        with source.connect() as service:
+            try:
+                finding = source.check(service)
+            except ServiceError as error:
+                advice = {401: _KEY_ADVICE, 403: _KEY_ADVICE, 404: "check the target"}
+                raise PenchantError(f"{error} ({advice.get(error.status, 'try later')})") from None
+    yield "service", "ok", finding or "not asked; `penchant status` tells how the last sync went"
 
 
 def _account(settings: SourceSettings) -> Iterator[_Finding]:

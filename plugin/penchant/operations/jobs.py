@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -30,11 +31,15 @@ class Report(NamedTuple):
     flags: int = 0
     """Set by a sync, or taken back by an undo."""
     error: str | None = None
+    wait: float = 0
+    """Seconds for which the service has asked to be left alone."""
 
 
-def sync(home: Home) -> list[Report]:
-    """One pass of everything that the daemon does."""
-    return request(home, Job.SYNC)
+def sync(home: Home, names: Sequence[str] = ()) -> list[Report]:
+    """One pass of everything that the daemon does, or of these sources, also paid ones."""
+    for name in names:
+        home.config.source(name)
+    return request(home, Job.SYNC, names)
 
 
 def undo(home: Home) -> list[Report]:
@@ -46,14 +51,14 @@ def resume(home: Home) -> None:
     home.store.set(Counter.PAUSED, 0)
 
 
-def request(home: Home, job: Job) -> list[Report]:
+def request(home: Home, job: Job, names: Sequence[str] = ()) -> list[Report]:
     """Waits for the result. Should the daemon end meanwhile, the job is done here after all."""
     lock, jobs = writer_lock(home.paths), home.store.jobs
     number = None
     try:
         while not try_lock(lock):
             if not number:
-                number = jobs.submit(job)
+                number = jobs.submit(" ".join([job, *names]))
                 if not is_daemon_running(home):
                     log.warning("Waiting for another penchant command to finish.")
             if result := jobs.result(number):
@@ -69,7 +74,7 @@ def request(home: Home, job: Job) -> list[Report]:
     try:
         keeper = Keeper(home)
         try:
-            return keeper.run(job)
+            return keeper.run(job, names)
         finally:
             keeper.stop()
     finally:

@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast
@@ -21,9 +21,9 @@ from penchant.operations.workers import Workers
 from penchant.store.sources import forget_all_but
 from penchant.store.store import Counter
 from penchant_filters.search.index import DamagedIndexError
-from penchant_profiles.errors import PenchantError, StoppedError, describe
+from penchant_profiles.errors import PenchantError, StoppedError, TryLaterError, describe
 from penchant_profiles.sources.base import Change, Source
-from penchant_profiles.sources.kinds import open_source
+from penchant_profiles.sources.kinds import open_source, refresh_seconds
 
 if TYPE_CHECKING:
     from penchant.operations.marking import Marker
@@ -52,7 +52,7 @@ class Keeper:
         self._hurried = threading.Lock()
         self._check_caches()
 
-    def run(self, job: Job) -> list[Report]:
+    def run(self, job: Job, names: Sequence[str] = ()) -> list[Report]:
         self.adopt_config(forget=job in (Job.SYNC, Job.REFRESH))
         if job is Job.UNDO:
             # An undo whose command was killed must not strike after flagging has been resumed.
@@ -61,7 +61,7 @@ class Keeper:
             )
             return [self._undo(name) for name in accounts]
         if job is Job.SYNC:
-            return self._sync()
+            return self._sync(names)
         if job is Job.REINDEX:
             self.home.index.reset()
             self.indexer.catch_up()
@@ -105,13 +105,18 @@ class Keeper:
 
         return Marker(self.home, name, self._locks[name].marking)
 
-    def pull(self, name: str) -> Report:
+    def pull(self, name: str, *, is_asked: bool = False) -> Report:
         """One pass over one source. Its failure is recorded and reported, never raised."""
-        record, ingested, error = self.home.store.source(name), Ingested(), None
+        record, ingested, report = self.home.store.source(name), Ingested(), Report(name)
         with self._locks[name].pulling:
             try:
-                record.update(remaining=0)
-                source = self.source(name)
+                source, state = self.source(name), record.state()
+                is_paid = refresh_seconds(source.settings) is None
+                if is_paid and not is_asked and (state.synced or state.error):
+                    advice = f"`penchant sync {name}` tries again"
+                    return Report(name, error=state.error and f"{state.error} ({advice})")
+                # A paid source that is cut off, even by a crash, must not start again by itself.
+                record.update(remaining=0, error="it was cut off" if is_paid else state.error)
                 if source.settings.kind == "imap":
                     self.take_baseline(name)
                 self.take(name, self._giving_way(source.changes(record)), ingested)
@@ -120,9 +125,11 @@ class Keeper:
             except StoppedError:
                 raise
             except Exception as failure:
-                record.update(error=(error := describe(failure)), remaining=0)
+                wait = failure.seconds if isinstance(failure, TryLaterError) else 0
+                report = Report(name, error=describe(failure), wait=wait)
+                record.update(error=report.error, remaining=0)
         self.settle(ingested)
-        return Report(name, len(set(ingested.added)), ingested.removed, error=error)
+        return report._replace(added=len(set(ingested.added)), removed=ingested.removed)
 
     def take_baseline(self, name: str) -> None:
         with self._locks[name].marking:
@@ -193,11 +200,12 @@ class Keeper:
                 patience -= 0.01
             yield change
 
-    def _sync(self) -> list[Report]:
-        accounts = self.home.config.of_kind("imap")
+    def _sync(self, asked: Sequence[str]) -> list[Report]:
+        names = list(dict.fromkeys(asked or self.home.config.sources))
+        accounts = [name for name in self.home.config.of_kind("imap") if name in names]
         for name in accounts:
             self._attempt(Report(name), self._allow_login)
-        reports = [self.pull(name) for name in self.home.config.sources]
+        reports = [self.pull(name, is_asked=bool(asked)) for name in names]
         self.triage()  # before fitting, so that mail is scored by the model it arrived under
         self.indexer.catch_up()
         self.indexer.tidy(purge=True)

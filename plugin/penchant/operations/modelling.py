@@ -12,7 +12,7 @@ from penchant_profiles.errors import PenchantError, describe
 from penchant_profiles.formats.frequencies import read_frequencies
 from penchant_profiles.model.usage import Usage, blend, estimate, term_id, with_pins
 from penchant_profiles.sources.base import Role, expanded
-from penchant_profiles.sources.kinds import KINDS, uses
+from penchant_profiles.sources.kinds import kinds, uses
 from penchant_profiles.text.analyser import Vector, readings, vector_of
 from penchant_profiles.text.languages import FALLBACK
 from penchant_profiles.text.terms import MAX_PHRASE_WORDS
@@ -123,7 +123,7 @@ def _only_read(home: Home, config: Config, name: str) -> set[int]:
 
 def is_member(config: Config, source: str, arm: str) -> bool:
     """Whether a source is one of those that a model is made from."""
-    origin = ONLINE if KINDS[config.sources[source].kind].is_online_profile else LOCAL
+    origin = ONLINE if kinds()[config.sources[source].kind].is_online_profile else LOCAL
     return arm in (BLEND, origin, source)
 
 

@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Literal, Protocol, TypeAlias
+from typing import Annotated, ClassVar, Literal, Protocol, TypeAlias
 
 from msgspec import Meta, Struct
 
@@ -131,8 +131,16 @@ class Known(Protocol):
 
 
 class Source(ABC):
+    is_remote: ClassVar[bool] = False
+    """Reading it calls on a service, which a restart of the daemon is no reason to do."""
+
     def __init__(self, settings: SourceSettings) -> None:
         self.settings = settings
+
+    @classmethod
+    def recognises(cls, target: str) -> bool:
+        """Whether what the user typed is plainly of this kind. It asks no service."""
+        return False
 
     @classmethod
     @abstractmethod

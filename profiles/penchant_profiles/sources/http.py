@@ -1,19 +1,33 @@
-"""JSON over HTTPS, with the limits that every online source keeps to."""
+"""HTTP for every online source: time and size limits, waiting when told to, paging, and keeping
+a token to the service that it is for."""
 
-import json
+import ipaddress
 import time
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Self, TypeAlias, TypeVar
 
 import httpx
+import msgspec
 
-from penchant_profiles.errors import PenchantError
-from penchant_profiles.formats.plain import MEGABYTE
+from penchant_profiles.errors import PenchantError, TryLaterError
+from penchant_profiles.formats.plain import MEGABYTE, decode
+from penchant_profiles.sources.back_off import is_limit, seconds_to_wait
 
 MAX_REPLY_BYTES = 50 * MEGABYTE
+MAX_PAGES = 200
+
+Params: TypeAlias = Mapping[str, str | int | list[str]]
+_T = TypeVar("_T")
+
 _ATTEMPTS = 4
 _LONGEST_WAIT = 30
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_SILENCE_SECONDS = 30
+_REPLY_SECONDS = 180
+_MAX_REDIRECTS = 5
+_VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+_SAID_IN = ("error", "title", "message", "detail", "msg", "user-message", "exception")
 
 
 class ServiceError(PenchantError):
@@ -22,67 +36,224 @@ class ServiceError(PenchantError):
         self.status = status
 
 
+@dataclass(frozen=True, slots=True)
+class Reply:
+    url: str
+    """Where it came from, after any redirects."""
+    status: int
+    headers: httpx.Headers
+    body: bytes
+    charset: str | None
+    next_url: str | None
+
+    @property
+    def text(self) -> str:
+        return decode(self.body, self.charset)
+
+    @property
+    def version(self) -> str:
+        """To be given as `unless` next time."""
+        marks = {
+            sent: self.headers[got] for got, sent in _VALIDATORS.items() if got in self.headers
+        }
+        return msgspec.json.encode({k: v for k, v in marks.items() if v.isascii()}).decode()
+
+    @property
+    def is_unchanged(self) -> bool:
+        return self.status == 304
+
+
 class Service:
-    def __init__(self, name: str, base_url: str, token: str | None = None) -> None:
-        self._name = name
-        self._base = httpx.URL(base_url)
-        is_local = self._base.host in _LOOPBACK
-        if self._base.scheme != "https" and not is_local:
+    """One host. A path is below its base address; a whole URL must be on that host, unless the
+    service `roams`: a web page may move, and has no token to lose. `pause` is the least time
+    between two requests."""
+
+    def __init__(
+        self,
+        name: str,
+        base_url: str,
+        token: str | None = None,
+        *,
+        headers: Mapping[str, str] | None = None,
+        token_header: str = "Authorization",
+        token_prefix: str = "Bearer ",
+        pause: float = 0,
+        roams: bool = False,
+    ) -> None:
+        self.name = name
+        self._base = web_address(base_url)
+        self._token = token = (token or "").strip()
+        self._roams = roams and not token
+        self._pause, self._not_before = pause, 0.0
+        is_here = _is_local(self._base.host, loopback_only=True)
+        if self._base.scheme != "https" and not (is_here or self._roams):
             raise PenchantError(f"{name}'s address must begin with https://")
-        if token and not (token.isascii() and token.isprintable()):
+        if not (token.isascii() and token.isprintable()):
             raise PenchantError(f"the key for {name} has characters that no key has")
-        bearer = {"Authorization": f"Bearer {token.strip()}"} if token else {}
+        usual = {"User-Agent": "penchant", "Accept": "application/json", "Accept-Encoding": "gzip"}
         self._client = httpx.Client(
-            base_url=base_url,
-            headers={"User-Agent": "penchant", "Accept": "application/json"} | bearer,
-            timeout=30,
-            follow_redirects=True,
-            trust_env=not is_local,
-            event_hooks={"request": [self._stay_on_service]},
+            base_url=self._base,
+            headers={**usual, **(headers or {})}
+            | ({token_header: token_prefix + token} if token else {}),
+            timeout=_SILENCE_SECONDS,
+            trust_env=not is_here,
         )
 
-    def get(self, path: str, params: Mapping[str, str] | None = None) -> dict[str, Any]:
-        for attempt in range(1, _ATTEMPTS + 1):
-            reply, body = self._fetch(path, params)
-            wait = _pause_before_retry(reply, attempt)
-            if wait is None or attempt == _ATTEMPTS:
-                break
-            time.sleep(wait)
-        try:
-            content = json.loads(body)
-        except ValueError:
-            content = None
-        if reply.is_success and isinstance(content, dict):
-            return content
-        said = content.get("error", "") if isinstance(content, dict) else "not the expected JSON"
-        raise ServiceError(
-            f"{self._name} answered {reply.status_code}: {str(said)[:200]}", reply.status_code
-        )
+    def __enter__(self) -> Self:
+        return self
 
-    def close(self) -> None:
+    def __exit__(self, *error: object) -> None:
         self._client.close()
 
-    def _fetch(self, path: str, params: Mapping[str, str] | None) -> tuple[httpx.Response, bytes]:
-        body = bytearray()
+    def get(self, path: str, shape: type[_T], params: Params | None = None) -> _T:
+        """JSON, checked against any type that msgspec takes."""
+        return self.parse(self.fetch(path, params), shape)
+
+    def post(self, path: str, shape: type[_T], json: Any, params: Params | None = None) -> _T:
+        return self.parse(self.fetch(path, params, json=json), shape)
+
+    def pages(
+        self, path: str, shape: type[_T], params: Params, onward: Callable[[_T], Params | None]
+    ) -> Iterator[_T]:
+        """`onward` gives the parameters that lead on from a page, or None after the last."""
+        tried: list[Params] = []
+        further: Params | None = {}
+        while further is not None and further not in tried and len(tried) < MAX_PAGES:
+            tried.append(further)
+            yield (page := self.get(path, shape, {**params, **further}))
+            further = onward(page)
+
+    def linked_pages(self, path: str, shape: type[_T], params: Params) -> Iterator[_T]:
+        """By the Link header."""
+        yield self.parse(reply := self.fetch(path, params), shape)
+        tried = {reply.url}
+        while (url := reply.next_url) and url not in tried and len(tried) < MAX_PAGES:
+            tried.add(url)
+            yield self.parse(reply := self.fetch(url), shape)
+
+    def fetch(
+        self,
+        path: str,
+        params: Params | None = None,
+        *,
+        json: Any = None,
+        unless: str | None = None,
+    ) -> Reply:
+        """A success, or with `unless`, an earlier reply's `version`, perhaps `is_unchanged`."""
+        conditions = msgspec.json.decode(unless, type=dict[str, str]) if unless else {}
         try:
-            with self._client.stream("GET", path, params=params) as reply:
-                for block in reply.iter_bytes():
-                    body += block
-                    if len(body) > MAX_REPLY_BYTES:
-                        limit = MAX_REPLY_BYTES // MEGABYTE
-                        raise ServiceError(f"{self._name} sent more than {limit} MB in one reply")
-        except httpx.HTTPError as error:
-            raise ServiceError(f"cannot reach {self._name}: {error}") from None
-        return reply, bytes(body)
+            request = self._client.build_request(
+                "GET" if json is None else "POST",
+                path,
+                params=params,
+                json=json,
+                headers=conditions,
+            )
+        except httpx.InvalidURL as error:
+            raise ServiceError(f"{self.name} cannot be asked for that: {error}") from None
+        for attempt in range(1, _ATTEMPTS + 1):
+            reply = self._follow(request)
+            if reply.status < 300 or (conditions and reply.is_unchanged):
+                return reply
+            wait = seconds_to_wait(reply.status, reply.headers, attempt, time.time())
+            if wait is None or wait > _LONGEST_WAIT or attempt == _ATTEMPTS:
+                break
+            time.sleep(wait)
+        failure = f"{self.name} answered {reply.status}: {self._said(reply)}"
+        if wait is not None and (wait > _LONGEST_WAIT or is_limit(reply.status, reply.headers)):
+            raise TryLaterError(failure, max(wait, 60))
+        raise ServiceError(failure, reply.status)
 
-    def _stay_on_service(self, request: httpx.Request) -> None:
-        if (request.url.scheme, request.url.netloc) != (self._base.scheme, self._base.netloc):
-            raise ServiceError(f"{self._name} redirected to {request.url.host}; not followed")
+    def parse(self, reply: Reply, shape: type[_T]) -> _T:
+        try:
+            return msgspec.json.decode(reply.body, type=shape, strict=False)
+        except msgspec.ValidationError as error:
+            cause = f"{self._said(reply)} (not the expected reply: {error})"
+        except (ValueError, RecursionError):
+            cause = "not the expected JSON"
+        raise ServiceError(f"{self.name} answered {reply.status}: {cause}", reply.status)
+
+    def _follow(self, request: httpx.Request) -> Reply:
+        for _ in range(_MAX_REDIRECTS + 1):
+            self._check_destination(request.url)
+            time.sleep(max(self._not_before - time.monotonic(), 0))
+            try:
+                response = self._client.send(request, stream=True)
+                try:
+                    if response.next_request is None:
+                        return self._read(response)
+                    request = response.next_request
+                finally:
+                    response.close()
+            except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+                cause = self._hide_token(str(error)) or type(error).__name__
+                raise ServiceError(f"cannot reach {self.name}: {cause}") from None
+            finally:
+                self._not_before = time.monotonic() + self._pause
+        raise ServiceError(f"{self.name} redirects in circles")
+
+    def _check_destination(self, url: httpx.URL) -> None:
+        if (url.scheme, url.netloc) == (self._base.scheme, self._base.netloc):
+            return
+        leads_inside = _is_local(url.host) and url.host != self._base.host
+        if not self._roams or leads_inside:
+            place = f"{url.scheme}://{url.netloc.decode()}"
+            raise ServiceError(f"{self.name} redirected to {place}; not followed")
+
+    def _read(self, response: httpx.Response) -> Reply:
+        # One block of any other encoding, or of two gzips, could expand without bound.
+        if response.headers.get("content-encoding", "gzip").lower() not in ("gzip", "identity"):
+            raise ServiceError(f"{self.name} sent an encoding that it was not asked for")
+        body, deadline = bytearray(), time.monotonic() + _REPLY_SECONDS
+        for block in response.iter_bytes():
+            body += block
+            if len(body) > MAX_REPLY_BYTES:
+                limit = MAX_REPLY_BYTES // MEGABYTE
+                raise ServiceError(f"{self.name} sent more than {limit} MB in one reply")
+            if time.monotonic() > deadline:
+                raise ServiceError(f"{self.name} took over {_REPLY_SECONDS} s to reply")
+        onward = response.links.get("next", {}).get("url")
+        return Reply(
+            str(response.url),
+            response.status_code,
+            response.headers,
+            bytes(body),
+            response.charset_encoding,
+            str(response.url.join(onward)) if onward else None,
+        )
+
+    def _said(self, reply: Reply) -> str:
+        """The service's own words for what went wrong."""
+        said: list[str] = []
+        with suppress(ValueError, RecursionError):
+            content = msgspec.json.decode(reply.body, type=dict[str, Any])
+            match content:
+                case {"errors": [dict(first), *_]}:
+                    content = first | content
+            said = [content[key] for key in _SAID_IN if isinstance(content.get(key), str)]
+        words = self._hide_token(": ".join(dict.fromkeys(filter(None, said))))
+        return " ".join(words.split())[:200] or httpx.codes.get_reason_phrase(reply.status)
+
+    def _hide_token(self, text: str) -> str:
+        return text.replace(self._token, "(your key)") if self._token else text
 
 
-def _pause_before_retry(reply: httpx.Response, attempt: int) -> float | None:
-    """A 429 is retried only if it asks for a short wait; otherwise a daily budget is spent."""
-    asked = reply.headers.get("retry-after", "")
-    if reply.status_code in (429, 503) and asked.isdecimal():
-        return int(asked) if int(asked) <= _LONGEST_WAIT else None
-    return 0.5 * attempt if reply.is_server_error else None
+def web_address(text: str) -> httpx.URL:
+    try:
+        url = httpx.URL(text.strip())
+        is_valid = url.scheme in ("http", "https") and url.host
+    except (httpx.InvalidURL, UnicodeError):
+        raise PenchantError("that is not a web address") from None
+    if url.userinfo:
+        raise PenchantError("a web address must not hold a user name or password")
+    if not is_valid:
+        raise PenchantError(f"{text!r} is not a web address")
+    return url
+
+
+def _is_local(host: str, *, loopback_only: bool = False) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost"
+    return address.is_loopback if loopback_only else not address.is_global

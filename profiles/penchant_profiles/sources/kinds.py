@@ -1,62 +1,72 @@
-"""The kinds of source. A kind's module is imported only when one is opened."""
+"""The kinds of source, each named by an entry point. Its code is imported only when it is used."""
 
 from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
 from pkgutil import resolve_name
 
+from penchant_profiles.errors import PenchantError, describe
 from penchant_profiles.sources.base import Source, SourceSettings, Use
 
-_ALL: tuple[Use, ...] = ("profile", "search", "experts")
+ENTRY_POINT_GROUP = "penchant.sources"
+WEEKLY = 7 * 24 * 60
 
 
 @dataclass(frozen=True, slots=True)
 class SourceKind:
     implementation: str
+    """The source's class, as `module:name`."""
     takes: str
-    use: tuple[Use, ...]
-    refresh_minutes: float
-    is_online_profile: bool = False
+    """What its target is, for `source add --help`."""
+    use: tuple[Use, ...] = ("profile",)
+    refresh_minutes: float | None = WEEKLY
+    """None: only when the user asks, since each reading costs money."""
+    is_online_profile: bool = True
+    """Whether it is one of the `online` model's sources, or else of the `local` one's."""
     is_mail: bool = False
+    is_last_resort: bool = False
+    """It recognises any folder or address, so other kinds are asked first."""
 
     def load(self) -> type[Source]:
-        source: type[Source] = resolve_name(f"{__package__}.{self.implementation}")
+        source: type[Source] = resolve_name(self.implementation)
         return source
 
 
-KINDS = {
-    "folder": SourceKind(
-        "folder:FolderSource", "a folder of your documents", ("profile", "search"), 15
-    ),
-    "mail": SourceKind(
-        "mailbox:MailboxSource", "an mbox, a Maildir or a folder of .eml", _ALL, 15, is_mail=True
-    ),
-    "imap": SourceKind(
-        "imap.source:ImapSource", "a mail address, or imaps://USER@HOST", _ALL, 5, is_mail=True
-    ),
-    "bibliography": SourceKind("bibliography:BibliographySource", "a CSL JSON file", _ALL, 15),
-    "linkedin": SourceKind(
-        "linkedin:LinkedInSource",
-        "LinkedIn's data export, zipped or unpacked",
-        ("profile",),
-        60,
-        is_online_profile=True,
-    ),
-    "openalex": SourceKind(
-        "openalex:OpenAlexSource",
-        "an OpenAlex author id or an ORCID iD",
-        ("profile",),
-        7 * 24 * 60,
-        is_online_profile=True,
-    ),
-}
+class _Broken(SourceKind):
+    """A package that cannot be imported fails its own sources, and no others."""
+
+    def load(self) -> type[Source]:
+        raise PenchantError(self.takes)
+
+
+@cache
+def kinds() -> dict[str, SourceKind]:
+    points = sorted(entry_points(group=ENTRY_POINT_GROUP), key=_is_built_in)
+    return dict(sorted({point.name: _kind(point) for point in points}.items()))
 
 
 def open_source(settings: SourceSettings) -> Source:
-    return KINDS[settings.kind].load()(settings)
+    return kinds()[settings.kind].load()(settings)
 
 
 def uses(settings: SourceSettings) -> tuple[Use, ...]:
-    return KINDS[settings.kind].use if settings.use is None else settings.use
+    return kinds()[settings.kind].use if settings.use is None else settings.use
 
 
-def refresh_seconds(settings: SourceSettings) -> float:
-    return 60 * (settings.refresh_minutes or KINDS[settings.kind].refresh_minutes)
+def refresh_seconds(settings: SourceSettings) -> float | None:
+    minutes = settings.refresh_minutes or kinds()[settings.kind].refresh_minutes
+    return 60 * minutes if minutes else None
+
+
+def _is_built_in(point: EntryPoint) -> bool:
+    return point.module == f"{__package__}.built_in"
+
+
+def _kind(point: EntryPoint) -> SourceKind:
+    try:
+        if isinstance(kind := point.load(), SourceKind):
+            return kind
+        cause = "it is not a SourceKind"
+    except Exception as error:
+        cause = describe(error)
+    return _Broken("", f"{point.value} cannot be loaded: {cause}")

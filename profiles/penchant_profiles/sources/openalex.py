@@ -1,102 +1,107 @@
 """OpenAlex: the user's papers, and the titles of their closest co-authors' other papers."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterator
-from contextlib import closing
-from itertools import islice
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, islice
 from typing import Any
 
+from msgspec import Struct
+
 from penchant_profiles.document import Document, Kind, Part, Person
-from penchant_profiles.errors import PenchantError
 from penchant_profiles.formats.csl import without_markup
 from penchant_profiles.formats.dates import read_date
-from penchant_profiles.sources.base import Change, Known, Role, Source, replace_items
-from penchant_profiles.sources.http import Service, ServiceError
-from penchant_profiles.sources.secrets import configured_secret
+from penchant_profiles.sources.base import Known, Role
+from penchant_profiles.sources.http import Params, Service
+from penchant_profiles.sources.online import OnlineSource
+from penchant_profiles.sources.people import MAX_CANDIDATES, Candidate, FindsPeople
+from penchant_profiles.sources.scholarly import (
+    MAX_OWN_WORKS,
+    ORCID_ID,
+    WORKS_PER_COAUTHOR,
+    closest_coauthors,
+    ids_in,
+)
+from penchant_profiles.sources.sections import Section
 
-MAX_OWN_WORKS = 5000
-MAX_COAUTHORS = 25
-WORKS_PER_COAUTHOR = 50
-
-_API = "https://api.openalex.org"
-_AUTHOR = re.compile(r"(?:^|[/=])(A\d+)/?$", re.I)
-_ORCID = re.compile(r"(?:^|[/:])((?:\d{4}-){3}\d{3}[\dX])/?$", re.I)
-_PLACEHOLDERS = {"", "A9999999999", "A5317838346"}  # "unknown" and "deleted"
+_ID = re.compile(rf"(?:^|[/=:])(A\d+|{ORCID_ID})/?$", re.I)
+_PLAINLY_OPENALEX = re.compile(r"(?:https?://)?(?:\w+\.)?openalex\.org/|A\d{8,}$", re.I)
+_PLACEHOLDERS = {"A9999999999", "A5317838346"}  # "unknown" and "deleted"
 _TITLE_FIELDS = "id,title,publication_date,publication_year,authorships"
 _Work = dict[str, Any]
 
 
-class OpenAlexSource(Source):
+class _Page(Struct):
+    results: list[dict[str, Any]] | None
+    meta: dict[str, Any] | None = None
+
+
+class _Author(Struct):
+    id: str
+
+
+class OpenAlexSource(OnlineSource, FindsPeople):
+    service_name = "OpenAlex"
+    api = "https://api.openalex.org"
+
+    @classmethod
+    def recognises(cls, target: str) -> bool:
+        return bool(_PLAINLY_OPENALEX.match(target))
+
     @classmethod
     def resolve(cls, target: str) -> str:
-        """Several ids may be given, with commas: OpenAlex often splits one person in two."""
-        ids = [
-            _AUTHOR.search(part) or _ORCID.search(part) for part in target.replace(",", " ").split()
-        ]
-        if not ids or not all(ids):
-            raise PenchantError(
-                f"{target!r} is neither an OpenAlex author id (A5023888391) nor an ORCID iD; "
-                "look yourself up at openalex.org"
-            )
-        return ",".join(match[1].upper() for match in ids if match)
+        expected = "an OpenAlex author id (A5023888391), an ORCID iD or a name"
+        return ",".join(ids_in(target, _ID, expected)).upper()
 
-    def connect(self) -> closing[Service]:
-        base_url = self.settings.base_url or _API
-        return closing(Service("OpenAlex", base_url, configured_secret(self.settings)))
-
-    def author_ids(self, service: Service) -> set[str]:
-        return {_author_id(service, one) for one in self.resolve(self.settings.target).split(",")}
-
-    def changes(self, known: Known) -> Iterator[Change]:
+    def candidates(self, name: str) -> list[Candidate]:
         with self.connect() as service:
-            me = self.author_ids(service)
-            fields = f"{_TITLE_FIELDS},abstract_inverted_index,primary_location"
-            own = _works(service, "|".join(sorted(me)), fields, MAX_OWN_WORKS)
-            if not own:
-                raise PenchantError(
-                    f"OpenAlex lists no works by {self.settings.target}; anything learned is kept"
-                )
-            yield from replace_items("own", _documents(own, me), Role.OWN, known)
-            joint = Counter(author for work in own for author in _authors(work))
-            closest = [
-                author for author, _ in joint.most_common() if author not in me | _PLACEHOLDERS
-            ]
-            theirs = [
-                work
-                for author in closest[:MAX_COAUTHORS]
-                for work in _works(service, author, _TITLE_FIELDS, WORKS_PER_COAUTHOR)
-                if me.isdisjoint(_authors(work))
-            ]
-            yield from replace_items("network", _documents(theirs, me), Role.NETWORK, known)
+            page = service.get("/authors", _Page, {"search": name, "per_page": MAX_CANDIDATES})
+        return list(map(_candidate, page.results or []))
+
+    def check(self, service: Service) -> str:
+        return f"OpenAlex knows {', '.join(sorted(self._author_ids(service)))}"
+
+    def sections(self, service: Service, known: Known) -> Iterator[Section]:
+        me = self._author_ids(service)
+        fields = f"{_TITLE_FIELDS},abstract_inverted_index,primary_location"
+        own = _works(service, "|".join(sorted(me)), fields, MAX_OWN_WORKS)
+        yield Section("own", _documents(own, me))
+        theirs = (
+            work
+            for author in closest_coauthors(map(_authors, own), me | _PLACEHOLDERS)
+            for work in _works(service, author, _TITLE_FIELDS, WORKS_PER_COAUTHOR)
+            if me.isdisjoint(_authors(work))
+        )
+        yield Section("network", _documents(theirs, me), Role.NETWORK)
+
+    def _author_ids(self, service: Service) -> set[str]:
+        """Asking for an author also follows OpenAlex's merging of duplicates."""
+        given = self.resolve(self.settings.target).split(",")
+        paths = (f"/authors/{one if one.startswith('A') else f'orcid:{one}'}" for one in given)
+        return {_short(service.get(path, _Author).id) for path in paths}
 
 
-def _author_id(service: Service, given: str) -> str:
-    """Asking for an author also follows OpenAlex's merging of duplicates."""
-    try:
-        author = service.get(f"/authors/{given if given.startswith('A') else f'orcid:{given}'}")
-    except ServiceError as error:
-        if error.status == 404:
-            raise PenchantError(f"OpenAlex knows no author {given}") from None
-        raise
-    return _short(author.get("id")) or given
+def _candidate(author: dict[str, Any]) -> Candidate:
+    known_for = [*(author.get("last_known_institutions") or []), *(author.get("topics") or [])[:2]]
+    details = [f"{author.get('works_count') or 0} works"]
+    details += [without_markup(one.get("display_name")) for one in known_for]
+    name = without_markup(author.get("display_name"))
+    return Candidate(_short(author.get("id")), name, "; ".join(details))
 
 
 def _works(service: Service, authors: str, fields: str, limit: int) -> list[_Work]:
-    def pages() -> Iterator[_Work]:
-        query = {
-            "filter": f"authorships.author.id:{authors}",
-            "select": fields,
-            "sort": "publication_date:desc",
-            "per_page": str(min(limit, 100)),
-        }
-        cursor = "*"
-        while cursor:
-            page = service.get("/works", query | {"cursor": cursor})
-            yield from (results := page.get("results") or [])
-            cursor = (page.get("meta") or {}).get("next_cursor") or "" if results else ""
+    def onward(page: _Page) -> Params | None:
+        cursor = (page.meta or {}).get("next_cursor")
+        return {"cursor": cursor} if cursor and page.results else None
 
-    return list(islice(pages(), limit))
+    query: Params = {
+        "filter": f"authorships.author.id:{authors}",
+        "select": fields,
+        "sort": "publication_date:desc",
+        "per_page": min(limit, 100),
+        "cursor": "*",
+    }
+    pages = service.pages("/works", _Page, query, onward)
+    return list(islice(chain.from_iterable(page.results or [] for page in pages), limit))
 
 
 def _authors(work: _Work) -> dict[str, str]:
@@ -104,7 +109,7 @@ def _authors(work: _Work) -> dict[str, str]:
     return {_short(one.get("id")): without_markup(one.get("display_name")) for one in authors}
 
 
-def _documents(works: list[_Work], me: Collection[str]) -> Iterator[Document]:
+def _documents(works: Iterable[_Work], me: Collection[str]) -> Iterator[Document]:
     for work in works:
         title, abstract = without_markup(work.get("title")), _abstract(work)
         venue = (work.get("primary_location") or {}).get("source") or {}

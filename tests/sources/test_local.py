@@ -1,16 +1,7 @@
-import json
 import shutil
-import zipfile
 
-import pytest
-
-from penchant.operations.keeper import Keeper
-from penchant_profiles.sources.base import Found
 from tests.samples import ME, mail, mbox, pdf, write
-
-
-def papers(*titles):
-    return json.dumps([{"id": title, "title": title} for title in titles])
+from tests.sources.contract import FileContract
 
 
 def maildir(folder, titles):
@@ -29,59 +20,25 @@ def folder_of(folder, titles):
     return write(folder, {f"{t}.txt": t for t in titles if not (folder / f"{t}.txt").exists()})
 
 
-WRITERS = {
-    "folder": ("folder", folder_of),
-    "mbox": ("mail", lambda path, titles: mbox(path, map(mine, titles))),
-    "maildir": ("mail", maildir),
-    "bibliography": ("bibliography", lambda path, titles: path.write_text(papers(*titles))),
-    "linkedin": (
-        "linkedin",
-        lambda path, titles: write(path, {"Skills.csv": "\n".join(["Name", *titles])}),
-    ),
-}
+class TestFolder(FileContract):
+    kind = "folder"
+
+    def hold(self, *words):
+        folder_of(self.path, words)
 
 
-@pytest.mark.parametrize("shape", WRITERS)
-class TestEveryLocalSource:
-    @pytest.fixture(autouse=True)
-    def source(self, shape, penchant, tmp_path):
-        kind, writer = WRITERS[shape]
-        self.path = tmp_path / "source"
-        self.hold = lambda *titles: writer(self.path, titles)
-        self.hold("firn", "moraine")
-        penchant("source", "add", kind, self.path, "--name", "source", "--use", "profile,search")
+class TestMbox(FileContract):
+    kind = "mail"
 
-    def changes(self, penchant):
-        [report] = penchant.json("sync")
-        return report["added"], report["removed"]
+    def hold(self, *words):
+        mbox(self.path, map(mine, words))
 
-    def test_follows_changes_and_leaves_no_trace_of_what_is_gone(self, penchant):
-        assert self.changes(penchant) == (2, 0)
-        assert self.changes(penchant) == (0, 0)
-        assert penchant.files_holding("morain")
-        self.hold("firn", "serac")
-        assert self.changes(penchant) == (1, 1)
-        assert penchant.terms().keys() == {"firn", "serac"}
-        assert penchant.files_holding("morain") == []
-        penchant("source", "remove", "source")
-        assert penchant.files_holding("firn") == penchant.found("firn") == []
 
-    def test_an_unplugged_drive_erases_nothing(self, penchant):
-        penchant("sync")
-        self.path.rename(self.path.with_name("away"))
-        assert "is not there" in penchant("sync", status=1).stderr
-        assert "is not there" in penchant.json("status")[0]["error"]
-        assert len(penchant.found("firn")) == 1
+class TestMaildir(FileContract):
+    kind = "mail"
 
-    def test_resumes_where_it_was_cut_off(self, penchant):
-        with penchant.home() as home:
-            keeper = Keeper(home)
-            keeper.adopt_config()
-            changes = keeper.source("source").changes(home.store.source("source"))
-            keeper.take("source", [next(one for one in changes if isinstance(one, Found))])
-            changes.close()
-        assert self.changes(penchant) == (1, 0)
-        assert len(penchant.found("firn") + penchant.found("moraine")) == 2
+    def hold(self, *words):
+        maildir(self.path, words)
 
 
 def test_an_emptied_mount_point_erases_nothing(penchant, tmp_path):
@@ -146,52 +103,6 @@ def test_new_mail_in_a_local_mailbox_is_logged_with_its_reply(penchant, tmp_path
     [entry] = penchant.entries()
     assert entry.outcomes.keys() == {"read", "replied"}
     assert entry.scores["box"] > 0
-
-
-EXPORT = {
-    "Profile.csv": "First Name,Last Name,Address,Headline,Summary\n"
-    "Ann,Lee,Secretstreet,Glaciologist,Ann Lee\n",
-    "Profile Summary.csv": "Profile Summary\n",
-    "Positions.csv": "Company Name,Title,Description,Started On\n"
-    'Polaris,Lead,"Firn, moraine",Sep 2019\n',
-    "Comments_123.csv": 'Date,Link,Message\n2025-06-25 06:12:39,x,"A \\"serac, or\\" névé"\n',
-    "Connections.csv": 'Notes:\n"When, you"\n\nFirst Name,Company,Position\nBob,Acme,Plumber\n,,\n',
-    "messages.csv": "CONTENT\nconfidential\n",
-}
-EXPORT_TERMS = {"glaciologist", "polaris", "lead", "firn", "moraine", "serac", "névé"}
-
-
-def test_a_zipped_linkedin_export_gives_the_users_text_and_nothing_private(penchant, tmp_path):
-    with zipfile.ZipFile(tmp_path / "export.zip.zip", "w") as archive:
-        archive.writestr("__MACOSX/Basic/._Profile.csv", "\0")
-        for name, content in EXPORT.items():
-            archive.writestr(f"Basic/{name}", content)
-    penchant.add("linkedin", tmp_path / "export.zip.zip")
-    assert penchant.terms().keys() == EXPORT_TERMS
-    assert penchant.files_holding("confidential") == penchant.files_holding("secretstreet") == []
-
-
-def test_a_linkedin_file_saved_again_by_a_spreadsheet(penchant, tmp_path):
-    saved = "My jobs;;\r\n;;\r\nCOMPANY NAME; title ;Description\r\n"
-    saved += ";;\r\nPolaris;Lead;Firn, moraine\r\n"
-    files = {name: text for name, text in EXPORT.items() if name != "Positions.csv"}
-    penchant.add(
-        "linkedin", write(tmp_path / "export", files | {"positions.CSV": saved.encode("utf-16")})
-    )
-    assert penchant.terms().keys() == EXPORT_TERMS
-
-
-def test_a_folder_that_is_no_export_is_refused(penchant, tmp_path):
-    assert (
-        "not a LinkedIn export" in penchant("source", "add", "linkedin", tmp_path, status=1).stderr
-    )
-
-
-def test_the_sample_linkedin_export(penchant, shared):
-    penchant.add("linkedin", shared / "sources" / "linkedin" / "export")
-    terms = penchant.terms()
-    assert {"retrieval", "c++", "deep pooling"} <= terms.keys()
-    assert not {"ada", "addressmarker", "lnkd", "scientist", "statistician"} & terms.keys()
 
 
 def test_a_file_that_becomes_unreadable_takes_its_old_text_with_it(penchant, tmp_path):
