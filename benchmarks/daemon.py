@@ -91,7 +91,7 @@ def file_delays(home, folder):
     for number in islice(_numbers, TRIALS):
         word = f"zq{number}marker"
         (folder / f"{number}.txt").write_text(f"A note about {word}.")
-        delays.append(wait_for(lambda word=word: search(home, word)))
+        delays.append(wait_for(lambda word=word: search(home, word).hits(1)))
     return delays
 
 

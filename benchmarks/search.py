@@ -4,6 +4,7 @@ import json
 import math
 import random
 import re
+from itertools import islice
 
 import numpy as np
 
@@ -30,8 +31,8 @@ def ndcg(ranking, relevant):
 
 
 def ranked(home, query, plain, ignore=()):
-    hits = search(home, query, plain=plain, limit=DEPTH + len(ignore))
-    return [hit.document.id for hit in hits if hit.document.id not in ignore][:DEPTH]
+    hits = search(home, query, plain=plain).in_order()
+    return list(islice((one.id for _, one in hits if one.id not in ignore), DEPTH))
 
 
 def look_up(home, paper, chance):

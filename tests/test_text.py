@@ -54,7 +54,7 @@ def test_each_language_of_a_mixed_text_keeps_its_own_stop_words():
         "The war and the hat are in this museum.\nDer Gletscher hat nicht mit dem Eis und war auch"
     )
     assert terms(text) == {"war", "hat", "museum", "gletscher", "eis"}
-    assert index_terms(note(text))["de:gletsch"] == 1
+    assert index_terms(note(text))[0]["de:gletsch"] == 1
 
 
 @given(st.text(), st.text())

@@ -18,7 +18,7 @@ from penchant_profiles.text.analyser import analyser_version
 from penchant_profiles.user_folders import config_folder, data_folder
 
 if TYPE_CHECKING:
-    from penchant_filters.search.index import Index
+    from penchant_filters.search.engine import Engine
 
 CACHE_PREFIX = "penchant-analyser-"
 
@@ -70,10 +70,10 @@ class Home:
         return Vectors(self.cache / "vectors.db")
 
     @cached_property
-    def index(self) -> "Index":
-        from penchant_filters.search.index import Index  # only searching and indexing need Whoosh
+    def index(self) -> "Engine":
+        from penchant_filters.search.index import WhooshEngine  # slow to import
 
-        return Index(self.cache / "index")
+        return WhooshEngine(self.cache / "index")
 
     @contextmanager
     def staging(self) -> Iterator[Path]:

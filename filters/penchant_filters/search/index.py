@@ -1,4 +1,4 @@
-"""The Whoosh index: add, remove, and scored matches for a query.
+"""The Whoosh engine.
 
 A key always means the same text, so a segment is never edited, only superseded. Merging, and
 wiping deleted documents from disk, are both done by indexing a segment's live keys again.
@@ -8,15 +8,18 @@ import errno
 import math
 import shutil
 import threading
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 from whoosh.index import TOC, clean_files
 
+from penchant_filters.search.engine import Batch, DamagedIndexError
+from penchant_filters.search.fields import Entry
+from penchant_filters.search.matching import Columns, Matches, find_matches, thread_roots
 from penchant_filters.search.query import Query
 from penchant_filters.search.segments import (
     INDEX_NAME,
@@ -25,66 +28,77 @@ from penchant_filters.search.segments import (
     file_of,
     schema,
     storage,
+    write_segment,
 )
-from penchant_profiles.errors import PenchantError
 from penchant_profiles.text.terms import Floats, Indices
 
 # Larger segments would search faster, but one deletion costs the rewriting of one segment.
 SEGMENT_DOCUMENTS = 4000
 SEGMENT_CHARACTERS = 16_000_000
 
-_K1, _B = 1.2, 0.75
 _MERGE_FACTOR = 8
 _CHARACTERS_PER_WORD = 6
 _NO_KEYS = np.zeros(0, dtype=np.int64)
 
 
-class DamagedIndexError(PenchantError):
-    pass
+class _Postings:
+    """The segments of one generation, as one."""
+
+    def __init__(self, segments: list[OpenSegment]) -> None:
+        self.segments = segments
+
+    @cached_property
+    def columns(self) -> Columns:
+        table = np.concatenate([np.zeros((0, 5), np.int64), *(one.table for one in self.segments)])
+        keys, lengths, written, messages, threads = table.T.copy()
+        is_live = np.concatenate([np.zeros(0, bool), *(one.is_live for one in self.segments)])
+        return Columns(keys, lengths, written, thread_roots(messages, threads), is_live)
+
+    def counts(self, terms: Iterable[str]) -> Floats:
+        wanted = list(terms)
+        return np.concatenate([np.zeros(0), *(one.counts(wanted) for one in self.segments)])
+
+    def terms(self, openings: Iterable[str]) -> set[str]:
+        return {
+            term for start in openings for one in self.segments for term in one.terms_from(start)
+        }
 
 
-@dataclass(frozen=True, slots=True)
-class Matches:
-    keys: Indices
-    scores: Floats
-
-
-class Index:
-    """Any number of processes may read; the caller sees to it that only one writes."""
+class WhooshEngine:
+    """An `Engine`."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._lock = threading.RLock()
         self._open: dict[str, OpenSegment] = {}
+        self._postings = _Postings([])
         self._generation = -1
+        self._stamp: object = None
 
     def matches(self, query: Query) -> Matches:
-        """Every document that has all the words, with its BM25 score."""
+        with self._segments():
+            return find_matches(query, self._postings)
+
+    def vocabulary(self, openings: Iterable[str], terms: Iterable[str]) -> dict[str, int]:
+        holders: Counter[str] = Counter()
+        starts, named = list(openings), set(terms)
         with self._segments() as segments:
-            if not segments or not query.words:
-                return Matches(_NO_KEYS, np.zeros(0))
-            is_match = np.concatenate([segment.is_live for segment in segments])
-            lengths = np.concatenate([segment.lengths for segment in segments])
-            total = int(is_match.sum())
-            damping = _K1 * (1 - _B + _B * lengths / max(lengths[is_match].mean(), 1))
-            scores = np.zeros(len(lengths))
-            for terms in query.words.values():
-                counts = np.concatenate([segment.counts(terms) for segment in segments])
-                holders = np.count_nonzero(counts)
-                rarity = np.log1p((total - holders + 0.5) / (holders + 0.5))
-                scores += rarity * counts * (_K1 + 1) / (counts + damping)
-                is_match &= counts > 0
-            keys = np.concatenate([segment.keys for segment in segments])
-            return Matches(keys[is_match], scores[is_match])
+            for one in segments:
+                holders.update(one.holders(named.union(*map(one.terms_from, starts))))
+        return holders
 
     def keys(self) -> Indices:
         with self._segments() as segments:
             return np.concatenate([_NO_KEYS, *(one.keys[one.is_live] for one in segments)])
 
-    def add(self, segment: Segment, staging: Path) -> None:
-        """Takes in a segment from `write_segment`. It supersedes other copies of its keys."""
+    def add(self, entries: Iterable[Entry], staging: Path) -> Batch:
+        return Batch(staging, write_segment(staging, entries))
+
+    def commit(self, batch: Batch) -> None:
+        if not (segment := batch.receipt).doc_count():
+            return
         with self._segments() as segments:
-            file_of(segment, staging).replace(file_of(segment, self._folder))
+            file_of(segment, batch.folder).replace(file_of(segment, self._folder))
             added = OpenSegment(self._folder, segment)
             self._open[segment.segment_id()] = added
             self._commit([*_without(segments, added.keys), segment])
@@ -94,7 +108,6 @@ class Index:
             self._commit(_without(segments, np.array(list(keys), dtype=np.int64)))
 
     def untidy(self, *, purge: bool) -> list[list[int]]:
-        """Groups of keys to index again: of many small segments, and of those with deletions."""
         groups = []
         tiers = defaultdict(list)
         with self._segments() as segments:
@@ -121,6 +134,7 @@ class Index:
     def close(self) -> None:
         with self._lock:
             self._drop(list(self._open))
+            self._stamp = None
 
     @contextmanager
     def _segments(self) -> Iterator[list[OpenSegment]]:
@@ -142,6 +156,9 @@ class Index:
         return self._read_contents()
 
     def _read_contents(self) -> None:
+        stamp = {(path.name, path.stat().st_mtime_ns) for path in self._folder.glob("*.toc")}
+        if stamp == self._stamp:
+            return
         contents = TOC.read(storage(self._folder), INDEX_NAME)
         current = {segment.segment_id(): segment for segment in contents.segments}
         self._drop(self._open.keys() - current.keys())
@@ -149,7 +166,8 @@ class Index:
             if name not in self._open:
                 self._open[name] = OpenSegment(self._folder, segment)
             self._open[name].update(segment)
-        self._generation = contents.generation
+        self._postings = _Postings(list(self._open.values()))
+        self._generation, self._stamp = contents.generation, stamp
 
     def _commit(self, segments: list[Segment]) -> None:
         files, generation = storage(self._folder), self._generation + 1

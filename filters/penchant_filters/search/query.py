@@ -1,34 +1,112 @@
-"""From what was typed to what the index is asked."""
+"""What a search asks for, as a tree of conditions."""
 
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from enum import StrEnum
+from typing import TypeAlias
 
-from penchant_profiles.errors import PenchantError
-from penchant_profiles.text.analyser import index_term
-from penchant_profiles.text.languages import EMPTY_WORDS, LANGUAGES, languages_of
-from penchant_profiles.text.words import is_unspaced, normalise, stem, words_of
 
-MAX_QUERY_LENGTH = 1000
+class Field(StrEnum):
+    TEXT = "text"  # the title and the people too
+    TITLE = "title"
+    FROM = "from"
+    TO = "to"
+    TYPE = "type"
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str
+    field: Field = Field.TEXT
+
+
+@dataclass(frozen=True, slots=True)
+class Prefix:
+    text: str
+    field: Field = Field.TEXT
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    """Words side by side, with any punctuation between."""
+
+    words: tuple[Word, ...]
+    literal: str = ""
+    """If set, they must be written just so, as in an address or `foo_bar`."""
+
+    @property
+    def field(self) -> Field:
+        return self.words[0].field
+
+
+@dataclass(frozen=True, slots=True)
+class Period:
+    start: float
+    end: float
+
+
+@dataclass(frozen=True, slots=True)
+class Among:
+    keys: Collection[int]
+
+
+@dataclass(frozen=True, slots=True)
+class AllOf:
+    parts: tuple[Condition, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class AnyOf:
+    parts: tuple[Condition, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Not:
+    part: Condition
+
+
+Leaf: TypeAlias = Word | Prefix | Phrase | Period | Among
+Condition: TypeAlias = Leaf | AllOf | AnyOf | Not
+NOTHING = AnyOf(())
 
 
 @dataclass(frozen=True, slots=True)
 class Query:
-    words: dict[str, frozenset[str]]
-    """A match has every word, as any one of its index terms."""
-    length: int
-    """How many words were typed, less those that say nothing."""
+    condition: Condition
+
+    @property
+    def wanted(self) -> list[Word | Prefix]:
+        """What is looked for in titles and texts: it is scored and highlighted."""
+        found: list[Word | Prefix] = []
+        for leaf in _sought(self.condition):
+            found += leaf.words if isinstance(leaf, Phrase) else [leaf]
+        return list(dict.fromkeys(found))
+
+    @property
+    def words(self) -> list[str]:
+        return list(dict.fromkeys(one.text for one in self.wanted))
+
+    @property
+    def length(self) -> int:
+        """How exact it is: how many words a match must have, and at least 1."""
+        return max(_length(self.condition), 1)
 
 
-def parse_query(text: str) -> Query:
-    if len(text) > MAX_QUERY_LENGTH:
-        raise PenchantError(f"a query can have at most {MAX_QUERY_LENGTH} characters")
-    chunks = normalise(text).split()
-    language = languages_of(chunks)[0]
-    words = [word.text for chunk in chunks for word in words_of(chunk, language) if word.stem]
-    words = [word for word in words if word not in EMPTY_WORDS[language]] or words
-    pairs = "".join(word for word in words if len(word) == 2 and is_unspaced(word))
-    words = [word for word in words if not (len(word) == 1 and word in pairs)]
-    # A query is too short to tell its language, so it is stemmed as each.
-    terms = {
-        word: frozenset(index_term(one, stem(word, one)) for one in LANGUAGES) for word in words
-    }
-    return Query(terms, max(min(len(terms), len(chunks)), 1))
+def _sought(condition: Condition) -> Iterator[Word | Prefix | Phrase]:
+    match condition:
+        case AllOf(parts) | AnyOf(parts):
+            for part in parts:
+                yield from _sought(part)
+        case Word() | Prefix() | Phrase() if condition.field in (Field.TEXT, Field.TITLE):
+            yield condition
+
+
+def _length(condition: Condition) -> int:
+    match condition:
+        case AllOf(parts):
+            return sum(map(_length, parts))
+        case AnyOf(parts):
+            return min(filter(None, map(_length, parts)), default=0)
+    return sum(len(one.words) if isinstance(one, Phrase) else 1 for one in _sought(condition))

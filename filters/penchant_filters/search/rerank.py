@@ -24,9 +24,14 @@ def personal_evidence(bags: Bags, model: TermModel) -> Evidence:
     return weigh(bags, model, worth, (bags.sizes + 1) ** _LENGTH_DAMPING)
 
 
-def rerank(relevance: Floats, personal: Floats, query_length: int, weight: float) -> Floats:
+def rerank(
+    relevance: Floats, personal: Floats, query_length: int, weight: float
+) -> dict[str, Floats]:
     """A longer query knows what it wants, so the profile has less to say about it."""
-    return _standardised(relevance) + weight / query_length**2 * _standardised(personal)
+    return {
+        "query": _standardised(relevance),
+        "profile": weight / query_length**2 * _standardised(personal),
+    }
 
 
 def _standardised(values: Floats) -> Floats:

@@ -6,8 +6,8 @@ per match. The files are ordinary Whoosh files all the same.
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -17,13 +17,15 @@ from whoosh.fields import KEYWORD, STORED, Schema
 from whoosh.filedb.filestore import FileStorage
 from whoosh.reading import SegmentReader
 
+from penchant_filters.search.fields import Entry
 from penchant_profiles.text.terms import Floats, Indices, Mask
 
 Segment: TypeAlias = Any  # Whoosh has no types
 INDEX_NAME = "MAIN"
 FIELD = "text"
 
-_TABLE = ".keys"  # each document's key and length, to be read in one go
+_TABLE = ".keys"  # the columns of every document, to be read in one go
+_COLUMNS = 5
 
 
 def schema() -> Schema:
@@ -38,17 +40,17 @@ def file_of(segment: Segment, folder: Path) -> Path:
     return folder / str(segment.make_filename(segment.COMPOUND_EXT))
 
 
-def write_segment(folder: Path, documents: Iterable[tuple[int, Mapping[str, int]]]) -> Segment:
-    """Writes one segment of keys and term counts into an empty folder, outside any index."""
+def write_segment(folder: Path, entries: Iterable[Entry]) -> Segment:
+    """Writes one segment into an empty folder, outside any index."""
     files, field = storage(folder), schema()[FIELD]
     codec = W3Codec(blocklimit=4096, compression=1)
     segment = codec.new_segment(files, INDEX_NAME)
     postings: defaultdict[str, list[tuple[int, int, bytes, int]]] = defaultdict(list)
-    table: list[tuple[int, int]] = []
+    table: list[tuple[int, ...]] = []
     per_document = codec.per_document_writer(files, segment)
-    for number, (key, counts) in enumerate(documents):
-        length = sum(counts.values())
-        table.append((key, length))
+    for number, entry in enumerate(entries):
+        key, counts, length = entry.key, entry.counts, entry.length
+        table.append((key, length, entry.written, entry.message, entry.thread))
         per_document.start_doc(number)
         per_document.add_field("key", None, key, 0)
         per_document.add_field(FIELD, field, None, length)
@@ -86,9 +88,10 @@ class OpenSegment:
         self.segment = segment
         self._reader = SegmentReader(storage(folder), schema(), segment)
         data = segment.open_file(self._reader.storage(), _TABLE).read()
-        table = np.frombuffer(data, dtype="<i8").reshape(segment.doc_count_all(), 2)
-        self.keys: Indices = table[:, 0]
-        self.lengths: Indices = table[:, 1]
+        self.table = np.frombuffer(data, dtype="<i8").reshape(segment.doc_count_all(), _COLUMNS)
+        self.keys: Indices = self.table[:, 0]
+        self.lengths: Indices = self.table[:, 1]
+        self._has_opening = cache(lambda opening: any(self.terms_from(opening)))
 
     @cached_property
     def is_live(self) -> Mask:
@@ -105,15 +108,29 @@ class OpenSegment:
         """How often each live document has any of the terms."""
         counts = np.zeros(len(self.keys))
         dictionary, layout = self._reader._terms, self._reader.schema[FIELD].format
-        for term in map(str.encode, terms):
-            if (FIELD, term) in dictionary:
-                blocks = dictionary.matcher(FIELD, term, layout)
-                while blocks.is_active():
-                    blocks._read_data()
-                    gaps, weights, _ = blocks._data
-                    counts[np.cumsum(gaps)] += 1 if weights is None else weights
-                    blocks._next_block()
+        for term in self._held(terms):
+            blocks = dictionary.matcher(FIELD, term.encode(), layout)
+            while blocks.is_active():
+                blocks._read_data()
+                gaps, weights, _ = blocks._data
+                counts[np.cumsum(gaps)] += 1 if weights is None else weights
+                blocks._next_block()
         return counts * self.is_live
+
+    def holders(self, terms: Iterable[str]) -> dict[str, int]:
+        """How many documents have each term, deleted ones included."""
+        return {one: self._reader.doc_frequency(FIELD, one.encode()) for one in self._held(terms)}
+
+    def terms_from(self, opening: str) -> Iterator[str]:
+        if len(self.keys):
+            yield from map(bytes.decode, self._reader.expand_prefix(FIELD, opening.encode()))
+
+    def _held(self, terms: Iterable[str]) -> Iterator[str]:
+        """A segment has few of the languages, and a look-up is slow."""
+        for term in terms:
+            opening = term[: term.rfind(":") + 1]
+            if self._has_opening(opening) and (FIELD, term.encode()) in self._reader._terms:
+                yield term
 
     def close(self) -> None:
         self._reader.close()

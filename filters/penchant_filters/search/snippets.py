@@ -1,51 +1,95 @@
-"""The stretch of a document that shows why it matched."""
+"""The stretch of a document that shows why it matched, and which words in it did."""
 
 import re
-from collections import Counter, deque
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
 
+import regex
+
+from penchant_filters.search.fields import searched_words
 from penchant_filters.search.query import Query
-from penchant_profiles.text.analyser import chunk_terms
-from penchant_profiles.text.languages import languages_of
-from penchant_profiles.text.words import fold, normalise
+from penchant_filters.search.verifying import is_form_of
+from penchant_profiles.text.languages import EMPTY_WORDS, FALLBACK, languages_of
+from penchant_profiles.text.words import fold, is_unspaced, normalise
 
 WIDTH = 180
 _LEAD = 40
 _MAX_CANDIDATES = 500
-_CHUNK = re.compile(r"\S{1,40}")
+_WORD = regex.compile(r"[\p{L}\p{N}\p{M}]{1,64}(?:\+\+|#)?")
+_QUOTED = re.compile(r"(?:^|\n)[ \t]*>[^\n]*\Z")
 
 
-def snippet(text: str, query: Query) -> str:
+class Highlighted(NamedTuple):
+    text: str
+    spans: tuple[tuple[int, int], ...]
+    """Where each of the query's words starts and ends."""
+
+
+class _Found(NamedTuple):
+    start: int
+    end: int
+    word: str
+
+
+def snippet(text: str, query: Query) -> Highlighted:
     """The first window with the most of the query's words, or else the opening."""
-    start = max(_best_start(text, query) - _LEAD, 0)
+    languages = _languages(text)
+    start = max(_best_start(text, query, languages) - _LEAD, 0)
     end = start + WIDTH
     words = text[start:end].split()
     if start and len(words) > 3 and not text[start - 1].isspace() and len(words[0]) < _LEAD:
         del words[0]
     if len(words) > 3 and not text[end : end + 1].isspace() and end < len(text):
         del words[-1]
-    return "…" * (start > 0) + " ".join(words) + "…" * (end < len(text))
+    shown = " ".join(word for word in words if word.strip(">"))
+    return highlighted("…" * (start > 0) + shown + "…" * (end < len(text)), query, languages)
 
 
-def _best_start(text: str, query: Query) -> int:
-    languages = languages_of(normalise(text[:20_000]).split())
-    word_by_term = {term: word for word, terms in query.words.items() for term in terms}
-    # Looking for how the words begin spares analysing all of a long document.
-    openings = "|".join(re.escape(fold(word)[:3]) for word in query.words) + r"|[^\x00-\x7f]"
-    is_promising = re.compile(openings, re.I).search
-    window: deque[tuple[int, str]] = deque()
-    best, most, tried = 0, 0, 0
-    for chunk in _CHUNK.finditer(text):
-        if not is_promising(chunk[0]):
-            continue
-        terms = (term for one in languages for term in chunk_terms(normalise(chunk[0]), one))
-        found = [(chunk.start(), word_by_term[term]) for term in terms if term in word_by_term]
-        if not found:
-            continue
-        window.extend(found)
-        while chunk.end() - window[0][0] > WIDTH - _LEAD:
+def highlighted(text: str, query: Query, languages: set[str] | None = None) -> Highlighted:
+    spans: list[tuple[int, int]] = []
+    for start, end, _ in sorted(_occurrences(text, query, languages or _languages(text))):
+        if spans and start <= spans[-1][1]:
+            start, end = spans[-1][0], max(spans.pop()[1], end)
+        spans.append((start, end))
+    return Highlighted(text, tuple(spans))
+
+
+def _languages(text: str) -> set[str]:
+    return {FALLBACK, *languages_of(text[:5000].lower().split())}
+
+
+def _best_start(text: str, query: Query, languages: set[str]) -> int:
+    """A mail's own lines win over those that it quotes."""
+    window: deque[_Found] = deque()
+    best, most = 0, 0.0
+    for tried, found in enumerate(_occurrences(text, query, languages)):
+        window.append(found)
+        while found.end - window[0].start > WIDTH - _LEAD:
             window.popleft()
-        if (count := len(Counter(word for _, word in window))) > most:
-            best, most = window[0][0], count
-        if most == len(query.words) or (tried := tried + 1) > _MAX_CANDIDATES:
+        is_quoted = _QUOTED.search(text[max(found.start - WIDTH, 0) : found.start])
+        if (count := len({one.word for one in window}) - 0.5 * bool(is_quoted)) > most:
+            best, most = window[0].start, count
+        if most >= len(query.words) or tried > _MAX_CANDIDATES:
             break
     return best
+
+
+def _occurrences(text: str, query: Query, languages: set[str]) -> Iterator[_Found]:
+    wanted = query.wanted
+    wanted = [one for one in wanted if one.text not in EMPTY_WORDS[FALLBACK]] or wanted
+    # Looking at how words begin spares analysing all of a long document.
+    initials = {fold(one.text)[:2] for one in wanted}
+    for token in _WORD.finditer(text) if wanted else ():
+        if token[0].isascii() and token[0][:2].lower().rstrip("+#") not in initials:
+            continue
+        for one in wanted:
+            if is_unspaced(one.text):
+                for pair in re.finditer(re.escape(one.text), token[0]):
+                    yield _Found(token.start() + pair.start(), token.start() + pair.end(), one.text)
+            elif any(
+                is_form_of(word, one, language)
+                for word in searched_words(normalise(token[0]))
+                for language in languages
+            ):
+                yield _Found(*token.span(), one.text)

@@ -60,7 +60,7 @@ def _tour(stage: "Stage") -> None:
     _heading(f"4. She searches for “{_QUERY}”", f"search {_QUERY}")
     for label, plain in (("Plain:", True), ("Personalised:", False)):
         say(label)
-        for hit in searching.search(home, _QUERY, plain=plain, limit=3):
+        for hit in searching.search(home, _QUERY, plain=plain).hits(3):
             print_scored(hit.document, hit.score)
 
     _heading(

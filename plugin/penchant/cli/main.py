@@ -24,6 +24,8 @@ _COMMANDS = {
     "read": "files",
     "mail": "mail",
     "experiment": "experiment",
+    "export": "data",
+    "forget": "data",
     "demo": "demo",
 }
 

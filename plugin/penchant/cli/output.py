@@ -47,7 +47,11 @@ def print_json(rows: Iterable[Mapping[str, Any]]) -> None:
 
 
 def print_table(
-    header: Sequence[str], rows: Iterable[Sequence[str]], right: Sequence[int] = ()
+    header: Sequence[str],
+    rows: Iterable[Sequence[str]],
+    right: Sequence[int] = (),
+    *,
+    err: bool = False,
 ) -> None:
     lines = [header, *rows]
     widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
@@ -56,7 +60,7 @@ def print_table(
         cells = [
             gaps[at] + cell if at in right else cell + gaps[at] for at, cell in enumerate(line)
         ]
-        say("  ".join(cells).rstrip(), bold=line is header)
+        say("  ".join(cells).rstrip(), bold=line is header, err=err)
 
 
 def scored_row(document: Document, score: "Score") -> dict[str, Any]:

@@ -27,16 +27,17 @@ def search(
 ) -> None:
     """Search your files and mail, with what fits you first."""
     with Home(Paths.default()) as home:
-        hits = searching.search(home, " ".join(query), profile=source, plain=plain, limit=limit)
+        hits = searching.search(home, " ".join(query), profile=source, plain=plain).hits(limit)
         is_empty = not home.store.documents.last_key()
     if as_json:
         print_json(
-            scored_row(hit.document, hit.score) | {"snippet": hit.snippet, "sources": hit.sources}
+            scored_row(hit.document, hit.score)
+            | {"snippet": hit.snippet.text, "sources": hit.sources}
             for hit in hits
         )
         return
     for hit in hits:
-        print_scored(hit.document, hit.score, hit.snippet)
+        print_scored(hit.document, hit.score, hit.snippet.text)
         say()
     if not hits:
         say(

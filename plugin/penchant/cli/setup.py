@@ -1,6 +1,7 @@
 """init, and source add, list and remove."""
 
 import sys
+from pathlib import Path
 from typing import Any, get_args
 
 import click
@@ -8,14 +9,16 @@ import click
 from penchant.cli.account_options import account_options, check_account_options
 from penchant.cli.login import prepare_login
 from penchant.cli.output import json_option, print_json, print_table, say, warn
+from penchant.cli.picking import with_person_picked
 from penchant.config.settings import nearest
 from penchant.home import Home, Paths
-from penchant.operations import configuring
+from penchant.operations import configuring, forgetting
 from penchant.store.journal import MarkState
 from penchant_profiles.sources.base import SourceSettings, Use
-from penchant_profiles.sources.kinds import kinds, uses
+from penchant_profiles.sources.kinds import kinds, refresh_seconds, uses
+from penchant_profiles.sources.recognising import form_of, kind_of
 
-_KINDS_HELP = "\b\n" + "\n".join(f"{kind:<13} {one.takes}" for kind, one in kinds().items())
+_KINDS_HELP = "\b\n" + "\n".join(f"{kind:<16} {one.takes}" for kind, one in kinds().items())
 
 
 @click.command()
@@ -42,7 +45,7 @@ def init(me: tuple[str, ...], as_json: bool) -> None:
             say("\nNext, add what you wrote and what you read:")
             say("  penchant source add folder ~/Documents")
             say("  penchant source add imap you@gmail.com")
-            say("  penchant source add imap you@example.org")
+            say("  penchant source add https://github.com/you")
 
 
 @click.group()
@@ -61,8 +64,7 @@ def _parse_use(context: click.Context, parameter: click.Parameter, text: str | N
 
 
 @source.command(epilog=_KINDS_HELP)
-@click.argument("kind", type=click.Choice(list(kinds()), case_sensitive=False), metavar="KIND")
-@click.argument("target")
+@click.argument("words", nargs=-1, required=True, metavar="[KIND] TARGET")
 @click.option("--name", help="What to call it in reports and in --profile.")
 @click.option("--use", callback=_parse_use, metavar="USES", help="Any of profile,search,experts.")
 @click.option(
@@ -82,13 +84,18 @@ def _parse_use(context: click.Context, parameter: click.Parameter, text: str | N
 @click.option("--author", metavar="NAME", help="Who you are in a dump of many people's papers.")
 @account_options
 @json_option
-def add(name: str | None, as_json: bool, **options: Any) -> None:
-    """Add a source, or change the options of one that was added."""
+def add(words: tuple[str, ...], name: str | None, as_json: bool, **options: Any) -> None:
+    """Add a source, or change the options of one that was added.
+
+    The kind of a path or an address is recognised. Given your name, a service of papers lists
+    the people who have it, for you to pick from.
+    """
     given = {key: value for key, value in options.items() if value not in (None, ())}
+    given |= _kind_and_target(words)
     check_account_options(given)
     provider, flow = given.pop("provider", None), given.pop("sign_in", None)
     with Home(Paths.default()) as home:
-        settings = configuring.resolved(SourceSettings(**given), provider)
+        settings = configuring.resolved(with_person_picked(SourceSettings(**given)), provider)
         name = configuring.name_for(home.config, settings, name)
         settings = configuring.merged(home.config.sources.get(name), settings, given)
         if settings.kind == "imap":
@@ -111,7 +118,10 @@ def add(name: str | None, as_json: bool, **options: Any) -> None:
             say(f"{address} is taken to be your address.")
         if settings.kind == "imap" and not failure:
             say("Logged in. Only mail that arrives from now on can be flagged.")
-        say("`penchant sync` reads it once; `penchant run` keeps up with it.")
+        if refresh_seconds(settings):
+            say("`penchant sync` reads it once; `penchant run` keeps up with it.")
+        else:
+            say(f"Its calls cost money: it is read once, and again on `penchant sync {name}`.")
 
 
 @source.command("list")
@@ -136,7 +146,7 @@ def remove(name: str, as_json: bool) -> None:
     """Remove a source and delete what Penchant took from it."""
     with Home(Paths.default()) as home:
         settings = home.config.source(name)
-        configuring.remove_source(home, name)
+        forgetting.remove_sources(home, [name])
         if marks := home.store.journal.marks(settings.target, MarkState.SET):
             warn(
                 f"{len(marks)} flags stay; to lose them, add the account again and run `mail undo`."
@@ -145,6 +155,19 @@ def remove(name: str, as_json: bool) -> None:
         print_json([_row(name, settings)])
     else:
         say(f"Removed {name} and all that Penchant took from it. The source itself is untouched.")
+
+
+def _kind_and_target(words: tuple[str, ...]) -> dict[str, str]:
+    kind = words[0].lower()
+    if len(words) > 2:
+        raise click.UsageError("a target with spaces in it needs quotes around it")
+    if len(words) == 2 and kind not in kinds():
+        raise click.UsageError(f"there is no kind {words[0]!r}{nearest(kind, kinds())}")
+    if len(words) == 2:
+        return {"kind": form_of(kind, words[1]), "target": words[1]}
+    if kind in kinds() and not Path(words[0]).exists():
+        raise click.UsageError(f"{kind} needs a target: {kinds()[kind].takes}")
+    return {"kind": kind_of(words[0]), "target": words[0]}
 
 
 def _row(name: str, settings: SourceSettings) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from pathlib import Path
 import tomlkit
 from filelock import FileLock
 
-from penchant.config.settings import parse_config, read_config
+from penchant.config.settings import parse_config, read_config, with_plain_keys
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.formats.plain import read_text, valid_unicode
 
@@ -31,7 +31,7 @@ def editing(path: Path, *, create: bool = False) -> Iterator[tomlkit.TOMLDocumen
     with FileLock(path.with_name(f".{path.name}.lock")):
         if path.exists():
             read_config(path)
-        document = tomlkit.parse(read_text(path) if path.exists() else _NEW)
+        document = tomlkit.parse(with_plain_keys(read_text(path)) if path.exists() else _NEW)
         yield document
         text = tomlkit.dumps(document)
         if (escaped := valid_unicode(text)) != text:

@@ -85,7 +85,7 @@ def read_config(path: Path) -> Config:
 
 def parse_config(text: str) -> Config:
     try:
-        content = tomllib.loads(text)
+        content = tomllib.loads(with_plain_keys(text))
     except tomllib.TOMLDecodeError as error:
         raise PenchantError(f"not valid TOML: {error}") from None
     _check_keys(content, Config, "")
@@ -99,6 +99,17 @@ def parse_config(text: str) -> Config:
     return msgspec.structs.replace(config, me=tuple(dict.fromkeys(map(address, config.me))))
 
 
+def with_plain_keys(text: str) -> str:
+    """`[Mail]` and `Share = ` are meant as `[mail]` and `share = `."""
+    shapes: list[type[Struct]] = [Config, SourceSettings, *_SECTIONS.values()]
+    keys = "|".join(key for shape in shapes for key in shape.__struct_fields__)
+    return re.sub(
+        rf"(?im)^[^\S\n]*(?:\[(?:{keys})[.\]]|(?:{keys})[^\S\n]*=[^\S\n]*)",
+        lambda found: found[0].lower().replace("\xa0", " "),
+        text,
+    )
+
+
 def address(text: str) -> str:
     """Also takes `Ann <ann@example.org>`."""
     found = _ADDRESS.findall(text)
@@ -109,7 +120,7 @@ def address(text: str) -> str:
 
 def nearest(word: str, valid: Collection[str]) -> str:
     """The end of a sentence about a mistyped word."""
-    close = get_close_matches(word.lower(), list(valid), n=1, cutoff=0)
+    close = get_close_matches(word.lower(), list(valid), n=1, cutoff=0.3)
     return f"; did you mean {close[0]!r}?" if close else ""
 
 
@@ -127,6 +138,8 @@ def _source(name: str, table: Any) -> SourceSettings:
     if isinstance(table, dict) and "password" in table:
         raise PenchantError(f"{prefix}password: no secret belongs here; use password_command")
     _check_keys(table, SourceSettings, prefix)
+    for key in {"kind", "use", "oauth"}.intersection(table if isinstance(table, dict) else ()):
+        table[key] = _in_lower_case(table[key])
     source = _convert(table, SourceSettings, prefix)
     if source.kind not in kinds():
         raise PenchantError(
@@ -134,6 +147,12 @@ def _source(name: str, table: Any) -> SourceSettings:
         )
     MarkStyle.parse(source.mark)
     return source
+
+
+def _in_lower_case(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_in_lower_case, value))
+    return value.strip().lower() if isinstance(value, str) else value
 
 
 def _check_keys(table: Any, shape: type[Struct], prefix: str) -> None:
@@ -145,7 +164,7 @@ def _check_keys(table: Any, shape: type[Struct], prefix: str) -> None:
 
 def _convert(content: Any, shape: type[_S], prefix: str) -> _S:
     try:
-        return msgspec.convert(content, shape)
+        return msgspec.convert(content, shape, strict=False)
     except msgspec.ValidationError as error:
         cause, _, place = str(error).partition(" - at `$.")
         raise PenchantError(f"{(prefix + place).strip('.`')}: {cause}") from None

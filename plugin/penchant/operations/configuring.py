@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
 import tomlkit
@@ -121,19 +121,10 @@ def add_source(
         from penchant_profiles.sources.imap.grants import forget_grant
 
         forget_grant(settings.target)
+    if before and not failure and settings != before:
+        home.store.source(name).update(error=None)  # a paid source that failed may be tried again
     home.reload()
     return failure
-
-
-def remove_source(home: Home, name: str) -> None:
-    """Deletes all that came from it, but for scores and outcomes."""
-    settings = home.config.source(name)
-    with editing(home.paths.config) as document:
-        sources: Any = document["sources"]
-        del sources[name]
-    if settings.kind == "imap":
-        _forget_login(settings.target)
-    _take_effect(home)
 
 
 def set_terms(home: Home, terms: Sequence[str], how: Literal["pin", "ban"] | None) -> None:
@@ -155,10 +146,6 @@ def set_terms(home: Home, terms: Sequence[str], how: Literal["pin", "ban"] | Non
             new = [term for term in old if normalise(term) not in typed] + typed * (key == how)
             if new != list(old):
                 profile[key] = new
-    _take_effect(home)
-
-
-def _take_effect(home: Home) -> None:
     request(home, Job.REFRESH)
     home.reload()
 
@@ -207,16 +194,6 @@ def _with_oauth_settled(settings: SourceSettings) -> SourceSettings:
     if not (provider.takes_passwords or oauth or settings.token_command):
         raise PenchantError(provider.password_advice)
     return msgspec.structs.replace(settings, oauth=oauth)
-
-
-def _forget_login(target: str) -> None:
-    from penchant_profiles.sources.imap.grants import forget_grant
-    from penchant_profiles.sources.imap.hold import Hold
-    from penchant_profiles.sources.secrets import forget_secret
-
-    forget_secret(target)
-    forget_grant(target)
-    Hold(target).clear()
 
 
 def _free_name(config: Config, settings: SourceSettings) -> str:

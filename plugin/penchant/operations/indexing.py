@@ -14,10 +14,11 @@ from pathlib import Path
 from penchant.home import Home
 from penchant.operations.workers import Workers
 from penchant.store.store import Counter
+from penchant_filters.search.engine import Batch
+from penchant_filters.search.fields import Entry, entry_of
 from penchant_filters.search.index import SEGMENT_CHARACTERS, SEGMENT_DOCUMENTS
-from penchant_filters.search.segments import Segment, write_segment
 from penchant_profiles.sources.base import Role
-from penchant_profiles.text.analyser import Vector, index_terms, vector_of
+from penchant_profiles.text.analyser import Vector, vector_of
 
 FEW = 300
 """Up to this many documents are analysed at once, in the calling thread."""
@@ -49,6 +50,14 @@ class Indexer:
             self._home.vectors.remove(keys)
             self._home.index.remove(keys)
 
+    def start_again(self) -> None:
+        """Empties the index. Searches wait until it has caught up."""
+        with self._bulk:
+            store = self._home.store
+            store.set(Counter.REBUILDING, bool(store.documents.last_key()))
+            self._home.index.reset()
+            store.advance(Counter.REVISION)
+
     def prune(self) -> tuple[set[int], set[int]]:
         """Drops what the store has not, and tells what lacks a vector and what is not indexed."""
         home = self._home
@@ -72,6 +81,8 @@ class Indexer:
             self._home.store.set(Counter.UNINDEXED, left := len(keys))
             for done in self._run(batches, unanalysed, unindexed):
                 self._home.store.set(Counter.UNINDEXED, left := left - done)
+            if not left:
+                self._home.store.set(Counter.REBUILDING, 0)
             return left
 
     def tidy(self, *, purge: bool) -> None:
@@ -118,33 +129,32 @@ class Indexer:
             return
         with self._home.staging() as staging:
             if len(keys) <= FEW:
-                segment = analyse(self._home, keys, fresh, searchable, staging)
+                batch = analyse(self._home, keys, fresh, searchable, staging)
             else:
-                segment = self._workers.call(_analyse_many, keys, fresh, searchable, staging)
-            if segment.doc_count():
-                self._home.index.add(segment, staging)
+                batch = self._workers.call(_analyse_many, keys, fresh, searchable, staging)
+            self._home.index.commit(batch)
 
 
 def analyse(
     home: Home, keys: list[int], fresh: set[int], searchable: set[int], staging: Path
-) -> Segment:
-    """Stores a vector for each fresh key, and stages a segment of the searchable ones."""
+) -> Batch:
+    """Stores a vector for each fresh key, and adds the searchable ones to the index."""
     vectors: dict[int, Vector] = {}
 
-    def counted() -> Iterator[tuple[int, dict[str, int]]]:
+    def entries() -> Iterator[Entry]:
         for key, document in home.store.documents.read(keys):
             if key in fresh:
                 vectors[key] = vector_of(document)
             if key in searchable:
-                yield key, index_terms(document)
+                yield entry_of(key, document)
 
-    segment = write_segment(staging, counted())
+    batch = home.index.add(entries(), staging)
     home.vectors.add(vectors)
-    return segment
+    return batch
 
 
 def _analyse_many(
     home: Home, keys: list[int], fresh: set[int], searchable: set[int], staging: Path
-) -> Segment:
+) -> Batch:
     gc.disable()  # millions of small objects, no cycles, and the process ends with the batch
     return analyse(home, keys, fresh, searchable, staging)

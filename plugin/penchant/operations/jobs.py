@@ -21,6 +21,7 @@ class Job(StrEnum):
     SYNC = "sync"
     REFRESH = "refresh"  # bring the caches in line with the config, reading no source
     REINDEX = "reindex"
+    CATCH_UP = "catch-up"
     UNDO = "undo"
 
 

@@ -20,7 +20,7 @@ from penchant.operations.triage import note_replies, triage
 from penchant.operations.workers import Workers
 from penchant.store.sources import forget_all_but
 from penchant.store.store import Counter
-from penchant_filters.search.index import DamagedIndexError
+from penchant_filters.search.engine import DamagedIndexError
 from penchant_profiles.errors import PenchantError, StoppedError, TryLaterError, describe
 from penchant_profiles.sources.base import Change, Source
 from penchant_profiles.sources.kinds import open_source, refresh_seconds
@@ -63,7 +63,8 @@ class Keeper:
         if job is Job.SYNC:
             return self._sync(names)
         if job is Job.REINDEX:
-            self.home.index.reset()
+            self.indexer.start_again()
+        if job in (Job.REINDEX, Job.CATCH_UP):
             self.indexer.catch_up()
         self.indexer.prune()
         self.indexer.tidy(purge=True)
@@ -187,8 +188,7 @@ class Keeper:
         try:
             yield
         except DamagedIndexError:
-            self.home.index.reset()
-            self.home.store.advance(Counter.REVISION)
+            self.indexer.start_again()
 
     def _giving_way(self, changes: Iterable[Change]) -> Iterator[Change]:
         patience = 0.0

@@ -3,13 +3,15 @@
 import re
 import time
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 
 from penchant.config.settings import BLEND, LOCAL, ONLINE, Config
 from penchant.home import Home
 from penchant_profiles.document import Part
 from penchant_profiles.errors import PenchantError, describe
 from penchant_profiles.formats.frequencies import read_frequencies
+from penchant_profiles.model.copies import repeats
 from penchant_profiles.model.usage import Usage, blend, estimate, term_id, with_pins
 from penchant_profiles.sources.base import Role, expanded
 from penchant_profiles.sources.kinds import kinds, uses
@@ -23,12 +25,12 @@ from penchant_profiles.text.words import GAP, normalise
 class Writings:
     """One source's documents by key, as a model sees them."""
 
-    documents: list[int]
-    mail: list[int]
-    network: list[int]
+    documents: tuple[int, ...]
+    mail: tuple[int, ...]
+    network: tuple[int, ...]
 
     @property
-    def own(self) -> list[int]:
+    def own(self) -> tuple[int, ...]:
         return self.documents + self.mail
 
 
@@ -43,43 +45,64 @@ def writings_of(home: Home, config: Config) -> dict[str, Writings]:
     stored = home.store.documents
     return {
         name: Writings(
-            sorted(set(stored.with_role(name, Role.OWN)) - _only_read(home, config, name)),
-            stored.own_mail(name, config.me),
-            stored.with_role(name, Role.NETWORK) if config.sources[name].network else [],
+            tuple(sorted(set(stored.with_role(name, Role.OWN)) - _only_read(home, config, name))),
+            tuple(stored.own_mail(name, config.me)),
+            tuple(stored.with_role(name, Role.NETWORK) if config.sources[name].network else ()),
         )
         for name in config.feeding("profile")
     }
 
 
+def counted_once(
+    home: Home, config: Config, writings: Mapping[str, Writings], arm: str
+) -> dict[str, Writings]:
+    """The writings that a model is made from, with each paper left in one source only."""
+    members = [
+        name
+        for name in writings
+        if name == arm or (is_member(config, name, arm) and config.sources[name].weight)
+    ]
+    members.sort(key=lambda name: -config.sources[name].weight)
+    listings = [one for name in members for one in home.store.documents.listings(name)]
+    repeated = {(one.source, one.key) for one in repeats(listings)}
+    return {
+        name: replace(
+            written, documents=tuple(k for k in written.documents if (name, k) not in repeated)
+        )
+        for name, written in writings.items()
+        if name in members
+    }
+
+
 def estimate_usages(home: Home, config: Config, writings: Mapping[str, Writings]) -> Usages:
     names = _own_names(home, config, writings.values())
-    sources, languages = {}, {FALLBACK}
-    for name, written in writings.items():
+    languages = {FALLBACK}
+
+    @cache
+    def usage_of(written: Writings) -> Usage:
         own = vectors_for(home, written.own)
         spoken = {language for vector in own.values() for language in vector.languages}
-        usage = estimate(
+        languages.update(spoken)
+        return estimate(
             own,
             mail=set(written.mail),
-            written=home.store.documents.times(own, time.time()),
+            written=home.store.documents.dates(own, time.time()),
             network=list(vectors_for(home, written.network).values()),
             banned=_readings([*config.profile.ban, *names], spoken),
         )
-        if len(usage.ids):
-            sources[name] = usage
-            languages |= spoken
 
-    def mixed(members: Iterable[str]) -> Usage:
-        return blend([(sources[name], config.sources[name].weight) for name in members])
+    def mixed(arm: str) -> Usage:
+        parts = counted_once(home, config, writings, arm).items()
+        return blend([(usage_of(written), config.sources[name].weight) for name, written in parts])
 
+    alone = {name: usage_of(counted_once(home, config, writings, name)[name]) for name in writings}
+    sources = {name: usage for name, usage in alone.items() if len(usage.ids)}
     pins = {words: pin for pin in config.profile.pin for words in pin_readings(pin, languages)}
     # Pins stay out of a source's own model, which would otherwise get the credit for them.
-    arms = {BLEND: with_pins(mixed(sources), pins), **sources}
+    arms = {BLEND: with_pins(mixed(BLEND), pins), **sources}
     online = [name for name in sources if is_member(config, name, ONLINE)]
     if 0 < len(online) < len(sources):
-        arms |= {
-            ONLINE: mixed(online),
-            LOCAL: mixed(name for name in sources if name not in online),
-        }
+        arms |= {ONLINE: mixed(ONLINE), LOCAL: mixed(LOCAL)}
     return Usages(
         {arm: usage for arm, usage in arms.items() if len(usage.ids)},
         frozenset(languages),

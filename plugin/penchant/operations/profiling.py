@@ -1,7 +1,7 @@
 """The term model as a person reads it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,8 +11,8 @@ from penchant.config.settings import BLEND, Config
 from penchant.home import Home
 from penchant.operations.fitting import current_snapshot
 from penchant.operations.modelling import (
+    counted_once,
     estimate_usages,
-    is_member,
     listed_frequencies,
     writings_of,
 )
@@ -59,10 +59,9 @@ def top_terms(home: Home, config: Config, profile: str | None, top: int) -> list
 def paper_terms(home: Home, config: Config, profile: str | None, top: int) -> list[Term]:
     """The paper's model. Several sources are mixed as in the default blend, before equation 1."""
     by_source, shares = {}, {}
-    for name, writings in writings_of(home, config).items():
-        if is_member(config, name, profile or BLEND) and (
-            own := paper.count_unigrams(_texts(home, writings.own))
-        ):
+    counted = counted_once(home, config, writings_of(home, config), profile or BLEND)
+    for name, writings in counted.items():
+        if own := paper.count_unigrams(_texts(home, writings.own)):
             network = paper.count_unigrams(_texts(home, writings.network))
             by_source[name] = paper.user_probabilities(own, network)
             shares[name] = share(own.total(), 1 if profile == name else config.sources[name].weight)
@@ -85,7 +84,7 @@ def _nothing(home: Home, arm: str) -> list[Term]:
     raise no_model(home, arm)
 
 
-def _texts(home: Home, keys: list[int]) -> Iterator[str]:
+def _texts(home: Home, keys: Sequence[int]) -> Iterator[str]:
     for _, document in home.store.documents.read(keys):
         yield from own_words(document)
 

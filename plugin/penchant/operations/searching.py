@@ -1,84 +1,141 @@
 """Personalised search."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
+from typing import TypeVar
 
 import numpy as np
 
-from penchant.caches.snapshot import Snapshot
-from penchant.config.settings import BLEND
 from penchant.home import Home
-from penchant.operations.modelling import vectors_for
+from penchant.operations.places import keys_in
+from penchant.operations.ranking import Ranking, plain_ranking, rank_matches
 from penchant.operations.scoring import require_model
-from penchant_filters.score import Evidence, Reason, Score
-from penchant_filters.search.index import DamagedIndexError, Matches
-from penchant_filters.search.query import Query, parse_query
-from penchant_filters.search.rerank import personal_evidence, rerank
-from penchant_filters.search.snippets import snippet
+from penchant.store.store import Counter
+from penchant_filters.score import Reason, Score
+from penchant_filters.search.engine import DamagedIndexError
+from penchant_filters.search.matching import Matches
+from penchant_filters.search.parsing import Context, parse_query
+from penchant_filters.search.query import Query
+from penchant_filters.search.snippets import Highlighted, highlighted, snippet
 from penchant_profiles.document import Document
-from penchant_profiles.text.analyser import EMPTY_VECTOR
-from penchant_profiles.text.bags import Run, bags_of
 from penchant_profiles.text.terms import Floats, Indices
+
+_T = TypeVar("_T")
+_BATCH = 50
 
 
 @dataclass(frozen=True, slots=True)
 class Hit:
+    rank: int
+    place: int
+    """Among the matches and their ranking."""
     document: Document
     score: Score
-    snippet: str
+    title: Highlighted
+    snippet: Highlighted
     sources: tuple[str, ...]
+    messages: int
+    """How many of its thread's messages match. This is the best of them."""
 
 
-def search(
-    home: Home, text: str, *, profile: str | None = None, plain: bool = False, limit: int = 10
-) -> list[Hit]:
-    """Every match is reranked, unless `plain` is set or there is no profile yet."""
-    query = parse_query(text)
-    matches = _matches(home, query)
-    arm = profile or BLEND
-    snapshot = require_model(home, profile)[0] if profile else home.snapshots.current()
-    if plain or not snapshot or arm not in snapshot.summary.arms:
-        snapshot = None
-    scores = matches.scores
-    if snapshot and len(scores):
-        personal = _personal_scores(home, snapshot, arm, matches.keys)
-        scores = rerank(scores, personal, query.length, home.config.search.personal_weight)
-    # A little extra, since the index can be a moment behind a deletion.
-    best = np.lexsort((matches.keys, -scores))[: limit + 20]
-    places = dict(zip(matches.keys[best].tolist(), best.tolist(), strict=True))
-    documents = dict(islice(home.store.documents.read(places), limit))
-    evidence = _evidence(home, snapshot, arm, list(documents)) if snapshot else None
-    hits = []
-    for row, (key, document) in enumerate(documents.items()):
-        reasons = [Reason("query", " ".join(query.words), float(matches.scores[places[key]]))]
-        if snapshot and evidence:
-            reasons += evidence.reasons(row, document, snapshot.origins)
-        sources = tuple(dict.fromkeys(one.source for one in home.store.documents.locations(key)))
-        score = Score(float(scores[places[key]]), tuple(reasons))
-        hits.append(Hit(document, score, snippet(document.text, query), sources))
-    return hits
+class Results:
+    """Every match of one query, ranked, with a thread as one hit."""
+
+    def __init__(self, home: Home, query: Query, matches: Matches, ranking: Ranking) -> None:
+        self._home = home
+        self.query, self.matches, self.ranking = query, matches, ranking
+        self._scores = ranking.scores
+        self._verdicts: dict[int, bool] = {}
+
+    @property
+    def total(self) -> int | None:
+        """None while it would take reading many documents to tell, as for a common phrase."""
+        unsure = np.flatnonzero(~self.matches.is_sure)
+        if len(unsure) - len(self._verdicts) > 4 * _BATCH:
+            return None
+        threads = self.matches.threads
+        confirmed = [place for place, _ in self._confirmed(unsure)]
+        return len(np.unique(np.concatenate([threads[self.matches.is_sure], threads[confirmed]])))
+
+    def hits(self, limit: int, offset: int = 0) -> list[Hit]:
+        best = islice(self.in_order(), offset, offset + limit)
+        return [self._hit(rank, *one) for rank, one in enumerate(best, offset + 1)]
+
+    def in_order(self) -> Iterator[tuple[int, Document]]:
+        """The place and the document of each hit. Among equals the newest comes first."""
+        matches, shown = self.matches, set[int]()
+        for places in _best_first(self._scores, matches.written, matches.keys):
+            places = places[~np.isin(matches.threads[places], list(shown))]
+            for place, document in self._confirmed(places):
+                if (thread := int(matches.threads[place])) not in shown:
+                    shown.add(thread)
+                    yield place, document
+
+    def _confirmed(self, places: Indices) -> Iterator[tuple[int, Document]]:
+        """Less what has been deleted, since the index can be a moment behind."""
+        by_key = dict(zip(self.matches.keys[places].tolist(), places.tolist(), strict=True))
+        for key, document in self._home.store.documents.read(by_key):
+            if not self.matches.is_sure[place := by_key[key]] and place not in self._verdicts:
+                self._verdicts[place] = self.matches.confirms(place, document)
+            if self._verdicts.get(place, True):
+                yield place, document
+
+    def _hit(self, rank: int, place: int, document: Document) -> Hit:
+        matches = self.matches
+        relevance = Reason("query", " ".join(self.query.words), float(matches.scores[place]))
+        reasons = relevance, *self.ranking.reasons(place, document)
+        locations = self._home.store.documents.locations(int(matches.keys[place]))
+        in_thread = matches.threads == matches.threads[place]
+        confirmed = self._confirmed(np.flatnonzero(in_thread & ~matches.is_sure))
+        return Hit(
+            rank,
+            place,
+            document,
+            Score(float(self._scores[place]), reasons),
+            highlighted(" ".join(document.heading.split()), self.query),
+            snippet(document.text, self.query),
+            tuple(dict.fromkeys(one.source for one in locations)),
+            int((in_thread & matches.is_sure).sum()) + sum(1 for _ in confirmed),
+        )
 
 
-def _matches(home: Home, query: Query) -> Matches:
+def search(home: Home, text: str, *, profile: str | None = None, plain: bool = False) -> Results:
+    """A query of filters alone, such as `from:ann`, lists the newest first."""
+    if profile:
+        require_model(home, profile)
+    query = parse_query(text, Context(home.config.me, partial(keys_in, home)))
+    matches = asking_index(home, lambda: home.index.matches(query))
+    if plain or not query.wanted:
+        return Results(home, query, matches, plain_ranking(matches.scores))
+    return Results(home, query, matches, rank_matches(home, query, matches, profile))
+
+
+def asking_index(home: Home, ask: Callable[[], _T]) -> _T:
+    """A damaged or deleted index is rebuilt first, since half of one would give wrong answers."""
+    job = "catch-up"
     try:
-        return home.index.matches(query)
+        if not home.store.get(Counter.REBUILDING):
+            answer = ask()
+            if not home.store.get(Counter.REBUILDING):
+                return answer
     except DamagedIndexError:
-        from penchant.operations.jobs import Job, request
+        job = "catch-up" if home.store.get(Counter.REBUILDING) else "reindex"
+    from penchant.operations.jobs import Job, request  # filelock is slow to import
 
-        request(home, Job.REINDEX)
-        return home.index.matches(query)
-
-
-def _personal_scores(home: Home, snapshot: Snapshot, arm: str, keys: Indices) -> Floats:
-    scores = snapshot.personal_scores(arm, keys)
-    later = np.flatnonzero(np.isnan(scores))
-    for start in range(0, len(later), 1000):
-        some = later[start : start + 1000]
-        scores[some] = _evidence(home, snapshot, arm, keys[some].tolist()).totals
-    return scores
+    request(home, Job(job))
+    return ask()
 
 
-def _evidence(home: Home, snapshot: Snapshot, arm: str, keys: list[int]) -> Evidence:
-    vectors = vectors_for(home, keys)
-    run = Run.of([vectors.get(key, EMPTY_VECTOR) for key in keys])
-    return personal_evidence(bags_of(run), snapshot.model(arm))
+def _best_first(scores: Floats, written: Indices, keys: Indices) -> Iterator[Indices]:
+    """Places in growing batches, so that a first page does not sort every match."""
+    left, size = np.arange(len(scores)), _BATCH
+    while len(left):
+        bar = np.partition(scores[left], -size)[-size] if len(left) > size else -np.inf
+        is_next = scores[left] >= bar
+        best, left = left[is_next], left[~is_next]
+        best = best[np.lexsort((keys[best], -written[best], -scores[best]))]
+        for start in range(0, len(best), size):
+            yield best[start : start + size]
+        size *= 4

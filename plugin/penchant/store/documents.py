@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from penchant.store.database import Database, listed
 from penchant_profiles.document import Document, Kind, Part, Person, digest
+from penchant_profiles.model.copies import Listing
 from penchant_profiles.sources.base import Role
 
 # Anyone can put the user's address in From. On a server, mail is theirs only if it lies in Sent.
@@ -90,6 +91,12 @@ class Documents:
         )
         return dict(rows.fetchall())
 
+    def dates(self, keys: Iterable[int], now: float) -> dict[int, float]:
+        """When each was written, where that is known and not in the future."""
+        select = """SELECT key, written FROM documents
+            WHERE key IN (SELECT value FROM json_each(?)) AND written <= ?"""
+        return dict(self._db.execute(select, listed(keys), now).fetchall())
+
     def mail_named(self, message_id: str) -> list[int]:
         return self._db.column("SELECT key FROM documents WHERE message = ?", digest(message_id))
 
@@ -104,6 +111,16 @@ class Documents:
         return self._db.column(
             f"SELECT key FROM locations WHERE {_IN_SOURCES} AND role != 'network'",
             sources=listed(sources),
+        )
+
+    def lying_in(self, source: str, pattern: str) -> list[int]:
+        """The keys in the containers that match, given a slash at either end."""
+        return self._db.column(
+            """SELECT key FROM locations WHERE source = :source AND container IN (
+                SELECT container FROM containers
+                WHERE source = :source AND '/' || container || '/' GLOB :pattern)""",
+            source=source,
+            pattern=pattern,
         )
 
     def with_role(self, source: str, role: Role) -> list[int]:
@@ -148,6 +165,17 @@ class Documents:
             listed(keys),
         ):
             yield from _people(people)
+
+    def listings(self, source: str) -> list[Listing]:
+        """The user's own papers, and what else of a profile may be one."""
+        rows = self._db.execute(
+            """SELECT key, title, size, written, kind = 'paper'
+            FROM documents CROSS JOIN contents USING (key)
+            WHERE key IN (SELECT key FROM locations WHERE source = ? AND role = 'own')
+            AND kind IN ('paper', 'profile') ORDER BY key""",
+            source,
+        )
+        return [Listing(source, *row) for row in rows]
 
     def delete_unplaced(self) -> list[int]:
         """Deletes what lies nowhere any more. Scores and outcomes stay, but no word of it."""

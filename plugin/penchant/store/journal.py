@@ -1,5 +1,6 @@
 """Every mark, written down before it is set."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -42,6 +43,11 @@ class Journal:
     def count_since(self, moment: float) -> int:
         select = "SELECT count(*) FROM marks WHERE time > ? AND state != ?"
         return int(self._db.value(select, moment, MarkState.DROPPED))
+
+    def count_standing(self, sources: Collection[str]) -> int:
+        select = """SELECT count(*) FROM marks JOIN arrivals USING (item)
+            WHERE state = ? AND source IN (SELECT value FROM json_each(?))"""
+        return int(self._db.value(select, MarkState.SET, listed(sources)))
 
     def begin(self, item: int, place: str, *, has_keyword: bool) -> None:
         self._db.write(

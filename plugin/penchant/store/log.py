@@ -1,9 +1,9 @@
 """The outcome log: each new message's scores at arrival, and what the user then did."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.json import decode
 
@@ -188,6 +188,33 @@ class Log:
             )
             for arrived, scores, flagged, outcomes in rows
         ]
+
+    def rows(self) -> Iterator[tuple[Any, ...]]:
+        """Each score with its arrival, and last the times of that message's outcomes."""
+        for *cells, outcomes in self._db.execute(
+            """SELECT item, source, arrived, arm, model, score, action, probability,
+                (SELECT json_group_object(outcome, time) FROM outcomes WHERE item = a.item)
+            FROM arrivals a JOIN scores USING (item) ORDER BY item, arm"""
+        ):
+            yield *cells, json.loads(outcomes)
+
+    def names(self) -> set[str]:
+        """Of the sources that mail came to, and of the models that scored it."""
+        return set(self._db.column("SELECT source FROM arrivals UNION SELECT arm FROM scores"))
+
+    def forget(self, names: Collection[str]) -> None:
+        """Deletes the mail that came to these sources, and the scores by their models."""
+        named = "IN (SELECT value FROM json_each(:names))"
+        arrived = f"item IN (SELECT item FROM arrivals WHERE source {named})"
+        with self._db.transaction():
+            for rows in (
+                f"scores WHERE arm {named} OR {arrived}",
+                f"outcomes WHERE {arrived}",
+                f"marks WHERE {arrived}",
+                f"arrivals WHERE source {named}",
+                "feedback WHERE identity NOT IN (SELECT identity FROM documents)",
+            ):
+                self._db.execute(f"DELETE FROM {rows}", names=listed(names))
 
     def counts(self) -> dict[str, int]:
         select = (

@@ -150,4 +150,12 @@ def forget_all_but(database: Database, names: Collection[str]) -> bool:
     others = set(database.column("SELECT name FROM sources")) - set(names)
     for name in others:
         SourceRecord(database, name).forget()
+        # Other mail's logged reasons may quote its terms.
+        database.write(
+            """UPDATE arrivals SET reasons = (
+                SELECT json_group_array(json(reason.value)) FROM json_each(reasons) AS reason
+                WHERE ? NOT IN (SELECT value FROM json_each(reason.value, '$.sources')))
+            WHERE reasons NOT NULL""",
+            name,
+        )
     return bool(others)

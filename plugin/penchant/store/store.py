@@ -23,6 +23,7 @@ class Counter(StrEnum):
     MODEL = "model"  # the last model's number
     PAUSED = "paused"
     UNINDEXED = "unindexed"
+    REBUILDING = "rebuilding"  # the index was lost, and is not yet whole again
 
 
 class Store:

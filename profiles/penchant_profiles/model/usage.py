@@ -145,7 +145,8 @@ def _merged(parts: Sequence[Usage]) -> Usage:
 
 
 def _freshness(keys: Collection[int], written: Mapping[int, float]) -> Floats:
-    """Old interests fade. Ages count from the source's newest, so an old archive still works."""
+    """Old interests fade. Ages count from the source's newest, so an old archive still works.
+    What has no date is as fresh as that."""
     newest = max(written.values(), default=0)
     ages = np.array([newest - written.get(key, newest) for key in keys])
     freshness: Floats = np.maximum(0.5 ** (ages / _HALF_LIFE_SECONDS), _LEAST_FRESHNESS)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from penchant_profiles.document import Document, Kind, Part
+from penchant_profiles.document import Document, Kind
 from penchant_profiles.text.authored import authored
 from penchant_profiles.text.languages import LANGUAGES, passages
 from penchant_profiles.text.terms import Mask, WordIds, find, occurrences
@@ -22,7 +22,7 @@ from penchant_profiles.text.words import GAP, LINK, PUNCTUATION, Word, normalise
 TITLE_BOOST = 4
 """In the index, a word of the title counts as often as this."""
 
-_REVISION = 1  # raise it when any text comes out differently: the caches are then rebuilt
+_REVISION = 2  # raise it when any text comes out differently: the caches are then rebuilt
 _SUBJECT_TAGS = re.compile(r"^(?:\s*(?:(?:re|fwd?|aw|wg|antw|sv)\s?:|\[[^\]]{1,40}\]))+", re.I)
 _SHORT_TEXT = 20_000
 _GAP = struct.pack("<I", GAP)
@@ -133,20 +133,23 @@ def readings(phrase: str, languages: Iterable[str]) -> set[tuple[int, ...]]:
     return found
 
 
-def index_terms(document: Document) -> Counter[str]:
-    """How often each `language:stem` occurs. Quotes and senders are searchable too."""
+def index_terms(document: Document) -> tuple[Counter[str], set[str]]:
+    """How often each `language:stem` occurs, and those of the title. Quotes and people count."""
     counts: Counter[str] = Counter()
-    people = [f"{one.name} {one.address}" for one in document.people if one.part is not Part.CC]
+    in_title: set[str] = set()
+    people = [f"{one.name} {one.address}" for one in document.people]
     title = f"{document.title} {document.file_name}"
     for is_title, language, chunks in _passages(title, "\n".join([document.text, *people])):
         memo = _MEMOS[language]
         found = chunks * TITLE_BOOST if is_title else chunks
         counts.update(chain.from_iterable([memo[chunk].index_terms for chunk in found]))
-    return counts
+        if is_title:
+            in_title.update(counts)
+    return counts, in_title
 
 
-def chunk_terms(chunk: str, language: str) -> tuple[str, ...]:
-    return _MEMOS[language][chunk].index_terms
+def chunk_words(chunk: str, language: str) -> tuple[Word, ...]:
+    return _MEMOS[language][chunk].words
 
 
 def _is_kept(words: WordIds) -> Mask:

@@ -1,11 +1,13 @@
 """An IMAP account's mail. A container is a folder, and an item is `UIDVALIDITY/UID`."""
 
 import json
+import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
 from itertools import chain
+from pathlib import Path
 
 from penchant_profiles.document import digest
 from penchant_profiles.errors import UnreadableError, describe
@@ -55,6 +57,11 @@ class ImapSource(Source):
     def __init__(self, settings: SourceSettings) -> None:
         super().__init__(settings)
         self.account = Account(settings)
+
+    @classmethod
+    def recognises(cls, target: str) -> bool:
+        is_address = re.fullmatch(r"[^@/:\s]+@[^@/:\s]+", target) and not Path(target).exists()
+        return bool(is_address) or target.lower().startswith(("imap://", "imaps://"))
 
     @classmethod
     def resolve(cls, target: str) -> str:

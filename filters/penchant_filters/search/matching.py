@@ -1,0 +1,180 @@
+"""Which documents meet a query, and how well: Boolean logic and BM25 over an engine's postings.
+
+The index holds no positions, which keeps it small and quick to write. A phrase is therefore only
+*possible* in a document that has its words, and is checked against the text of those that reach
+a page of results.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from penchant_filters.search.fields import openings, terms_of
+from penchant_filters.search.query import (
+    AllOf,
+    Among,
+    AnyOf,
+    Condition,
+    Field,
+    Leaf,
+    Not,
+    Period,
+    Phrase,
+    Prefix,
+    Query,
+    Word,
+)
+from penchant_filters.search.verifying import is_written_in
+from penchant_profiles.document import Document
+from penchant_profiles.text.terms import Floats, Indices, Mask
+from penchant_profiles.text.words import fold
+
+_K1, _B = 1.2, 0.75
+_SHORTEST_STEM = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Columns:
+    """One row for each document, deleted ones included; see `Entry`."""
+
+    keys: Indices
+    lengths: Indices
+    written: Indices
+    threads: Indices
+    is_live: Mask
+
+
+class Postings(Protocol):
+    @property
+    def columns(self) -> Columns: ...
+
+    def counts(self, terms: Iterable[str]) -> Floats:
+        """How often each live row has any of the terms."""
+
+    def terms(self, openings: Iterable[str]) -> set[str]: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Matches:
+    """One place for each document that may match."""
+
+    keys: Indices
+    scores: Floats
+    written: Indices
+    threads: Indices
+    is_sure: Mask
+    confirms: Callable[[int, Document], bool]
+    """Whether the document at a place that is not sure does match."""
+
+
+class _Bounds(NamedTuple):
+    sure: Mask
+    possible: Mask
+
+
+def find_matches(query: Query, postings: Postings) -> Matches:
+    columns, evaluation = postings.columns, _Evaluation(postings)
+    sure, possible = evaluation.bounds(query.condition)
+    rows = np.flatnonzero(possible & columns.is_live)
+    total = int(columns.is_live.sum())
+    usual_length = max(columns.lengths[columns.is_live].sum() / max(total, 1), 1)
+    damping = _K1 * (1 - _B + _B * columns.lengths[rows] / usual_length)
+    scores = np.zeros(len(rows))
+    for wanted in query.wanted:
+        counts = evaluation.counts(type(wanted)(wanted.text, Field.TEXT))
+        holders, counts = np.count_nonzero(counts), counts[rows]
+        rarity = np.log1p((total - holders + 0.5) / (holders + 0.5))
+        scores += rarity * counts * (_K1 + 1) / (counts + damping)
+    return Matches(
+        columns.keys[rows],
+        scores,
+        columns.written[rows],
+        columns.threads[rows],
+        sure[rows],
+        lambda place, document: evaluation.holds(query.condition, int(rows[place]), document),
+    )
+
+
+def thread_roots(messages: Indices, threads: Indices) -> Indices:
+    """Some mail names only its parent, so a thread is followed up as far as it is stored."""
+    order = np.argsort(messages)
+    known, roots = messages[order], threads.copy()
+    rows = np.flatnonzero(roots != messages)
+    for _ in range(20):  # each round doubles the reach; forged headers can form a ring
+        above = order[np.searchsorted(known, roots[rows]).clip(max=len(known) - 1)]
+        goes_on = (messages[above] == roots[rows]) & (roots[above] != roots[rows])
+        rows = rows[goes_on]
+        roots[rows] = roots[above[goes_on]]
+    return roots
+
+
+class _Evaluation:
+    def __init__(self, postings: Postings) -> None:
+        self._postings = postings
+        self._columns = postings.columns
+        self._leaves: dict[int, _Bounds] = {}
+        self._counts: dict[Word | Prefix, Floats] = {}
+
+    def bounds(self, condition: Condition) -> _Bounds:
+        match condition:
+            case Not(part):
+                sure, possible = self.bounds(part)
+                return _Bounds(~possible, ~sure)
+            case AllOf(parts) | AnyOf(parts):
+                is_all = isinstance(condition, AllOf)
+                both = np.full((2, len(self._columns.keys)), is_all)
+                for part in parts:
+                    (np.logical_and if is_all else np.logical_or)(both, self.bounds(part), out=both)
+                return _Bounds(both[0], both[1])
+        self._leaves[id(condition)] = self._of_leaf(condition)
+        return self._leaves[id(condition)]
+
+    def holds(self, condition: Condition, row: int, document: Document) -> bool:
+        match condition:
+            case Not(part):
+                return not self.holds(part, row, document)
+            case AllOf(parts):
+                return all(self.holds(part, row, document) for part in parts)
+            case AnyOf(parts):
+                return any(self.holds(part, row, document) for part in parts)
+        sure, possible = self._leaves[id(condition)]
+        if isinstance(condition, Phrase | Prefix) and possible[row] and not sure[row]:
+            return is_written_in(document, condition)
+        return bool(sure[row])
+
+    def counts(self, word: Word | Prefix) -> Floats:
+        if word not in self._counts:
+            if isinstance(word, Word):
+                self._counts[word] = self._postings.counts(terms_of(word))
+            else:
+                self._of_prefix(word)
+        return self._counts[word]
+
+    def _of_leaf(self, leaf: Leaf) -> _Bounds:
+        match leaf:
+            case Prefix():
+                return self._of_prefix(leaf)
+            case Phrase(words):
+                possible = np.all([self.counts(word) > 0 for word in words], axis=0)
+                return _Bounds(possible & (len(words) == 1), possible)
+            case Word():
+                found = self.counts(leaf) > 0
+            case Period(start, end):
+                written = self._columns.written
+                found = (written != 0) & (start <= written) & (written < end)
+            case Among(keys):
+                found = np.isin(self._columns.keys, np.fromiter(keys, np.int64))
+        return _Bounds(found, found)
+
+    def _of_prefix(self, prefix: Prefix) -> _Bounds:
+        """The index holds stems, so "universit*" may be in any document that has "univers"."""
+        typed, starts = fold(prefix.text), openings(prefix.field)
+        longer = self._postings.terms(start + typed for start in starts)
+        stems = (typed[:end] for end in range(_SHORTEST_STEM, len(typed)))
+        shorter = {start + one for one in stems for start in starts}
+        shorter |= terms_of(Word(prefix.text, prefix.field))
+        counts = self._postings.counts(longer)
+        self._counts[prefix] = counts + self._postings.counts(shorter - longer)
+        return _Bounds(counts > 0, self._counts[prefix] > 0)

@@ -1,0 +1,53 @@
+"""Takes sources away, with what came from them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from penchant.config.editing import editing
+from penchant.config.settings import RESERVED, nearest
+from penchant.home import Home
+from penchant.operations.jobs import Job, request
+from penchant_profiles.errors import PenchantError
+
+
+def remove_sources(home: Home, names: Sequence[str]) -> None:
+    """Deletes all that came from them, but for scores and outcomes."""
+    removed = [home.config.source(name) for name in names]
+    with editing(home.paths.config) as document:
+        for name in names:
+            sources: Any = document["sources"]
+            del sources[name]
+    for settings in removed:
+        if settings.kind == "imap":
+            _forget_login(settings.target)
+    request(home, Job.REFRESH)
+    home.reload()
+
+
+def forget(home: Home, names: Sequence[str], *, whole_log: bool = False) -> None:
+    remove_sources(home, [name for name in names if name in home.config.sources])
+    home.store.log.forget([*names, *RESERVED] if whole_log else names)
+    request(home, Job.REFRESH)
+
+
+def remembered(home: Home, names: Sequence[str]) -> list[str]:
+    """The names, checked; or if there are none, every source of which anything is kept."""
+    known = dict.fromkeys([*home.config.sources, *sorted(home.store.log.names() - {*RESERVED})])
+    for name in names:
+        if name not in known:
+            raise PenchantError(f"nothing is kept of a source {name!r}{nearest(name, known)}")
+    return list(dict.fromkeys(names) or known)
+
+
+def standing_flags(home: Home, names: Sequence[str]) -> int:
+    return home.store.journal.count_standing(names)
+
+
+def _forget_login(target: str) -> None:
+    from penchant_profiles.sources.imap.grants import forget_grant
+    from penchant_profiles.sources.imap.hold import Hold
+    from penchant_profiles.sources.secrets import forget_secret
+
+    forget_secret(target)
+    forget_grant(target)
+    Hold(target).clear()

@@ -1,0 +1,81 @@
+"""From what a user types to a source: kinds, names, and kinds from other packages."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.loopback import replaying
+from tests.samples import write
+from tests.sources.test_openalex import work
+
+DOCS = Path(__file__).parents[2] / "docs"
+NAMESAKES = [
+    {"id": "https://openalex.org/A1", "display_name": "Ann Lee", "works_count": 3},
+    {
+        "id": "https://openalex.org/A2",
+        "display_name": "Ann Lee",
+        "last_known_institutions": [{"display_name": "Volcano \x1b[2J Institute"}],
+        "topics": None,
+    },
+]
+
+
+@pytest.fixture
+def openalex():
+    def reply(request):
+        if request.path == "/authors":
+            return 200, {"results": NAMESAKES if request.query["search"] == "Ann Lee" else []}
+        if request.path == "/works":
+            return 200, {"results": [work(1, "Firn", ["A1"])]}
+        return 200, {"id": request.path}
+
+    with replaying(reply) as server:
+        server.option = "--base-url", server.url
+        yield server
+
+
+def test_namesakes_are_shown_and_none_is_taken_unasked(penchant, openalex):
+    said = penchant("source", "add", "openalex", "Ann Lee", *openalex.option, status=1).stderr
+    assert "3 works" in said and "Volcano" in said and "\x1b[2J" not in said
+    assert (
+        "nobody" in penchant("source", "add", "openalex", "Zo", *openalex.option, status=1).stderr
+    )
+    assert penchant.json("source", "list") == []
+
+
+def test_on_a_terminal_the_user_picks(penchant, openalex, monkeypatch):
+    monkeypatch.setattr("click.testing._NamedTextIOWrapper.isatty", lambda _: True, raising=False)
+    said = penchant("source", "add", "openalex", "Ann Lee", *openalex.option, input="3\n2, 1\n")
+    assert "not among 1 to 2" in said.output
+    assert penchant.json("source", "list")[0]["target"] == "A2,A1"
+
+
+def test_the_source_in_the_manual_works_and_a_broken_one_fails_alone(penchant, tmp_path):
+    page = (DOCS / "sources" / "your-own.md").read_text()
+    code, entry = re.findall(r"```(?:python|toml)\n(.*?)```", page, re.S)
+    points = "[penchant.sources]\n" + entry.splitlines()[1].replace('"', "") + "\nbad = absent:KIND"
+    package = {
+        "penchant_lobsters.py": code,
+        "lobsters-1.dist-info/METADATA": "Name: lobsters\nVersion: 1\n",
+        "lobsters-1.dist-info/entry_points.txt": points,
+    }
+    paths = [str(write(tmp_path / "site", package)), os.environ.get("PYTHONPATH", "")]
+
+    def run(*arguments):
+        command = [sys.executable, "-m", "penchant", *arguments]
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
+        return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+    stories = [{"short_id": "a", "title": "Firn", "description_plain": "moraine"}]
+    with replaying(lambda request: request.path == "/~ann/stories.json" and (200, stories)) as site:
+        assert run("source", "add", "lobsters", "ann", "--base-url", site.url).returncode == 0
+        with penchant.config.open("a") as config:
+            config.write('[sources.other]\nkind = "bad"\ntarget = "x"\n')
+        synced = run("sync")
+    assert "lobsters: 1 added" in synced.stdout
+    assert "other failed: absent:KIND cannot be loaded" in synced.stderr
+    assert "moraine" in run("profile").stdout
