@@ -24,6 +24,7 @@ from penchant_filters.search.query import (
     Phrase,
     Prefix,
     Query,
+    Term,
     Word,
 )
 from penchant_filters.search.verifying import is_written_in
@@ -161,6 +162,8 @@ class _Evaluation:
                 return _Bounds(possible & (len(words) == 1), possible)
             case Word():
                 found = self.counts(leaf) > 0
+            case Term(text):
+                found = self._postings.counts([text]) > 0
             case Period(start, end):
                 written = self._columns.written
                 found = (written != 0) & (start <= written) & (written < end)

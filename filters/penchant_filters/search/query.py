@@ -42,6 +42,13 @@ class Phrase:
 
 
 @dataclass(frozen=True, slots=True)
+class Term:
+    """As the index holds it."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class Period:
     start: float
     end: float
@@ -67,7 +74,7 @@ class Not:
     part: Condition
 
 
-Leaf: TypeAlias = Word | Prefix | Phrase | Period | Among
+Leaf: TypeAlias = Word | Prefix | Phrase | Term | Period | Among
 Condition: TypeAlias = Leaf | AllOf | AnyOf | Not
 NOTHING = AnyOf(())
 

@@ -75,13 +75,15 @@ def scored_row(document: Document, score: "Score") -> dict[str, Any]:
     }
 
 
-def print_scored(document: Document, score: "Score", snippet: str = "") -> None:
+def print_scored(document: Document, score: "Score") -> None:
     indent = " " * 8
     say(f"{score.value:6.2f}  ", nl=False, fg="cyan")
     say(" ".join(document.heading.split()) or "(no subject)", bold=True)
-    say(indent + _byline(document), dim=True)
-    if snippet:
-        say(indent + snippet)
+    say(indent + byline(document), dim=True)
+    print_reasons(score, indent)
+
+
+def print_reasons(score: "Score", indent: str) -> None:
     by_source: dict[str, list[str]] = {}
     for reason in score.reasons:
         if reason.kind == "profile":
@@ -115,14 +117,14 @@ def ago(moment: float | None) -> str:
     return "just now"
 
 
-def _byline(document: Document) -> str:
+def byline(document: Document) -> str:
     who = (
         document.id
         if document.kind is Kind.FILE
         else document.author.name or document.author.address
     )
-    pattern = "%Y" if document.kind is Kind.PAPER else "%Y-%m-%d"
-    when = time.strftime(pattern, time.gmtime(document.written)) if document.written else ""
+    pattern, clock = ("%Y", time.gmtime) if document.kind is Kind.PAPER else ("%F", time.localtime)
+    when = time.strftime(pattern, clock(document.written)) if document.written else ""
     return " · ".join(filter(None, [document.kind, " ".join(who.split()), when]))
 
 

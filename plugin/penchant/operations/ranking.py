@@ -65,6 +65,12 @@ def rank_documents(
     return _ranking(home, snapshot, arm, query, relevance, personal)
 
 
+def note_click(
+    home: Home, query: Query, matches: Matches, ranking: Ranking, opened: int, passed: Sequence[int]
+) -> None:
+    """Nothing learns from clicks yet."""
+
+
 def _model(home: Home, profile: str | None) -> tuple[Snapshot | None, str]:
     arm = profile or BLEND
     snapshot = require_model(home, profile)[0] if profile else home.snapshots.current()

@@ -1,6 +1,6 @@
 """Personalised search."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -10,7 +10,7 @@ import numpy as np
 
 from penchant.home import Home
 from penchant.operations.places import keys_in
-from penchant.operations.ranking import Ranking, plain_ranking, rank_matches
+from penchant.operations.ranking import Ranking, note_click, plain_ranking, rank_matches
 from penchant.operations.scoring import require_model
 from penchant.store.store import Counter
 from penchant_filters.score import Reason, Score
@@ -24,6 +24,7 @@ from penchant_profiles.text.terms import Floats, Indices
 
 _T = TypeVar("_T")
 _BATCH = 50
+_PAGE = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +34,8 @@ class Hit:
     """Among the matches and their ranking."""
     document: Document
     score: Score
+    signals: dict[str, float]
+    """What adds up to the score."""
     title: Highlighted
     snippet: Highlighted
     sources: tuple[str, ...]
@@ -62,6 +65,28 @@ class Results:
     def hits(self, limit: int, offset: int = 0) -> list[Hit]:
         best = islice(self.in_order(), offset, offset + limit)
         return [self._hit(rank, *one) for rank, one in enumerate(best, offset + 1)]
+
+    def plain_ranks(self, hits: Sequence[Hit]) -> dict[int, int]:
+        """By each hit's rank, the one that its thread has without personalisation."""
+        matches = self.matches
+        order = np.lexsort((matches.keys, -matches.written, -matches.scores))
+        wanted = {int(matches.threads[hit.place]): hit.rank for hit in hits}
+        ranks: dict[int, int] = {}
+        passed: set[int] = set()
+        for place, thread in zip(order.tolist(), matches.threads[order].tolist(), strict=True):
+            if len(ranks) == len(wanted):
+                break
+            if matches.is_sure[place] or any(self._confirmed(np.array([place]))):
+                passed.add(thread)
+                if thread in wanted:
+                    ranks.setdefault(wanted[thread], len(passed))
+        return ranks
+
+    def note_opened(self, hit: Hit) -> None:
+        """Later searches learn that it was preferred to the hits around it."""
+        around = islice(self.in_order(), max(hit.rank - _PAGE, 0), max(hit.rank, _PAGE))
+        passed = [place for place, _ in around if place != hit.place]
+        note_click(self._home, self.query, self.matches, self.ranking, hit.place, passed)
 
     def in_order(self) -> Iterator[tuple[int, Document]]:
         """The place and the document of each hit. Among equals the newest comes first."""
@@ -94,6 +119,7 @@ class Results:
             place,
             document,
             Score(float(self._scores[place]), reasons),
+            {name: float(part[place]) for name, part in self.ranking.parts.items()},
             highlighted(" ".join(document.heading.split()), self.query),
             snippet(document.text, self.query),
             tuple(dict.fromkeys(one.source for one in locations)),
