@@ -8,10 +8,12 @@ from hypothesis import strategies as st
 from whoosh import index as whoosh_index
 from whoosh.query import And, Term
 
-from penchant_filters.search.index import Index
-from penchant_filters.search.query import Query, parse_query
-from penchant_filters.search.segments import write_segment
+from penchant_filters.search.fields import entry_of
+from penchant_filters.search.index import WhooshEngine
+from penchant_filters.search.parsing import parse_query
 from penchant_filters.search.snippets import snippet
+from penchant_profiles.document import Document, Kind
+from tests.conftest import eventually
 from tests.samples import GLACIERS, mail, write
 
 
@@ -74,8 +76,55 @@ def test_words_are_found_whatever_their_case_accents_ending_or_script(penchant, 
 def test_a_snippet_shows_the_words_together():
     text = "Ice alone. " + "Filler words go here. " * 50 + "The ice sheets melted. " + "More. " * 50
     shown = snippet(text, parse_query("melting ice"))
-    assert "The ice sheets melted." in shown
-    assert shown[0] == shown[-1] == "…"
+    assert "The ice sheets melted." in shown.text
+    assert shown.text[0] == shown.text[-1] == "…"
+    assert [shown.text[start:end] for start, end in shown.spans] == ["ice", "melted"]
+
+
+def test_explain_tells_what_moved_and_the_signals_add_up(penchant, library):
+    hit = penchant.json("search", "core", "--explain")[0]
+    assert (hit["rank"], hit["plain_rank"]) == (1, 150)
+    assert sum(hit["signals"].values()) == pytest.approx(hit["score"])
+    assert "up from 150" in penchant("search", "core", "--explain").stdout
+
+
+def test_pages_follow_on_from_each_other(penchant, library):
+    pages = [penchant.found("core", "--limit", 60, "--page", page) for page in (1, 2, 3, 4)]
+    assert [title for page in pages for title in page] == penchant.found("core", "--limit", 999)
+    assert "11 to 20 of 150. --page 3" in penchant("search", "core", "--page", 2).stderr
+    assert "no page 99" in penchant("search", "core", "--page", 99).stderr
+
+
+def test_a_thread_is_one_hit_even_if_its_mail_names_only_parents(penchant, tmp_path):
+    files = {"other.eml": mail("Serac", "firn")}
+    for number in range(4):
+        parent = {"In_Reply_To": f"<{number - 1}@x>"} if number else {}
+        text = "firn " * (1 + (number == 2)) + f"reply{number}"
+        files[f"{number}.eml"] = mail("Plan", text, message_id=f"<{number}@x>", **parent)
+    penchant.add("mail", write(tmp_path / "box", files))
+    hits = penchant.json("search", "firn")
+    assert [(hit["id"], hit["messages"]) for hit in hits if hit["title"] == "Plan"] == [
+        ("<2@x>", 4)
+    ]
+    assert len(hits) == 2
+    assert penchant.json("search", '"firn reply3"')[0]["messages"] == 1
+
+
+def test_opening_a_file_starts_its_program_and_mail_is_shown_as_text(
+    penchant, tmp_path, monkeypatch
+):
+    opener = write(tmp_path, {"bin/xdg-open": '#!/bin/sh\necho "$@" > "$0.said"'}) / "bin/xdg-open"
+    opener.chmod(0o700)
+    monkeypatch.setenv("PATH", str(opener.parent), prepend=":")
+    monkeypatch.setenv("DISPLAY", ":0")
+    files = {"a $(b).txt": "firn", "c.eml": mail("Minutes", "serac \x1b[2J")}
+    penchant.add("folder", write(tmp_path / "notes", files))
+    penchant("search", "firn", "--open", 1)
+    said = opener.with_suffix(".said")
+    eventually(lambda: said.exists() and said.read_text() == f"{tmp_path}/notes/a $(b).txt\n")
+    shown = penchant("search", "serac", "--open", 1).stdout
+    assert "serac" in shown and "\x1b" not in shown
+    assert "no hit 2" in penchant("search", "serac", "--open", 2, status=1).stderr
 
 
 @pytest.mark.parametrize("pattern", ["*.toc", "*.seg", "vectors.db", "arrays.bin", "summary.json"])
@@ -91,6 +140,23 @@ def test_a_search_rebuilds_deleted_caches(penchant, library):
     before = penchant.json("search", "core")
     shutil.rmtree(penchant.folder / "cache")
     assert penchant.json("search", "core") == before
+
+
+def test_searches_stay_right_while_the_daemon_writes_and_rebuilds(penchant, library, tmp_path):
+    def ids(query):
+        return {hit["id"] for hit in penchant.json("search", query, "--plain", "--limit", 999)}
+
+    before = ids("core")
+    with penchant.daemon():
+        for number in range(12):
+            write(tmp_path / "library", {f"new{number}.txt": f"moraine{number}x tarn"})
+            if number == 4:
+                shutil.rmtree(next(penchant.folder.rglob("index")))
+            if number == 8:
+                max(penchant.folder.rglob("*.seg"), key=lambda one: one.stat().st_size).unlink()
+            eventually(lambda n=number: ids("core") != before or ids(f"moraine{n}x"))
+            assert ids("core") == before
+        assert len(ids("tarn")) == 12
 
 
 def test_bulk_indexing_and_many_small_updates_keep_few_segments(penchant, tmp_path):
@@ -111,19 +177,22 @@ keys = st.sets(st.integers(1, 12), min_size=1)
 def test_the_index_agrees_with_a_set_and_with_whooshs_own_searcher(steps):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        index, expected = Index(folder / "index"), set()
+        index, expected = WhooshEngine(folder / "index"), set()
         index.reset()
         for is_addition, some in steps:
             if is_addition:
-                counts = [(key, {"all": key, f"mod{key % 2}": 1}) for key in sorted(some)]
-                index.add(write_segment(folder, counts), folder)
+                notes = {key: f"firn {'serac' * (key % 2)}" for key in sorted(some)}
+                entries = [entry_of(k, Document(Kind.FILE, "", "", t)) for k, t in notes.items()]
+                index.commit(index.add(entries, folder))
             else:
                 index.remove(some)
             expected = expected | some if is_addition else expected - some
         assert sorted(index.keys()) == sorted(expected)
-        matches = index.matches(Query({"a": frozenset({"all"}), "b": frozenset({"mod1"})}, 2))
+        matches = index.matches(parse_query("firn serac"))
         with whoosh_index.open_dir(str(folder / "index")).searcher() as searcher:
-            hits = searcher.search(And([Term("text", "all"), Term("text", "mod1")]), limit=None)
+            hits = searcher.search(
+                And([Term("text", "en:firn"), Term("text", "en:serac")]), limit=None
+            )
             theirs = sorted(hit["key"] for hit in hits)
         assert sorted(matches.keys) == theirs == sorted(key for key in expected if key % 2)
         index.close()

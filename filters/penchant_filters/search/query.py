@@ -96,6 +96,11 @@ class Query:
         return list(dict.fromkeys(one.text for one in self.wanted))
 
     @property
+    def literals(self) -> list[str]:
+        phrases = (one for one in _sought(self.condition) if isinstance(one, Phrase))
+        return [one.literal for one in phrases if one.literal]
+
+    @property
     def length(self) -> int:
         """How exact it is: how many words a match must have, and at least 1."""
         return max(_length(self.condition), 1)

@@ -61,6 +61,9 @@ def _languages(text: str) -> set[str]:
 
 def _best_start(text: str, query: Query, languages: set[str]) -> int:
     """A mail's own lines win over those that it quotes."""
+    for literal in query.literals:
+        if found_whole := re.search(re.escape(literal), text, re.I):
+            return found_whole.start()
     window: deque[_Found] = deque()
     best, most = 0, 0.0
     for tried, found in enumerate(_occurrences(text, query, languages)):

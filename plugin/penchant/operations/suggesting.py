@@ -13,32 +13,34 @@ from penchant_profiles.text.words import normalise, stem
 
 _MAX_WORDS = 3
 _CHOICES = 3
-_TRIES = 9
+_TRIES = 20
+_RARE = 3  # a large mailbox has most typing errors in it somewhere
 
 
 def did_you_mean(home: Home, text: str) -> str | None:
-    """Only words that are in no document are changed, and only to a query that has hits."""
-    unknown = [word for word in bare_words(text) if not _finds(home, word[0].lower())]
-    if not 0 < len(unknown) <= _MAX_WORDS:
-        return None
-    for choice in islice(product(*(_choices(home, word[0]) for word in unknown)), _TRIES):
+    """Only rare words are changed, and only to a query that has hits."""
+    holders = {word: _count(home, word[0].lower()) for word in bare_words(text)}
+    suspects = sorted((word for word in holders if holders[word] <= _RARE), key=holders.__getitem__)
+    suspects = sorted(suspects[:_MAX_WORDS], key=lambda word: -word.start())
+    options = [[word[0]] * bool(holders[word]) + _choices(home, word[0]) for word in suspects]
+    for choice in islice(product(*options), _TRIES):
         corrected = text
-        for word, better in reversed(list(zip(unknown, choice, strict=True))):
+        for word, better in zip(suspects, choice, strict=True):
             corrected = corrected[: word.start()] + better + corrected[word.end() :]
-        if _finds(home, corrected):
+        if corrected != text and any(search(home, corrected, plain=True).in_order()):
             return corrected
     return None
 
 
-def _finds(home: Home, text: str) -> bool:
-    return any(search(home, text, plain=True).in_order())
+def _count(home: Home, word: str) -> int:
+    return len(search(home, word, plain=True).matches.keys)
 
 
 def _choices(home: Home, word: str) -> list[str]:
     typed = normalise(word)
     terms = asking_index(home, lambda: near_terms(typed, home.index))[: 2 * _CHOICES]
     spelled = dict.fromkeys(_spelling(home, term, typed) for term in terms)
-    return list(filter(None, spelled))[:_CHOICES]
+    return [one for one in spelled if one not in ("", typed)][:_CHOICES]
 
 
 def _spelling(home: Home, term: str, typed: str) -> str:
