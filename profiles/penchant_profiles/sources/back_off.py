@@ -8,6 +8,7 @@ _RESETS = ("x-ratelimit-reset", "x-rate-limit-reset", "ratelimit-reset")
 _REMAINING = ("x-ratelimit-remaining", "x-rate-limit-remaining", "ratelimit-remaining")
 _LEAST_UNIX_TIME = 1e9  # a smaller number is seconds from now
 _LONGEST = 2 * 86_400
+_CLOCKS_AGREE_SECONDS = 60
 
 
 def is_limit(status: int, headers: Mapping[str, str]) -> bool:
@@ -23,6 +24,9 @@ def seconds_to_wait(
     limited = is_limit(status, headers)
     if not limited and status < 500:
         return None
+    ahead = _seconds_until(headers.get("date", ""), now) or 0
+    if abs(ahead) > _CLOCKS_AGREE_SECONDS:
+        now += ahead  # a reset time is by the service's clock
     for name in ("retry-after", *(_RESETS if limited else ())):
         if name in headers and (seconds := _seconds_until(headers[name], now)) is not None:
             return min(max(seconds, 0), _LONGEST)

@@ -2,8 +2,11 @@
 a token to the service that it is for."""
 
 import ipaddress
+import re
+import socket
 import time
-from collections.abc import Callable, Iterator, Mapping
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self, TypeAlias, TypeVar
@@ -28,6 +31,9 @@ _REPLY_SECONDS = 180
 _MAX_REDIRECTS = 5
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 _SAID_IN = ("error", "title", "message", "detail", "msg", "user-message", "exception")
+# Text that was cut in the middle of an emoji leaves half a pair, which msgspec refuses.
+_HALF_PAIR = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.I)
+_LOCAL_NAME = re.compile(r"(?:^|\.)(?:localhost|local|internal|home\.arpa)$|^[^.]*$")
 
 
 class ServiceError(PenchantError):
@@ -105,6 +111,10 @@ class Service:
     def __exit__(self, *error: object) -> None:
         self._client.close()
 
+    @property
+    def has_token(self) -> bool:
+        return bool(self._token)
+
     def get(self, path: str, shape: type[_T], params: Params | None = None) -> _T:
         """JSON, checked against any type that msgspec takes."""
         return self.parse(self.fetch(path, params), shape)
@@ -125,11 +135,17 @@ class Service:
 
     def linked_pages(self, path: str, shape: type[_T], params: Params) -> Iterator[_T]:
         """By the Link header."""
-        yield self.parse(reply := self.fetch(path, params), shape)
+        return (self.parse(reply, shape) for reply in self.linked_replies(path, params))
+
+    def linked_replies(
+        self, path: str, params: Params, *, unless: str | None = None
+    ) -> Iterator[Reply]:
+        """`unless` is for the first page."""
+        yield (reply := self.fetch(path, params, unless=unless))
         tried = {reply.url}
         while (url := reply.next_url) and url not in tried and len(tried) < MAX_PAGES:
             tried.add(url)
-            yield self.parse(reply := self.fetch(url), shape)
+            yield (reply := self.fetch(url))
 
     def fetch(
         self,
@@ -149,7 +165,7 @@ class Service:
                 json=json,
                 headers=conditions,
             )
-        except httpx.InvalidURL as error:
+        except (httpx.InvalidURL, UnicodeError) as error:
             raise ServiceError(f"{self.name} cannot be asked for that: {error}") from None
         for attempt in range(1, _ATTEMPTS + 1):
             reply = self._follow(request)
@@ -166,7 +182,7 @@ class Service:
 
     def parse(self, reply: Reply, shape: type[_T]) -> _T:
         try:
-            return msgspec.json.decode(reply.body, type=shape, strict=False)
+            return msgspec.json.decode(_HALF_PAIR.sub(rb"\1", reply.body), type=shape, strict=False)
         except msgspec.ValidationError as error:
             cause = f"{self._said(reply)} (not the expected reply: {error})"
         except (ValueError, RecursionError):
@@ -175,9 +191,9 @@ class Service:
 
     def _follow(self, request: httpx.Request) -> Reply:
         for _ in range(_MAX_REDIRECTS + 1):
-            self._check_destination(request.url)
             time.sleep(max(self._not_before - time.monotonic(), 0))
             try:
+                self.check_destination(request.url)
                 response = self._client.send(request, stream=True)
                 try:
                     if response.next_request is None:
@@ -185,14 +201,15 @@ class Service:
                     request = response.next_request
                 finally:
                     response.close()
-            except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+            except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, zlib.error) as error:
                 cause = self._hide_token(str(error)) or type(error).__name__
                 raise ServiceError(f"cannot reach {self.name}: {cause}") from None
             finally:
                 self._not_before = time.monotonic() + self._pause
         raise ServiceError(f"{self.name} redirects in circles")
 
-    def _check_destination(self, url: httpx.URL) -> None:
+    def check_destination(self, url: httpx.URL) -> None:
+        """Raises unless a reply may send us there. None may lead into the user's own network."""
         if (url.scheme, url.netloc) == (self._base.scheme, self._base.netloc):
             return
         leads_inside = _is_local(url.host) and url.host != self._base.host
@@ -201,11 +218,12 @@ class Service:
             raise ServiceError(f"{self.name} redirected to {place}; not followed")
 
     def _read(self, response: httpx.Response) -> Reply:
-        # One block of any other encoding, or of two gzips, could expand without bound.
-        if response.headers.get("content-encoding", "gzip").lower() not in ("gzip", "identity"):
+        encoding = response.headers.get("content-encoding", "").lower()
+        if encoding not in ("", "identity", "gzip"):
             raise ServiceError(f"{self.name} sent an encoding that it was not asked for")
         body, deadline = bytearray(), time.monotonic() + _REPLY_SECONDS
-        for block in response.iter_bytes():
+        blocks = response.iter_raw()
+        for block in _gunzipped(blocks) if encoding == "gzip" else blocks:
             body += block
             if len(body) > MAX_REPLY_BYTES:
                 limit = MAX_REPLY_BYTES // MEGABYTE
@@ -232,7 +250,8 @@ class Service:
                     content = first | content
             said = [content[key] for key in _SAID_IN if isinstance(content.get(key), str)]
         words = self._hide_token(": ".join(dict.fromkeys(filter(None, said))))
-        return " ".join(words.split())[:200] or httpx.codes.get_reason_phrase(reply.status)
+        line = "".join(filter(str.isprintable, " ".join(words.split())[:200]))
+        return line or httpx.codes.get_reason_phrase(reply.status)
 
     def _hide_token(self, text: str) -> str:
         return text.replace(self._token, "(your key)") if self._token else text
@@ -241,7 +260,7 @@ class Service:
 def web_address(text: str) -> httpx.URL:
     try:
         url = httpx.URL(text.strip())
-        is_valid = url.scheme in ("http", "https") and url.host
+        is_valid = url.scheme in ("http", "https") and url.host and (url.port or 0) < 2**16
     except (httpx.InvalidURL, UnicodeError):
         raise PenchantError("that is not a web address") from None
     if url.userinfo:
@@ -251,9 +270,26 @@ def web_address(text: str) -> httpx.URL:
     return url
 
 
+def _gunzipped(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """A megabyte at a time. httpx would expand a whole block, to a thousand times its size."""
+    stream, is_empty = zlib.decompressobj(zlib.MAX_WBITS | 16), True
+    for block in blocks:
+        is_empty = False
+        yield (part := stream.decompress(block, MEGABYTE))
+        while part and not stream.eof:
+            yield (part := stream.decompress(stream.unconsumed_tail, MEGABYTE))
+        if stream.unused_data:
+            break
+    if not (stream.eof or is_empty):
+        raise zlib.error("the reply was cut short")
+
+
 def _is_local(host: str, *, loopback_only: bool = False) -> bool:
+    host = host.rstrip(".")
+    with suppress(OSError, ValueError):
+        host = socket.inet_ntoa(socket.inet_aton(host))  # 127.1 and 2130706433 are addresses too
     try:
         address = ipaddress.ip_address(host)
     except ValueError:
-        return host == "localhost"
+        return host == "localhost" if loopback_only else bool(_LOCAL_NAME.search(host))
     return address.is_loopback if loopback_only else not address.is_global
