@@ -1,6 +1,7 @@
 """The text that a reader of a page would see."""
 
 import re
+from collections.abc import Callable, Iterable
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -21,6 +22,13 @@ _READABLE_AGAIN = '[style*="font"],[style*="color"],[color]'
 _FORMATTING = re.compile(
     r"(</?)(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.I
 )
+# The parser's time grows with the square of the depth, so deep boxes are flattened.
+_BOX = re.compile(
+    r"<(/?)(?:article|aside|blockquote|center|div|footer|header|main|nav|[dou]l|section)"
+    r"(?=[\s/>])",
+    re.I,
+)
+_MAX_DEPTH = 512
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
 _AT_RULE = re.compile(r"@[^{}]{1,200}\{(?:[^{}]*\{[^{}]*\})*\s*\}")
 _SIMPLE_SELECTOR = re.compile(r"(?:[a-z]\w*)?[.#][a-z_][\w-]*", re.I | re.A)
@@ -33,14 +41,35 @@ _BLOCKS = (
 _BREAK, _QUOTE, _UNQUOTE = "\ufdd0", "\ufdd1", "\ufdd2"
 
 
-def html_text(markup: str, *, mark_quotes: bool = False) -> tuple[str, str]:
-    """The title and the text. With `mark_quotes`, quoted lines begin with ">" as in plain mail."""
-    page = LexborHTMLParser(_FORMATTING.sub(r"\1span", markup))
+def parse_html(markup: str) -> LexborHTMLParser:
+    """Links and other formatting elements become spans, with their attributes."""
+    depth = 0
+
+    def flattened(tag: re.Match[str]) -> str:
+        nonlocal depth
+        before, depth = depth, max(depth + (-1 if tag[1] else 1), 0)
+        return "<br" if max(before, depth) > _MAX_DEPTH else tag[0]
+
+    return LexborHTMLParser(_BOX.sub(flattened, _FORMATTING.sub(r"\1span", markup)))
+
+
+def html_text(
+    markup: str,
+    *,
+    mark_quotes: bool = False,
+    without: Callable[[LexborHTMLParser], Iterable[LexborNode]] = lambda page: (),
+) -> tuple[str, str]:
+    """The title and the text. With `mark_quotes`, quoted lines begin with ">" as in plain mail.
+    Each element that `without` picks leaves a comma, so that no phrase spans its place."""
+    page = parse_html(markup)
     heading = page.css_first("title")
     title = " ".join(heading.text().split()) if heading else ""
     sheet = "".join(node.text() for node in page.css("style"))
     is_on_white = not _BACKGROUND.search(markup)
     page.strip_tags(_UNSEEN)
+    for node in list(without(page)):
+        node.insert_before(", ")
+        node.attrs["hidden"] = ""
     for selector in _hiding_selectors(sheet):
         for node in page.css(selector):
             node.attrs["hidden"] = ""
