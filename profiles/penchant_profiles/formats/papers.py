@@ -1,0 +1,68 @@
+"""A paper as a scholarly database lists it, with ids that tell its authors from namesakes."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from penchant_profiles.document import Document, Kind, Part, Person, digest
+from penchant_profiles.formats.dates import read_date
+
+
+class Author(NamedTuple):
+    id: str
+    name: str
+    affiliation: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Paper:
+    id: str
+    title: str
+    authors: tuple[Author, ...] = ()
+    venue: str = ""
+    date: str = ""
+    """The year, then perhaps the month and day."""
+    abstract: str = ""
+
+    @property
+    def author_ids(self) -> list[str]:
+        return list(dict.fromkeys(author.id for author in self.authors))
+
+    def document(self, me: Collection[str] = ()) -> Document:
+        return Document(
+            kind=Kind.PAPER,
+            id=self.id or digest(self.title),
+            title=self.title.removesuffix("."),
+            text=self.abstract.removeprefix("Abstract "),
+            people=tuple(
+                Person(author.name, part=Part.USER if author.id in me else Part.AUTHOR)
+                for author in self.authors
+                if author.name
+            ),
+            venue=self.venue,
+            written=read_date(self.date) if self.date[:4].isdigit() and self.date[3:] else None,
+        )
+
+
+def documents(papers: Iterable[Paper], me: Collection[str] = ()) -> list[Document]:
+    return [paper.document(me) for paper in papers if paper.title or paper.abstract]
+
+
+def latest_of_each(
+    authors: Collection[str], papers: Iterable[Paper], count: int, but: Collection[Paper]
+) -> list[Paper]:
+    """Up to `count` papers by each author. Another version of one in `but` is left out too."""
+    left_out = {key for paper in but for key in _keys(paper)}
+    taken, latest = Counter[str](), []
+    for paper in sorted(papers, key=lambda paper: (paper.date, paper.id), reverse=True):
+        theirs = [one for one in paper.author_ids if one in authors]
+        if left_out.isdisjoint(_keys(paper)) and any(taken[one] < count for one in theirs):
+            taken.update(theirs)
+            left_out.update(_keys(paper))
+            latest.append(paper)
+    return latest
+
+
+def _keys(paper: Paper) -> set[str]:
+    return {paper.id, paper.title.removesuffix(".").casefold()} - {""}
