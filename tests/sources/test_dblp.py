@@ -6,7 +6,7 @@ from pyoxigraph import QueryResultsFormat, RdfFormat, Store
 from penchant_profiles.document import Part, Person
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.formats.dblp import person_papers
-from penchant_profiles.formats.papers import documents
+from penchant_profiles.formats.papers import own_documents
 from penchant_profiles.sources.base import SourceSettings
 from penchant_profiles.sources.dblp import DblpSource
 from penchant_profiles.sources.dblp_file import DblpFileSource
@@ -137,7 +137,7 @@ class TestDblpFile(FileContract):
     def test_entities_markup_and_encodings(self, encoding):
         head = f'<?xml version="1.0" encoding="{encoding}"?><!DOCTYPE dblp SYSTEM "dblp.dtd">'
         self.path.write_text(page("Gl&uuml;ck &amp; <i>névé</i>", head=head), encoding)
-        [paper] = documents(*person_papers(self.path.read_bytes()))
+        [paper] = own_documents(*person_papers(self.path.read_bytes()))
         assert (paper.title, paper.people) == ("Glück & névé", (Person("Ann Lee", "", Part.USER),))
         assert DblpFileSource.recognises(str(self.path))
 

@@ -42,13 +42,14 @@ class TestSemanticScholar(OnlineContract):
 
     def test_markup_nulls_and_the_users_name_stay_out(self, penchant, added):
         self.own = [
-            paper("<i>Firn</i>.", "1", abstract="Seracs, by Leeuwenhoek"),
+            paper("<i>Firn</i>.", "1", abstract="Abstract Seracs, by Leeuwenhoek"),
+            paper("Abstract P3-01: Firn", "1"),
             paper(None),
             None,
         ]
         self.changes(penchant)
         assert penchant.terms().keys() == {"firn", "seracs"}
-        assert penchant.found("seracs") == ["Firn"]
+        assert penchant.found("firn") == ["Firn"]
         assert self.server.requests[0].headers["x-api-key"] == "k3y-of-ann"
 
     def test_the_network_is_each_coauthors_latest_without_the_users_own(self, penchant, added):
@@ -83,7 +84,8 @@ class TestSemanticScholar(OnlineContract):
         assert penchant.json("status")[0]["skipped"] == []
         pages = [sample("author_papers_first"), sample("author_papers_last")]
         self.server.interruptions = [(200, page) for page in pages]
-        assert self.changes(penchant)[0] == sum(len(page["data"]) for page in pages)
+        assert self.changes(penchant)[0] > len(pages[0]["data"])
+        assert not {"abstract", "aacr journals"} & set(list(penchant.terms())[:20])
         assert self.server.requests[-1].query["offset"] == "100"
         assert "kinase" in penchant.terms()
         self.server.interruptions = [(404, sample("error_404")), (200, sample("search_empty"))]

@@ -49,6 +49,7 @@ class Dump:
                 "is not one of AMiner's dumps of papers, such as AMiner-Paper.txt or "
                 "dblp.v12.json; a .rar, .7z or .tar must be unpacked first"
             )
+        self._has_bare_names = bool(re.search(rb'"authors"\s*:\s*\[\s*"', start))
         self.is_unmistakable = not self._is_json or bool(_AMINERS_FIELDS.search(start))
 
     def has_more_than(self, limit: int) -> bool:
@@ -99,7 +100,8 @@ class Dump:
         if not self._is_json:
             return re.compile(rf"\n#@(?:[^\n]*[;,])? *(?i:{names or '(?!)'})".encode())
         by_id = rf'id"\s*:\s*(?:"|Number\w+\()?(?:{ids})\b'
-        by_name = rf'(?:name"\s*:\s*"|authors"\s*:\s*\[(?:\s*"[^"]*",)*\s*") *(?i:{names})'
+        field = r'authors"\s*:\s*\[(?:\s*"[^"]*",)*' if self._has_bare_names else r'name"\s*:'
+        by_name = rf'{field}\s*" *(?i:{names})'
         return re.compile("|".join([by_id] * bool(ids) + [by_name] * bool(names)).encode())
 
     def _papers(self, record: bytes) -> list[Paper]:
@@ -172,6 +174,6 @@ def _id(record: Any) -> str:
 def _indexed_abstract(record: Any) -> str:
     match record:
         case {"indexed_abstract": {"InvertedIndex": dict(index)}}:
-            placed = [(at, word) for word in index for at in all_at(index[word]) if type(at) is int]
+            placed = [(int(str(at)), word) for word in index for at in all_at(index[word])]
             return without_markup(" ".join(word for _, word in sorted(placed)))
     return ""

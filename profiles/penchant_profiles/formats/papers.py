@@ -1,5 +1,6 @@
 """A paper as a scholarly database lists it, with ids that tell its authors from namesakes."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -7,6 +8,9 @@ from typing import NamedTuple
 
 from penchant_profiles.document import Document, Kind, Part, Person, digest
 from penchant_profiles.formats.dates import read_date
+
+_HEADING = re.compile(r"^(?:Abstract|ABSTRACT)[:.]? (?=[A-Z])")  # not "Abstract algebra is"
+_MEETING_ABSTRACT = re.compile(r"^Abstract [A-Z-]{0,6}\d[\w-]{0,12}: ")
 
 
 class Author(NamedTuple):
@@ -29,12 +33,16 @@ class Paper:
     def author_ids(self) -> list[str]:
         return list(dict.fromkeys(author.id for author in self.authors))
 
+    @property
+    def plain_title(self) -> str:
+        return _MEETING_ABSTRACT.sub("", self.title).removesuffix(".")
+
     def document(self, me: Collection[str] = ()) -> Document:
         return Document(
             kind=Kind.PAPER,
             id=self.id or digest(self.title),
-            title=self.title.removesuffix("."),
-            text=self.abstract.removeprefix("Abstract "),
+            title=self.plain_title,
+            text=_HEADING.sub("", self.abstract),
             people=tuple(
                 Person(author.name, part=Part.USER if author.id in me else Part.AUTHOR)
                 for author in self.authors
@@ -45,8 +53,15 @@ class Paper:
         )
 
 
-def documents(papers: Iterable[Paper], me: Collection[str] = ()) -> list[Document]:
-    return [paper.document(me) for paper in papers if paper.title or paper.abstract]
+def documents(papers: Iterable[Paper]) -> list[Document]:
+    return [paper.document() for paper in papers if paper.title]
+
+
+def own_documents(papers: Iterable[Paper], me: Collection[str]) -> list[Document]:
+    """One to a title, though it be listed as a preprint and in three journals."""
+    fullest_last = sorted(papers, key=lambda paper: (len(paper.abstract), paper.date, paper.id))
+    by_title = {paper.plain_title.casefold() or paper.abstract: paper for paper in fullest_last}
+    return [paper.document(me) for title, paper in by_title.items() if title]
 
 
 def latest_of_each(
@@ -65,4 +80,4 @@ def latest_of_each(
 
 
 def _keys(paper: Paper) -> set[str]:
-    return {paper.id, paper.title.removesuffix(".").casefold()} - {""}
+    return {paper.id, paper.plain_title.casefold()} - {""}

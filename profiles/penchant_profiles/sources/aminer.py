@@ -11,7 +11,7 @@ from msgspec import Struct
 from penchant_profiles.document import Document
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.formats.nested import all_at, text_at
-from penchant_profiles.formats.papers import Author, Paper, documents
+from penchant_profiles.formats.papers import Author, Paper, documents, own_documents
 from penchant_profiles.sources.base import Known, Role
 from penchant_profiles.sources.http import Service
 from penchant_profiles.sources.online import OnlineSource
@@ -77,9 +77,9 @@ class AMinerSource(OnlineSource, FindsPeople):
             papers = list(_with_details(service, titles))
             me = _own_name(service, papers, ids)
         except PenchantError as error:
-            yield Section("own", documents(titles))  # they have been paid for
+            yield Section("own", own_documents(titles, me=()))  # they have been paid for
             raise PenchantError(f"your titles were read, but not their authors: {error}") from None
-        yield Section("own", documents(papers, me))
+        yield Section("own", own_documents(papers, me))
         if self.settings.network:
             yield Section("network", _network(service, OwnPapers(papers, me), ids), Role.NETWORK)
 

@@ -11,7 +11,7 @@ import msgspec
 from penchant_profiles.document import Document, digest
 from penchant_profiles.errors import PenchantError, UnreadableError, describe
 from penchant_profiles.formats.aminer import AT, NOWHERE, Dump, is_id
-from penchant_profiles.formats.papers import Author, Paper, documents
+from penchant_profiles.formats.papers import Author, Paper, documents, own_documents
 from penchant_profiles.sources.base import (
     Change,
     Checkpoint,
@@ -110,7 +110,7 @@ class AMinerDumpSource(LocalSource, FindsPeople):
                 "add a part of it, or only your own with --author"
             )
         papers = (document for batch in dump.batches() for document in documents(batch))
-        if not (yield from _replacing("papers", papers, Role.ARCHIVE, known, keep_if_empty=True)):
+        if not (yield from _replacing("papers", papers, Role.ARCHIVE, known)):
             raise UnreadableError("has no paper that can be read")
         yield from map(Gone, ("own", "network"))
 
@@ -127,7 +127,7 @@ class AMinerDumpSource(LocalSource, FindsPeople):
         if not papers:
             raise UnreadableError(f"has no paper by {self.settings.author}")
         me = {one for paper in papers for one in paper.author_ids if one.casefold() in folded}
-        yield from _replacing("own", documents(papers, me), Role.OWN, known)
+        yield from _replacing("own", own_documents(papers, me), Role.OWN, known)
         yield Gone("papers")
         theirs = yield from _network(dump, OwnPapers(papers, me), me)
         yield from _replacing("network", documents(theirs), Role.NETWORK, known)
@@ -184,15 +184,13 @@ def _replacing(
     current: Iterable[Document],
     role: Role,
     known: Known,
-    *,
-    keep_if_empty: bool = False,
 ) -> Generator[Change, None, int]:
-    """Streams the documents, and tells how many there were."""
+    """Streams the documents, and tells how many there were. Only a network may become empty."""
     stored, seen = known.items(container), set()
     for document in current:
         if (item := document.identity) not in stored and item not in seen:
             yield Found(container, item, document, role)
         seen.add(item)
-    if seen or not keep_if_empty:
+    if seen or role is Role.NETWORK:
         yield Gone(container, stored - seen)
     return len(seen)

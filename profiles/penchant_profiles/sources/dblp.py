@@ -11,7 +11,7 @@ from penchant_profiles.document import Document
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.formats.dblp import HOW_TO_SAVE, dblp_author, is_bot_check
 from penchant_profiles.formats.nested import text_at
-from penchant_profiles.formats.papers import Paper, documents
+from penchant_profiles.formats.papers import Paper, documents, own_documents
 from penchant_profiles.sources.base import Known, Role
 from penchant_profiles.sources.http import Service, ServiceError, web_address
 from penchant_profiles.sources.online import OnlineSource
@@ -94,7 +94,7 @@ class DblpSource(OnlineSource, FindsPeople):
         own = OwnPapers(_papers(service, self._pids, with_coauthors=True), self._pids)
         if not own.papers:
             raise self._nobody()
-        yield Section("own", documents(own.papers[:MAX_OWN_WORKS], self._pids))
+        yield Section("own", own_documents(own.papers[:MAX_OWN_WORKS], self._pids))
         yield Section("network", _network(service, own), Role.NETWORK)
 
     @property

@@ -6,7 +6,7 @@ from pathlib import Path
 from penchant_profiles.document import Document
 from penchant_profiles.errors import PenchantError, UnreadableError, describe
 from penchant_profiles.formats.dblp import ROOT, is_bot_check, person_papers
-from penchant_profiles.formats.papers import documents
+from penchant_profiles.formats.papers import own_documents
 from penchant_profiles.formats.plain import MAX_TEXT_BYTES, decode, read_bytes
 from penchant_profiles.sources.base import Change, Known, expanded
 from penchant_profiles.sources.sections import Section, section_changes
@@ -43,6 +43,6 @@ class DblpFileSource(LocalSource):
 
 def _documents(path: Path) -> list[Document]:
     try:
-        return documents(*person_papers(read_bytes(path, MAX_TEXT_BYTES)))
+        return own_documents(*person_papers(read_bytes(path, MAX_TEXT_BYTES)))
     except (UnreadableError, OSError) as error:
         raise PenchantError(f"{path}: {describe(error)}") from None

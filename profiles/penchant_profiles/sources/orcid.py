@@ -9,7 +9,7 @@ from msgspec import Struct
 from penchant_profiles.document import Document, Kind, Part, Person
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.formats.nested import all_at, text_at
-from penchant_profiles.formats.papers import Author, Paper, documents
+from penchant_profiles.formats.papers import Author, Paper, own_documents
 from penchant_profiles.sources.base import Known
 from penchant_profiles.sources.http import Service, ServiceError
 from penchant_profiles.sources.online import OnlineSource
@@ -91,7 +91,7 @@ class OrcidSource(OnlineSource, FindsPeople):
         me = {record.user.id for record in records}
         yield Section("profile", [one for record in records for one in _profile(record)])
         works = [one for record in records for one in _works(service, record)]
-        yield Section("works", documents(works, me))
+        yield Section("works", own_documents(works, me))
 
     def _records(self, service: Service) -> dict[str, _Record]:
         return {one: _record(service, one) for one in self.resolve(self.settings.target).split(",")}

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from penchant_profiles.document import Document
 from penchant_profiles.formats.nested import all_at, text_at
-from penchant_profiles.formats.papers import Author, Paper, documents
+from penchant_profiles.formats.papers import Author, Paper, documents, own_documents
 from penchant_profiles.sources.base import Known, Role
 from penchant_profiles.sources.http import Params, Service
 from penchant_profiles.sources.online import OnlineSource
@@ -74,7 +74,7 @@ class SemanticScholarSource(OnlineSource, FindsPeople):
     def sections(self, service: Service, known: Known) -> Iterator[Section]:
         papers = chain.from_iterable(_papers(service, author) for author in self._ids)
         own = OwnPapers(islice(papers, MAX_OWN_WORKS), self._ids)
-        yield Section("own", documents(own.papers, self._ids))
+        yield Section("own", own_documents(own.papers, self._ids))
         yield Section("network", _network(service, own), Role.NETWORK)
 
     @property
