@@ -21,6 +21,7 @@ class Part(StrEnum):
     TO = "to"
     CC = "cc"
     USER = "user"  # an author whom the source knows to be the user
+    ALIAS = "alias"  # what the user calls themselves on a site, which may be a topic too
 
 
 @dataclass(frozen=True, slots=True)

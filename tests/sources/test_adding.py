@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from penchant_profiles.sources.recognising import form_of, kind_of
 from tests.loopback import replaying
-from tests.samples import write
+from tests.samples import mail, write
 from tests.sources.test_openalex import work
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -79,3 +80,65 @@ def test_the_source_in_the_manual_works_and_a_broken_one_fails_alone(penchant, t
     assert "lobsters: 1 added" in synced.stdout
     assert "other failed: absent:KIND cannot be loaded" in synced.stderr
     assert "moraine" in run("profile").stdout
+
+
+ADDRESSES = {
+    "https://openalex.org/A5023888391": "openalex",
+    "0000-0002-1825-0097": "orcid",
+    "https://dblp.org/pid/305/5359.html": "dblp",
+    "https://www.semanticscholar.org/author/Ann-Lee/1234567": "semanticscholar",
+    "@ann@ice.example": "mastodon",
+    "https://ice.example/@ann": "mastodon",
+    "https://bsky.app/profile/ann.bsky.social": "bluesky",
+    "ann.bsky.social": "bluesky",
+    "github.com/ann": "github",
+    "https://x.com/ann": "x-api",
+    "https://ann.example.org/feed.xml": "feed",
+    "https://ann.example.org/": "homepage",
+    "ann@example.org": "imap",
+    "imaps://ann@mail.example.org": "imap",
+}
+SAMPLES = {
+    "x/archive": "x",
+    "linkedin/export": "linkedin",
+    "linkedin/Profile.pdf": "linkedin-pdf",
+    "dblp/person.xml": "dblp-file",
+    "dblp/record.bib": "bibliography",
+    "aminer/AMiner-Paper.txt": "aminer-dump",
+    "aminer/dblp.v12.json": "aminer-dump",
+    "bibliography/citeproc.json": "bibliography",
+    "bibliography/bom.ris": "bibliography",
+    "bibliography/scholar_citations.csv": "bibliography",
+    "": "folder",
+}
+
+
+def test_an_address_tells_its_kind():
+    assert {target: kind_of(target) for target in ADDRESSES} == ADDRESSES
+    assert (form_of("x", "@ann"), form_of("x", "no/such.zip")) == ("x-api", "x")
+
+
+def test_each_sample_tells_its_kind(shared):
+    for name, kind in SAMPLES.items():
+        path = str(shared / "sources" / name)
+        assert (kind_of(path), form_of(kind.partition("-")[0], path)) == (kind, kind)
+
+
+def test_a_path_alone_is_enough(penchant, tmp_path):
+    write(tmp_path, {"notes/a.txt": "firn", "box/cur/1": mail("Hi"), "box/new/2": mail("Ho")})
+    added = [penchant.json("source", "add", tmp_path / name)[0] for name in ("notes", "box")]
+    assert [row["kind"] for row in added] == ["folder", "mail"]
+    assert "path that exists" in penchant("source", "add", tmp_path / "no", status=1).stderr
+    assert "needs a target" in penchant("source", "add", "orcid", status=2).stderr
+
+
+def test_a_handle_or_display_name_that_is_a_topic_stays_one(penchant):
+    def reply(request):
+        if request.path == "/users/glaciers":
+            bio = "Ann Lee, Surveyor. I measure a glacier."
+            return 200, {"login": "glaciers", "name": "Dr. Ann Lee Surveyor", "bio": bio}
+        return 200, []
+
+    with replaying(reply) as server:
+        penchant.add("github", "glaciers", "--base-url", server.url)
+    assert penchant.terms().keys() == {"surveyor", "measure", "glacier"}

@@ -13,7 +13,7 @@ from penchant_profiles.text.languages import FALLBACK, LANGUAGES
 from penchant_profiles.text.words import fold, is_unspaced, normalise, stem
 
 _STEMMED = (Field.TEXT, Field.TITLE)
-_PARTS = {Field.FROM: (Part.AUTHOR, Part.USER), Field.TO: (Part.TO, Part.CC)}
+_PARTS = {Field.FROM: (Part.AUTHOR, Part.USER, Part.ALIAS), Field.TO: (Part.TO, Part.CC)}
 _SAME_TYPE = {"email": "mail", "eml": "mail", "markdown": "md", "htm": "html", "text": "txt"}
 _NOON = 43_200
 

@@ -19,7 +19,7 @@ from penchant_filters.mail.styles import MarkStyle
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.base import SourceSettings, expanded
 from penchant_profiles.sources.imap.providers import url_for
-from penchant_profiles.sources.kinds import kinds
+from penchant_profiles.sources.kinds import kinds, open_source
 from penchant_profiles.text.analyser import readings
 from penchant_profiles.text.languages import FALLBACK
 from penchant_profiles.text.words import normalise
@@ -105,6 +105,7 @@ def add_source(
     same, since the machine may be offline, and the failure is returned."""
     before = home.config.sources.get(name)
     settings = merged(before, settings, given)
+    open_source(settings).check_settings()
     failure, me = _meet_account(home, name, settings) if settings.kind == "imap" else (None, [])
     defaults = SourceSettings(kind="", target="")
     with editing(home.paths.config) as document:

@@ -8,7 +8,7 @@ from functools import cache
 
 from penchant.config.settings import BLEND, LOCAL, ONLINE, Config
 from penchant.home import Home
-from penchant_profiles.document import Part
+from penchant.operations.naming import own_names
 from penchant_profiles.errors import PenchantError, describe
 from penchant_profiles.formats.frequencies import read_frequencies
 from penchant_profiles.model.copies import repeats
@@ -75,7 +75,7 @@ def counted_once(
 
 
 def estimate_usages(home: Home, config: Config, writings: Mapping[str, Writings]) -> Usages:
-    names = _own_names(home, config, writings.values())
+    names = own_names(home, config, [one.own for one in writings.values()])
     languages = {FALLBACK}
 
     @cache
@@ -154,13 +154,3 @@ def _readings(phrases: Iterable[str], languages: Collection[str]) -> set[tuple[i
     return {words for phrase in phrases for words in readings(phrase, languages)}
 
 
-def _own_names(home: Home, config: Config, writings: Iterable[Writings]) -> set[str]:
-    """The words of the user's name, which sign everything and describe nothing."""
-    names = set(config.names)
-    names.update(local for address in config.me if "." in (local := address.partition("@")[0]))
-    for person in home.store.documents.people([key for one in writings for key in one.own]):
-        if person.part is Part.USER or (person.part is Part.AUTHOR and person.address in config.me):
-            # "Ann Lee (Glacier Lab)" and "Ann Lee | Acme" say more than a name.
-            names.add(re.split(r"[(\[|@]| - | via ", person.name)[0])
-    pinned = set(normalise(" ".join(config.profile.pin)).split())
-    return {word for name in names for word in re.findall(r"\w+", normalise(name))} - pinned

@@ -147,6 +147,9 @@ class Source(ABC):
     def resolve(cls, target: str) -> str:
         """The target as the config should hold it. Raises PenchantError if it cannot be one."""
 
+    def check_settings(self) -> None:  # noqa: B027
+        """Raises PenchantError if they cannot work together."""
+
     @abstractmethod
     def changes(self, known: Known) -> Iterator[Change]:
         """Raises PenchantError if the source as a whole cannot be read."""

@@ -10,6 +10,7 @@ from msgspec import Struct
 from penchant_profiles.document import Document, Kind, Part, Person
 from penchant_profiles.formats.csl import without_markup
 from penchant_profiles.formats.dates import read_date
+from penchant_profiles.formats.papers import Author, Paper, documents, own_documents
 from penchant_profiles.sources.base import Known, Role
 from penchant_profiles.sources.http import Params, Service
 from penchant_profiles.sources.online import OnlineSource
@@ -18,7 +19,7 @@ from penchant_profiles.sources.scholarly import (
     MAX_OWN_WORKS,
     ORCID_ID,
     WORKS_PER_COAUTHOR,
-    closest_coauthors,
+    OwnPapers,
     ids_in,
 )
 from penchant_profiles.sources.sections import Section
@@ -63,15 +64,9 @@ class OpenAlexSource(OnlineSource, FindsPeople):
     def sections(self, service: Service, known: Known) -> Iterator[Section]:
         me = self._author_ids(service)
         fields = f"{_TITLE_FIELDS},abstract_inverted_index,primary_location"
-        own = _works(service, "|".join(sorted(me)), fields, MAX_OWN_WORKS)
-        yield Section("own", _documents(own, me))
-        theirs = (
-            work
-            for author in closest_coauthors(map(_authors, own), me | _PLACEHOLDERS)
-            for work in _works(service, author, _TITLE_FIELDS, WORKS_PER_COAUTHOR)
-            if me.isdisjoint(_authors(work))
-        )
-        yield Section("network", _documents(theirs, me), Role.NETWORK)
+        own = OwnPapers(_papers(service, "|".join(sorted(me)), fields, MAX_OWN_WORKS), me)
+        yield Section("own", own_documents(own.papers, me))
+        yield Section("network", _network(service, own), Role.NETWORK)
 
     def _author_ids(self, service: Service) -> set[str]:
         """Asking for an author also follows OpenAlex's merging of duplicates."""
@@ -88,7 +83,12 @@ def _candidate(author: dict[str, Any]) -> Candidate:
     return Candidate(_short(author.get("id")), name, "; ".join(details))
 
 
-def _works(service: Service, authors: str, fields: str, limit: int) -> list[_Work]:
+def _network(service: Service, own: OwnPapers) -> Iterator[Document]:
+    theirs = (_papers(service, one, _TITLE_FIELDS, WORKS_PER_COAUTHOR) for one in own.coauthors)
+    yield from documents(own.network(chain.from_iterable(theirs)))
+
+
+def _papers(service: Service, authors: str, fields: str, limit: int) -> list[Paper]:
     def onward(page: _Page) -> Params | None:
         cursor = (page.meta or {}).get("next_cursor")
         return {"cursor": cursor} if cursor and page.results else None
@@ -101,38 +101,32 @@ def _works(service: Service, authors: str, fields: str, limit: int) -> list[_Wor
         "cursor": "*",
     }
     pages = service.pages("/works", _Page, query, onward)
-    return list(islice(chain.from_iterable(page.results or [] for page in pages), limit))
+    works = chain.from_iterable(page.results or [] for page in pages)
+    return list(map(_paper, islice(works, limit)))
 
 
-def _authors(work: _Work) -> dict[str, str]:
+def _paper(work: _Work) -> Paper:
     authors = (authorship.get("author") or {} for authorship in work.get("authorships") or [])
-    return {_short(one.get("id")): without_markup(one.get("display_name")) for one in authors}
+    venue = (work.get("primary_location") or {}).get("source") or {}
+    return Paper(
+        str(work.get("id") or ""),
+        without_markup(work.get("title")),
+        tuple(map(_author, authors)),
+        without_markup(venue.get("display_name")),
+        str(work.get("publication_date") or work.get("publication_year") or ""),
+        _abstract(work),
+    )
 
 
-def _documents(works: Iterable[_Work], me: Collection[str]) -> Iterator[Document]:
-    for work in works:
-        title, abstract = without_markup(work.get("title")), _abstract(work)
-        venue = (work.get("primary_location") or {}).get("source") or {}
-        date = work.get("publication_date") or work.get("publication_year") or ""
-        if title or abstract:
-            yield Document(
-                kind=Kind.PAPER,
-                id=str(work.get("id")),
-                title=title,
-                text=abstract,
-                people=tuple(
-                    Person(name, part=Part.USER if author in me else Part.AUTHOR)
-                    for author, name in _authors(work).items()
-                ),
-                venue=without_markup(venue.get("display_name")),
-                written=read_date(str(date)),
-            )
+def _author(author: dict[str, Any]) -> Author:
+    short = _short(author.get("id"))
+    return Author("" if short in _PLACEHOLDERS else short, without_markup(author.get("display_name")))
 
 
 def _abstract(work: _Work) -> str:
     index = work.get("abstract_inverted_index") or {}
     placed = sorted((position, word) for word, positions in index.items() for position in positions)
-    return without_markup(" ".join(word for _, word in placed)).removeprefix("Abstract ")
+    return without_markup(" ".join(word for _, word in placed))
 
 
 def _short(url: str | None) -> str:

@@ -13,7 +13,7 @@ _MENTION = regex.compile(r"(?<![\w@])@\w[\w.-]*(?:@[\w.-]+)?")
 _HASHTAG = regex.compile(r"(?<![\w&/])#(\p{L}\w*)")
 _WORD_BREAK = regex.compile(r"(?<=\p{Ll}{2})(?=\p{Lu}\p{Ll}{2})|_")
 _NAME = regex.compile(r"[\p{L}\p{M}][\p{L}\p{M} .'’-]*")
-_MAX_NAME_WORDS = 4
+_NAME_WORDS = 2
 
 
 def post(public_id: str, text: str, written: float | None = None) -> Document:
@@ -26,6 +26,7 @@ def own_bio(public_id: str, text: str, display_name: str, handle: str) -> Docume
     """It also tells what the user is called. A display name often goes on, after an emoji or a
     comma, to say what they care about, and that must stay in the profile."""
     words = found[0].split() if (found := _NAME.search(display_name)) else []
-    names = [" ".join(words) if len(words) <= _MAX_NAME_WORDS else "", handle]
-    people = tuple(Person(valid_unicode(name), part=Part.USER) for name in names if name)
+    proper = [word for word in words if not word.islower() and not word.endswith(".")] or words
+    names = [" ".join(proper[:_NAME_WORDS]), handle]
+    people = tuple(Person(valid_unicode(name), part=Part.ALIAS) for name in names if name)
     return Document(Kind.PROFILE, public_id, "", post(public_id, text).text, people)

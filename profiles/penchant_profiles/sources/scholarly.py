@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 
 from penchant_profiles.errors import PenchantError
+from penchant_profiles.formats.papers import Paper, latest_of_each
 
 MAX_OWN_WORKS = 5000
 MAX_COAUTHORS = 25
@@ -13,10 +14,25 @@ WORKS_PER_COAUTHOR = 50
 ORCID_ID = r"(?:\d{4}-){3}\d{3}[\dX]"
 
 
-def closest_coauthors(papers: Iterable[Iterable[str]], me: Collection[str]) -> list[str]:
-    """From each paper's author ids, those who share the most papers with the user."""
-    joint = Counter(author for authors in papers for author in authors if author)
-    return [author for author, _ in joint.most_common() if author not in me][:MAX_COAUTHORS]
+class OwnPapers:
+    def __init__(self, papers: Iterable[Paper], me: Collection[str]) -> None:
+        self.papers = list(papers)
+        joint = Counter(one for paper in self.papers for one in paper.author_ids if one)
+        self.coauthors = [one for one, _ in joint.most_common() if one not in me][:MAX_COAUTHORS]
+
+    def network(self, theirs: Iterable[Paper]) -> list[Paper]:
+        """Each co-author's latest papers, never one of the user's."""
+        return latest_of_each(self.coauthors, theirs, WORKS_PER_COAUTHOR, but=self.papers)
+
+
+def name_words(name: str) -> list[str]:
+    """Without initials, and without anything that a query language could take for syntax."""
+    words = [
+        word for word in re.findall(r"\w+(?:['-]\w+)*", name) if word[1:] or not word.isascii()
+    ]
+    if not words:
+        raise PenchantError(f"{name!r} is too little of a name to search for")
+    return words
 
 
 def ids_in(target: str, pattern: re.Pattern[str], expected: str) -> list[str]:
