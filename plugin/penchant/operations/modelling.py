@@ -1,6 +1,5 @@
 """Gathers what the user wrote, and estimates their usage of terms per source and blended."""
 
-import re
 import time
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -152,5 +151,3 @@ def is_member(config: Config, source: str, arm: str) -> bool:
 
 def _readings(phrases: Iterable[str], languages: Collection[str]) -> set[tuple[int, ...]]:
     return {words for phrase in phrases for words in readings(phrase, languages)}
-
-

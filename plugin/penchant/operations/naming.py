@@ -35,7 +35,7 @@ def _words(names: Iterable[str]) -> set[str]:
 
 
 def _ordinary_stems(home: Home, keys: Collection[int]) -> set[str]:
-    """Of what is written in lower case: @glaciers writes about a glacier, and Ann never of "ann"."""
+    """Of what is in lower case: @glaciers writes of a glacier, and Ann never of "ann"."""
     texts = (document.text for _, document in home.store.documents.read(keys))
     words = {word for text in texts for word in re.findall(r"(?<![\w@./])\w+(?![\w@]|\.\w)", text)}
     return {stem(word, FALLBACK) for word in words if word.islower()}

@@ -24,9 +24,8 @@ from penchant_profiles.sources.base import (
     expanded,
 )
 from penchant_profiles.sources.kinds import uses
-from penchant_profiles.sources.scholarly import OwnPapers
 from penchant_profiles.sources.people import MAX_CANDIDATES, Candidate, FindsPeople
-from penchant_profiles.sources.scholarly import MAX_OWN_WORKS
+from penchant_profiles.sources.scholarly import MAX_OWN_WORKS, OwnPapers
 from penchant_profiles.sources.tree import LocalSource
 
 MAX_COLLECTION = 200_000

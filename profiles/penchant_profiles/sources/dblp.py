@@ -15,9 +15,8 @@ from penchant_profiles.formats.papers import Paper, documents, own_documents
 from penchant_profiles.sources.base import Known, Role
 from penchant_profiles.sources.http import Service, ServiceError, web_address
 from penchant_profiles.sources.online import OnlineSource
-from penchant_profiles.sources.scholarly import OwnPapers, name_words
 from penchant_profiles.sources.people import MAX_CANDIDATES, Candidate, FindsPeople
-from penchant_profiles.sources.scholarly import MAX_OWN_WORKS, ids_in
+from penchant_profiles.sources.scholarly import MAX_OWN_WORKS, OwnPapers, ids_in, name_words
 from penchant_profiles.sources.sections import Section
 
 CRAWL_DELAY = 10

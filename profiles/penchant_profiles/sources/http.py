@@ -216,7 +216,9 @@ class Service:
         leads_inside = _is_local(url.host) and url.host != self._base.host
         if not self._roams or leads_inside:
             place = f"{url.scheme}://{url.netloc.decode()}"
-            raise ServiceError(f"{self.name} redirected to {place}; not followed", HTTPStatus.MOVED_PERMANENTLY)
+            raise ServiceError(
+                f"{self.name} redirected to {place}; not followed", HTTPStatus.MOVED_PERMANENTLY
+            )
 
     def _read(self, response: httpx.Response) -> Reply:
         encoding = response.headers.get("content-encoding", "").lower()

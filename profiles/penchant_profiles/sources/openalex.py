@@ -1,15 +1,14 @@
 """OpenAlex: the user's papers, and the titles of their closest co-authors' other papers."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
 from msgspec import Struct
 
-from penchant_profiles.document import Document, Kind, Part, Person
+from penchant_profiles.document import Document
 from penchant_profiles.formats.csl import without_markup
-from penchant_profiles.formats.dates import read_date
 from penchant_profiles.formats.papers import Author, Paper, documents, own_documents
 from penchant_profiles.sources.base import Known, Role
 from penchant_profiles.sources.http import Params, Service
@@ -120,7 +119,9 @@ def _paper(work: _Work) -> Paper:
 
 def _author(author: dict[str, Any]) -> Author:
     short = _short(author.get("id"))
-    return Author("" if short in _PLACEHOLDERS else short, without_markup(author.get("display_name")))
+    return Author(
+        "" if short in _PLACEHOLDERS else short, without_markup(author.get("display_name"))
+    )
 
 
 def _abstract(work: _Work) -> str:

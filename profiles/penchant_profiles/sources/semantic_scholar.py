@@ -14,9 +14,8 @@ from penchant_profiles.formats.papers import Author, Paper, documents, own_docum
 from penchant_profiles.sources.base import Known, Role
 from penchant_profiles.sources.http import Params, Service
 from penchant_profiles.sources.online import OnlineSource
-from penchant_profiles.sources.scholarly import OwnPapers
 from penchant_profiles.sources.people import MAX_CANDIDATES, Candidate, FindsPeople
-from penchant_profiles.sources.scholarly import MAX_OWN_WORKS, ids_in
+from penchant_profiles.sources.scholarly import MAX_OWN_WORKS, OwnPapers, ids_in
 from penchant_profiles.sources.secrets import configured_secret
 from penchant_profiles.sources.sections import Section
 
