@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from html import unescape
 from pathlib import Path
 from typing import Any
@@ -16,17 +17,23 @@ _NAME_PARTS = ("given", "dropping-particle", "non-dropping-particle", "family", 
 
 
 def csl_records(path: Path) -> list[Any]:
+    return [record for _, record in records(read_text(path))]
+
+
+def records(text: str) -> Iterator[tuple[str, Any]]:
     try:
-        content = json.loads(read_text(path))
+        content = json.loads(text)
     except json.JSONDecodeError as error:
         raise UnreadableError(
             f"not CSL JSON: {error.msg} at line {error.lineno}, column {error.colno}"
         ) from None
+    except RecursionError:
+        raise UnreadableError("not CSL JSON: it is nested too deeply") from None
     if isinstance(content, dict):
         content = content.get("items") or content.get("references") or [content]
     if not isinstance(content, list):
         raise UnreadableError("not CSL JSON: expected a list of entries")
-    return content
+    return ((f"entry {number}", record) for number, record in enumerate(content, 1))
 
 
 def csl_document(record: Any) -> Document:
@@ -35,14 +42,21 @@ def csl_document(record: Any) -> Document:
     if not title and not abstract:
         raise UnreadableError("has neither a title nor an abstract")
     authors = fields.get("author") or []
+    people = map(_person, authors if isinstance(authors, list) else [authors])
+    words = map(str.strip, re.split("[,;]", without_markup(fields.get("keyword"))))
+    keywords = ", ".join(filter(None, words))
+    # The full stop keeps the abstract's last word and the first keyword from being a phrase.
+    parts = (
+        [abstract.removesuffix("."), keywords] if abstract and keywords else [abstract + keywords]
+    )
     return Document(
         kind=Kind.PAPER,
         id=_text(fields.get("id")) or _text(fields.get("doi")) or digest(title, abstract),
         title=title,
-        text="\n".join(filter(None, [abstract, _text(fields.get("keyword"))])),
-        people=tuple(map(_person, authors if isinstance(authors, list) else [authors])),
+        text=".\n".join(parts),
+        people=tuple(person for person in people if person.name),
         venue=without_markup(fields.get("container-title")),
-        written=_issued(fields.get("issued")),
+        written=_issued(fields.get("issued")) or _issued(fields.get("year")),
     )
 
 

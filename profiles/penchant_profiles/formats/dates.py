@@ -1,20 +1,25 @@
 """Dates as exports and people spell them."""
 
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from dateutil import parser
 
 _START_OF_YEAR = datetime(1, 1, 1)
+_MAX_LENGTH = 100
 
 
+@lru_cache(maxsize=10_000)
 def read_date(text: str) -> float | None:
     """A missing day or month is the first. 01/02/2024 could be two days, so it is unknown."""
+    if len(text) > _MAX_LENGTH:
+        return None
     try:
         moment = parser.parse(text, default=_START_OF_YEAR, ignoretz=True)
         other = parser.parse(
             text, default=_START_OF_YEAR, ignoretz=True, dayfirst=not text[:4].isdigit()
         )
-    except (ValueError, OverflowError):
+    except (ValueError, ArithmeticError):
         return None
     is_known = moment == other and moment.year > _START_OF_YEAR.year
     return moment.replace(tzinfo=UTC).timestamp() if is_known else None

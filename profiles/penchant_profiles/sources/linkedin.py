@@ -1,21 +1,20 @@
 """LinkedIn's data export. Only the files named here are opened: never messages or contacts."""
 
-import csv
 import re
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
-from zipfile import BadZipFile, ZipFile
 
 from penchant_profiles.document import Document, Kind, Part, Person, digest
-from penchant_profiles.errors import PenchantError, UnreadableError, describe
+from penchant_profiles.errors import UnreadableError
 from penchant_profiles.formats.dates import read_date
-from penchant_profiles.formats.plain import MAX_TEXT_BYTES, decode, refuse_above, unix_lines
+from penchant_profiles.formats.plain import unix_lines
 from penchant_profiles.formats.table import column_key, read_table
-from penchant_profiles.sources.base import Change, Checkpoint, Gone, Known, Role, replace_items
-from penchant_profiles.sources.tree import LocalSource
+from penchant_profiles.sources.base import Role
+from penchant_profiles.sources.export import Export, ExportSource
+from penchant_profiles.sources.posts import post
+from penchant_profiles.sources.sections import Section
+
+MAX_ROWS = 200_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +24,7 @@ class _Table:
     date: str = ""
     role: Role = Role.OWN
     escape: str | None = None
+    is_post: bool = False
 
 
 _TABLES = {
@@ -37,94 +37,61 @@ _TABLES = {
     "certifications": _Table("", ("Name",), "Started On"),
     "honors": _Table("", ("Title", "Description"), "Issued On"),
     "courses": _Table("", ("Name",)),
-    "shares": _Table("", ("ShareCommentary",), "Date"),
-    "comments": _Table("", ("Message",), "Date", escape="\\"),  # unlike every other file
+    "shares": _Table("", ("ShareCommentary",), "Date", is_post=True),
+    "comments": _Table("", ("Message",), "Date", escape="\\", is_post=True),  # quoted its own way
     "connections": _Table("", ("Position", "Company"), "Connected On", Role.NETWORK),
 }
-_MEMBER_NUMBER = re.compile(r"_\d+$")
-_QUOTED_BREAK = re.compile(r'"*\n"*')  # the export wraps a post's line breaks in stray quotes
+_FILE_NAME = re.compile(r"(.*?)(?:_\d+)?(?: ?\(\d+\))?\.csv", re.I)  # a member number, a copy's
+_QUOTED_BREAK = re.compile(r'(?:(?<!")"+)?\n"*')  # a post's line breaks come in stray quotes
 
 
-class LinkedInSource(LocalSource):
+class LinkedInSource(ExportSource):
+    is_not = "a LinkedIn export: it has no Profile.csv, Positions.csv or Skills.csv"
+    belongings = re.compile(r".*\.csv", re.I)
+
     @classmethod
-    def resolve(cls, target: str) -> str:
-        path = super().resolve(target)
-        with _tables_in(Path(path)):
-            return path
+    def member_for(cls, file_name: str) -> str | None:
+        found = _FILE_NAME.fullmatch(file_name[-255:])
+        return name if found and (name := column_key(found[1])) in _TABLES else None
 
-    def changes(self, known: Known) -> Iterator[Change]:
-        self.require_root()
-        with _tables_in(self.root) as files:
-            for name, file in files.items():
-                try:
-                    documents = list(_documents(name, file.read()))
-                except (UnreadableError, OSError, BadZipFile, zlib.error, csv.Error) as error:
-                    yield Checkpoint(name, "", [describe(error)])
-                else:
-                    yield from replace_items(name, documents, _TABLES[name].role, known)
-        yield from map(Gone, known.cursors().keys() - files.keys())
+    @classmethod
+    def is_typical(cls, members: Collection[str]) -> bool:
+        return "profile" in members and len(members) > 1
+
+    def sections(self, export: Export) -> Iterator[Section]:
+        for name, table in _TABLES.items():
+            if name in export.members:
+                yield Section(name, _documents(name, export), table.role)
 
 
-@dataclass(frozen=True, slots=True)
-class _File:
-    name: str
-    size: int
-    holder: Path | ZipFile
-
-    def read(self) -> str:
-        refuse_above(self.size, MAX_TEXT_BYTES)
-        if isinstance(self.holder, ZipFile):
-            return unix_lines(decode(self.holder.read(self.name)))
-        return unix_lines(decode((self.holder / self.name).read_bytes()))
+def user_named(name: str) -> tuple[Person, ...]:
+    """People add titles and topics to their name on LinkedIn: "Ann Lee, PhD"."""
+    name = name.partition(",")[0].strip()
+    return (Person(name, part=Part.USER),) if name else ()
 
 
-@contextmanager
-def _tables_in(export: Path) -> Iterator[dict[str, _File]]:
-    if export.is_dir() or export.suffix.lower() == ".csv":
-        paths = [*export.glob("*"), *export.glob("*/*")] if export.is_dir() else [export]
-        files = [_File(p.name, p.stat().st_size, p.parent) for p in paths if p.is_file()]
-        yield _known_tables(export, files)
-        return
-    try:
-        archive = ZipFile(export)
-    except BadZipFile:
-        raise PenchantError(f"{export} is neither a zip file nor a folder") from None
-    with archive:
-        members = sorted(archive.infolist(), key=lambda member: member.filename.count("/"))
-        yield _known_tables(export, [_File(m.filename, m.file_size, archive) for m in members])
-
-
-def _known_tables(export: Path, files: list[_File]) -> dict[str, _File]:
-    tables: dict[str, _File] = {}
-    for file in files:
-        path = PurePosixPath(file.name)
-        name = column_key(_MEMBER_NUMBER.sub("", path.stem))
-        if name in _TABLES and path.suffix.lower() == ".csv" and not path.name.startswith("."):
-            tables.setdefault(name, file)
-    if not tables:
-        raise PenchantError(
-            f"{export} is not a LinkedIn export: it has no Profile.csv, Positions.csv or Skills.csv"
-        )
-    return tables
-
-
-def _documents(name: str, text: str) -> Iterator[Document]:
-    table = _TABLES[name]
+def _documents(name: str, export: Export) -> Iterator[Document]:
+    table, text = _TABLES[name], unix_lines(export.text(name))
     expected = list(filter(None, [table.title, *table.text]))
     # A spreadsheet saves the file again with ordinary quoting.
-    for row in read_table(text, expected, table.escape if '\\"' in text else None):
+    rows = read_table(text, expected, table.escape if '\\"' in text else None)
+    for number, row in enumerate(rows):
+        if number == MAX_ROWS:
+            raise UnreadableError(f"has more than the limit of {MAX_ROWS:,} rows")
         title = row.get(column_key(table.title), "") if table.title else ""
         cells = [row.get(column_key(column), "") for column in table.text]
         body = _QUOTED_BREAK.sub("\n", ".\n".join(filter(None, cells)))
-        user = f"{row.get('firstname', '')} {row.get('lastname', '')}" if name == "profile" else ""
-        if title or body or user:
-            # Connections with the same job are different people.
-            who = (row.get("firstname", ""), row.get("lastname", ""))
+        # Connections with the same job are different people.
+        who = f"{row.get('firstname', '')} {row.get('lastname', '')}"
+        people = (
+            user_named(who) + user_named(row.get("maidenname", "")) if name == "profile" else ()
+        )
+        if title or body or people:
             yield Document(
                 kind=Kind.PROFILE,
-                id=f"linkedin:{name}:{digest(title, body, *who)[:12]}",
+                id=f"linkedin:{name}:{digest(title, body, who)[:12]}",
                 title=title,
-                text=body,
-                people=(Person(user.strip(), part=Part.USER),) if user.strip() else (),
+                text=post("", body).text if table.is_post else body,
+                people=people,
                 written=read_date(row.get(column_key(table.date), "")) if table.date else None,
             )
