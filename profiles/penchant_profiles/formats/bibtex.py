@@ -14,7 +14,7 @@ MAX_FIELD_LENGTH = 1_000_000
 
 _SPACE = r"(?:\s++|%.*+)*+"
 _KEY = re.compile(r"\s*+([^,={}\n]*+)\s*+(?:,|(?=\}))")
-_FIELD = re.compile(rf"(?:[\s,]++|%.*+)*+(?:(?P<name>[^\s=,{{}}()\"#%]++)\s*+=\s*+|(?P<end>[}})]))")
+_FIELD = re.compile(r"(?:[\s,]++|%.*+)*+(?:(?P<name>[^\s=,{}()\"#%]++)\s*+=\s*+|(?P<end>[})]))")
 _BARE = re.compile(r"[^\s,{}()\"#%]*")
 _JOIN = re.compile(rf"{_SPACE}#{_SPACE}")
 _DELIMITER = re.compile(r'[{}"]')

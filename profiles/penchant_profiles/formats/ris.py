@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain, pairwise
+from itertools import chain, pairwise, takewhile
 from typing import Any
 
 from penchant_profiles.errors import UnreadableError
@@ -23,13 +23,14 @@ def records(text: str) -> Iterator[tuple[str, list[tuple[str, str]]]]:
     for number, (start, end) in enumerate(pairwise(starts), 1):
         body = text[start:end] if end == len(text) else text[start : text.rfind("\n", start, end)]
         _, *parts = _TAG.split(body)
-        yield f"entry {number}", list(zip(map(str.upper, parts[::2]), parts[1::2], strict=True))
+        fields = zip(map(str.upper, parts[::2]), map(str.strip, parts[1::2]), strict=True)
+        yield f"entry {number}", list(takewhile(lambda field: field[0] != "ER", fields))
 
 
 def as_csl(record: list[tuple[str, str]]) -> dict[str, Any]:
     values = defaultdict[str, list[str]](list)
     for tag, value in record:
-        if value := value.strip():
+        if value:
             values[tag].append(value)
 
     def first(*tags: str) -> str:

@@ -18,7 +18,8 @@ _PIECE = re.compile(
 _PLAIN = {"~": " ", "--": "–", "---": "—", "``": "“", "''": "”"}
 _SIGNS = dict.fromkeys("\\,;: ", " ") | dict.fromkeys("-/!@()[]`'^=.\"", "")
 _SCRIPT = re.compile(r"(?<!\\)[_^]")
-_WORD_BREAK = re.compile(r"par|newline|item|q?quad")
+_COMMANDS = {"textless": "<", "textgreater": ">", "textbar": "|", "textunderscore": "_"}
+_COMMANDS |= dict.fromkeys(["par", "newline", "item", "quad", "qquad", "slash"], " ")
 _LOGO = re.compile(r"\w*TeX")
 
 
@@ -45,8 +46,8 @@ def _command(name: str) -> str:
     """A command that takes arguments, or is unknown, gives nothing. Its arguments stay as text."""
     if _LOGO.fullmatch(name):
         return name
-    if _WORD_BREAK.fullmatch(name):
-        return " "
+    if name in _COMMANDS:
+        return _COMMANDS[name]
     known = _converter().latex_context.get_macro_spec(name)
     symbol = known and known.simplify_repl
     return symbol if isinstance(symbol, str) and "%" not in symbol else ""

@@ -1,5 +1,6 @@
 """A LinkedIn profile saved as PDF."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,14 +13,15 @@ from penchant_profiles.sources.sections import Section, section_changes
 from penchant_profiles.sources.tree import LocalSource
 
 _SECTION = "profile"
-_SUBJECT = b"Resume generated from profile"  # LinkedIn puts this in the PDF's metadata
+_BY_LINKEDIN = re.compile(rb"/Author ?\(LinkedIn\)")
 
 
 class LinkedInPdfSource(LocalSource):
     @classmethod
     def recognises(cls, target: str) -> bool:
         try:
-            return target.lower().endswith(".pdf") and _SUBJECT in _read(super().resolve(target))
+            is_pdf = target.lower().endswith(".pdf")
+            return is_pdf and bool(_BY_LINKEDIN.search(_read(super().resolve(target))))
         except (PenchantError, OSError):
             return False
 

@@ -156,7 +156,7 @@ def _make_whole(posts: list[XPost], notes: list[tuple[str, str]]) -> None:
         bare = _bare(text)
         alike = by_opening.get(bare[:_OPENING], [])
         if cut := [one for one in alike if _second(one.created) == _second(created)]:
-            best = max(cut, key=lambda one: len(commonprefix([_bare(one.text), bare])))
+            best = max(cut, key=lambda one: len(commonprefix([_bare(one.text), bare])))  # noqa: RUF071
             best.text = text
             alike.remove(best)
 
