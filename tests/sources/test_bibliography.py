@@ -136,10 +136,11 @@ def test_a_table_saved_by_a_spreadsheet(tmp_path, delimiter):
     assert read(tmp_path, "a.csv", saved.getvalue()) == PAPERS
 
 
-def test_ris_tags_in_lower_case_or_with_one_space(tmp_path):
+def test_ris_tags_in_lower_case_or_spaced_otherwise(tmp_path):
     lower = "\n".join(line[:2].lower() + line[2:] for line in CLEAN["a.ris"].split("\n"))
     assert read(tmp_path, "a.ris", lower) == PAPERS
-    assert read(tmp_path, "a.ris", CLEAN["a.ris"].replace("  - ", " - ")) == PAPERS
+    for gap in " - ", "\xa0\xa0–\xa0":
+        assert read(tmp_path, "a.ris", CLEAN["a.ris"].replace("  - ", gap)) == PAPERS
 
 
 @pytest.mark.parametrize(

@@ -80,10 +80,10 @@ def _text(value: Any) -> str:
 
 def _person(author: Any) -> Person:
     if not isinstance(author, dict):
-        return Person(_text(author))
+        return Person(without_markup(author))
     parts = _fields(author)
     name = " ".join(filter(None, [_text(parts.get(part)) for part in _NAME_PARTS]))
-    return Person(_text(parts.get("literal")) or name or _text(parts.get("name")))
+    return Person(without_markup(parts.get("literal") or name or parts.get("name")))
 
 
 def _issued(issued: Any) -> float | None:

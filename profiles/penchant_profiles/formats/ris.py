@@ -8,10 +8,13 @@ from typing import Any
 
 from penchant_profiles.errors import UnreadableError
 
-START = re.compile(r"^\ufeff?[ \t]*+TY[ \t]*+-", re.M | re.I)
+# Text that was pasted from a page has no-break spaces, and dashes for hyphens.
+START = re.compile(r"^\ufeff?[^\S\n]*+TY[^\S\n]*+[-–]", re.M | re.I)
 
 # Strict enough that a wrapped line such as "UV-light" or "it - and" is no tag.
-_TAG = re.compile(r"^[ \t]*+([A-Z][A-Z0-9](?= -)|[A-Za-z][A-Za-z0-9](?=  |\t))[ \t]++-(?!\S)", re.M)
+_TAG = re.compile(
+    r"^[^\S\n]*+([A-Z][A-Z0-9]|[A-Za-z][A-Za-z0-9](?=\s\s|\t))[^\S\n]++[-–](?!\S)", re.M
+)
 _VENUES = ("JF", "JO", "T2", "BT", "JA")
 
 

@@ -6,17 +6,18 @@ from functools import cache, lru_cache
 from typing import Any
 
 _PIECE = re.compile(
+    r"(?=[\\${}~`'-])(?:"  # passes over plain text sooner
     r"\\(?:url|href|[a-z]{0,9}cite[a-z]{0,9}|ref|label|vphantom|begin|end|[hv]space)\*?"
     r"\{[^{}]{0,2000}\}"
     r"|(?P<accent>\\(?:[`'^~=.\"]|[urHvdckb](?![a-zA-Z])) ?(?:\{\\?[a-zA-Z]\}|\\[ij]\b ?|[a-zA-Z]))"
     r"|\\(?P<command>[a-zA-Z]{1,40}) *"
     r"|\\(?P<sign>.)"
     r"|\$(?P<maths>(?!\s)[^$]{1,300}(?<![\s\\]))\$(?!\d)"  # "$5 or $10" is money
-    r"|[{}~]|---?|``|''",
+    r"|[{}~]|---?|``|'')",
     re.S,
 )
 _PLAIN = {"~": " ", "--": "–", "---": "—", "``": "“", "''": "”"}
-_SIGNS = dict.fromkeys("\\,;: ", " ") | dict.fromkeys("-/!@()[]`'^=.\"", "")
+_SIGNS = dict.fromkeys("\\,;: \t", " ") | dict.fromkeys("-/!@()[]`'^=.\"", "")
 _SCRIPT = re.compile(r"(?<!\\)[_^]")
 _COMMANDS = {"textless": "<", "textgreater": ">", "textbar": "|", "textunderscore": "_"}
 _COMMANDS |= dict.fromkeys(["par", "newline", "item", "quad", "qquad", "slash"], " ")
@@ -24,7 +25,7 @@ _LOGO = re.compile(r"\w*TeX")
 
 
 def tex_field_text(field: str) -> str:
-    text = " ".join(_PIECE.sub(_text, " ".join(field.split())).split())
+    text = " ".join(_PIECE.sub(_text, field.replace("\n", " ")).split())
     return unicodedata.normalize("NFC", text)
 
 

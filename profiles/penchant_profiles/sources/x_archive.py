@@ -77,7 +77,7 @@ class _Archive:
         items = []
         for member in filter(members.fullmatch, self._export.members):
             try:
-                entries = _entries(self._export.text(member))
+                entries = _entries(self._export.text(member).encode())
             except UnreadableError as error:
                 self.problems[member] = str(error)
                 continue
@@ -99,12 +99,12 @@ class _Archive:
         return _owner(user["accountId"], user.get("displayName"), user.get("userName"))
 
 
-def _entries(text: str) -> list[msgspec.Raw]:
+def _entries(script: bytes) -> list[msgspec.Raw]:
     """Of `window.NAME = JSON`, left unparsed so that only one at a time takes memory."""
-    start = re.search(r"=\s*([\[{])", text[:1000])
-    data = text[start.start(1) if start else 0 :].rstrip("; \t\r\n")
+    start = re.search(rb"=\s*([\[{])", script[:1000])
+    data = script[start.start(1) if start else 0 :].rstrip(b"; \t\r\n")
     try:
-        if data.startswith("{"):
+        if data.startswith(b"{"):
             return [msgspec.json.decode(data, type=msgspec.Raw)]
         return msgspec.json.decode(data, type=list[msgspec.Raw])
     except (ValueError, RecursionError) as error:
