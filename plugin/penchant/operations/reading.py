@@ -9,6 +9,8 @@ from penchant_profiles.formats.files import FOLDER_SUFFIXES, Entry, entries
 from penchant_profiles.sources.base import SourceSettings
 from penchant_profiles.sources.folder import FolderSource
 from penchant_profiles.sources.mailbox import MailboxSource
+from penchant_profiles.sources.skipping import is_placeholder
+from penchant_profiles.sources.tree import ONLINE_ONLY
 
 
 def read_paths(paths: Iterable[Path], complain: Callable[[str], None]) -> Iterator[Document]:
@@ -32,11 +34,13 @@ def _files(
         return [(path, entries)]
     settings = SourceSettings(kind="", target=str(path))
     mailbox = MailboxSource(settings)
-    unlisted: dict[str, str] = {}
-    names = {*FolderSource(settings).walk("", unlisted), *mailbox.walk("", unlisted)}
-    for folder, cause in unlisted.items():
-        complain(f"{path / folder}: {cause}")
+    surveys = FolderSource(settings).survey([""]), mailbox.survey([""])
+    names = {name for survey in surveys for name in survey.files}
+    unreachable = surveys[0].unreachable | surveys[1].unreachable
+    unreachable |= {name: ONLINE_ONLY for name in names if is_placeholder(path / name)}
+    for name, cause in unreachable.items():
+        complain(f"{path / name}: {cause}")
     return [
         (path / name, entries if name.lower().endswith(FOLDER_SUFFIXES) else mailbox.entries)
-        for name in sorted(names)
+        for name in sorted(names - unreachable.keys())
     ]

@@ -1,59 +1,63 @@
-"""The files attached to a mail. They come from strangers, so each is parsed in a process of its
-own, where a crash or a hang costs that file only."""
+"""The files attached to a mail."""
 
-import json
-import subprocess
-import sys
+import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import PurePath
 
 from penchant_profiles.document import Document, Kind
 from penchant_profiles.errors import UnreadableError, describe
-from penchant_profiles.formats.files import TITLE_AND_TEXT
 from penchant_profiles.formats.mail import attached_files, read_mail
-from penchant_profiles.formats.plain import valid_unicode
+from penchant_profiles.formats.plain import MEGABYTE
+from penchant_profiles.formats.readers import READERS
 
 MAX_ATTACHMENTS = 20
-_SECONDS_EACH = 30
+_HEADERS_END = re.compile(rb"\n\r?\n")
+_MAY_HAVE_FILES = re.compile(rb"\ncontent-type:\s*(?:multipart/(?!alternative)|application/)")
+_FILE_NAME = re.compile(rb"name[*\d]{0,5} ?=")
 
 
-def read_attachments(raw: bytes) -> Iterator[Document | UnreadableError]:
+def may_have_attachments(raw: bytes) -> bool:
+    """By the headers alone."""
+    end = _HEADERS_END.search(raw)
+    return _MAY_HAVE_FILES.search(b"\n" + raw[: end and end.start()].lower()) is not None
+
+
+def over_limit(megabytes: float) -> str:
+    return f"larger than the limit of {megabytes:g} MB"
+
+
+def read_attachments(raw: bytes, megabytes: float) -> Iterator[Document | UnreadableError]:
+    if not _FILE_NAME.search(raw.lower()):  # most mail in parts has a footer or a signature only
+        return
+    readable = (
+        (name, reader, data)
+        for name, data in attached_files(raw)
+        if (reader := READERS.get(PurePath(name).suffix.lower()))
+    )
+    try:
+        files = list(islice(readable, MAX_ATTACHMENTS))
+    except Exception as error:  # the mail itself may be as good as ever
+        yield UnreadableError(f"has attachments that cannot be told apart: {describe(error)}")
+        return
+    if not files:
+        return
+    if len(raw) > megabytes * MEGABYTE:
+        yield UnreadableError(f"{files[0][0]} is in a message {over_limit(megabytes)}")
+        return
     mail = read_mail(raw)
-    files = [
-        one for one in attached_files(raw) if PurePath(one[0]).suffix.lower() in TITLE_AND_TEXT
-    ]
-    for name, data in files[:MAX_ATTACHMENTS]:
+    for name, reader, data in files:
         try:
-            title, text = _parsed_apart(PurePath(name).suffix.lower(), data)
+            title, text = reader.read(data)
         except UnreadableError as error:
             yield UnreadableError(f"{name} {error}")
         else:
             yield Document(
                 kind=Kind.ATTACHMENT,
                 id=f"{mail.id}/{name.replace('/', '_')}",
-                title=valid_unicode(title),
-                text=valid_unicode(text).strip(),
+                title=title,
+                text=text,
                 people=(mail.author,),
                 thread=mail.thread,
                 written=mail.written,
             )
-
-
-def _parsed_apart(suffix: str, data: bytes) -> tuple[str, str]:
-    command = [sys.executable, "-P", "-m", __name__, suffix]
-    try:
-        result = subprocess.run(command, input=data, capture_output=True, timeout=_SECONDS_EACH)
-    except subprocess.TimeoutExpired:
-        raise UnreadableError(f"took over {_SECONDS_EACH} s to read") from None
-    if result.returncode:
-        raise UnreadableError(result.stdout.decode(errors="replace") or "crashed its reader")
-    title, text = json.loads(result.stdout)
-    return title, text
-
-
-if __name__ == "__main__":
-    try:
-        json.dump(TITLE_AND_TEXT[sys.argv[1]].parse(sys.stdin.buffer.read()), sys.stdout)
-    except Exception as error:
-        sys.stdout.write(describe(error))
-        sys.exit(1)

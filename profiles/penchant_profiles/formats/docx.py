@@ -1,31 +1,51 @@
 """The text of a Word document, read from its XML."""
 
-from io import BytesIO
-from zipfile import BadZipFile, ZipFile
+from collections.abc import Iterable, Iterator
 
-from lxml import etree
+from penchant_profiles.formats.office import UNSEEN, is_typed_field, main_member, shown
+from penchant_profiles.formats.typeface import Run, is_for_code, prose
+from penchant_profiles.formats.zipped import Event, unzipped
 
-from penchant_profiles.errors import UnreadableError
-from penchant_profiles.formats.plain import MAX_TEXT_BYTES, refuse_above
-
-_MAX_XML_BYTES = 5 * MAX_TEXT_BYTES
-_PARTS = ("word/document.xml", "word/footnotes.xml", "word/endnotes.xml")
-_SEPARATORS = {"p": "\n", "br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}
+_NOTES = ("word/footnotes.xml", "word/endnotes.xml")
 
 
-def docx_text(data: bytes) -> str:
-    pieces: list[str] = []
-    try:
-        with ZipFile(BytesIO(data)) as archive:
-            parts = [part for part in archive.infolist() if part.filename in _PARTS]
-            if not parts:
-                raise BadZipFile
-            refuse_above(sum(part.file_size for part in parts), _MAX_XML_BYTES)
-            for part in sorted(parts, key=lambda part: _PARTS.index(part.filename)):
-                for _, element in etree.iterparse(archive.open(part), resolve_entities=False):
-                    name = element.tag.rpartition("}")[2]
-                    pieces.append(element.text or "" if name == "t" else _SEPARATORS.get(name, ""))
-                    element.clear()
-    except (BadZipFile, etree.XMLSyntaxError):
-        raise UnreadableError("cannot be opened: it is damaged, encrypted or no docx") from None
-    return "".join(pieces)
+def docx_text(data: bytes) -> tuple[str, str]:
+    with unzipped(data, "docx") as archive:
+        members = main_member(archive, "word/document.xml"), *filter(archive.__contains__, _NOTES)
+        parts = (archive.events(member, UNSEEN | {"moveFrom"}) for member in members)
+        return "", prose(run for part in parts for run in _typed(part))
+
+
+def _typed(events: Iterable[Event]) -> Iterator[Run]:
+    fields: list[str] = []  # the instruction of each open field
+    code_until = ""  # the element, a paragraph or a run, whose end ends a stretch of code
+    is_placeholder = False
+    for event in events:
+        match event.kind, event.name:
+            case "start", "pStyle" if is_for_code(event.get("val")):
+                code_until = "p"
+            case "start", "rStyle" | "rFonts" if is_for_code(
+                event.get("val") or event.get("ascii")
+            ):
+                code_until = code_until or "r"
+            case "start", "r" if code_until == "r":  # that was the font of the paragraph's mark
+                code_until = ""
+            case ("start", "showingPlcHdr") | ("end", "sdt"):
+                is_placeholder = event.kind == "start"
+            case "start", "fldSimple":
+                fields.append(event.get("instr"))
+            case "start", "fldChar" if event.get("fldCharType") == "begin":
+                fields.append("")
+            case "start", "fldChar" if event.get("fldCharType") == "end":
+                del fields[-1:]
+            case "end", "fldSimple":
+                del fields[-1:]
+            case "text", "instrText" if fields:
+                fields[-1] = (fields[-1] + event.text)[:100]
+            case "end", name if name == code_until:
+                code_until = ""
+                yield shown(event), False
+            case "text", _ if is_placeholder or not all(map(is_typed_field, fields[:10])):
+                yield " ", False
+            case _:
+                yield shown(event), bool(code_until)

@@ -36,8 +36,7 @@ _WIDER = {"iso-8859-1": "cp1252", "us-ascii": None, "gb2312": "gb18030", "ks_c_5
 def read_mail(raw: bytes) -> Document:
     """Accepts a message that is cut short, or only its headers."""
     try:
-        # The default policy is ten times slower, and raises on mail that people really get.
-        message = BytesParser().parsebytes(raw.removeprefix(b"\xef\xbb\xbf").lstrip())
+        message = _parsed(raw)
         text = "\n".join(_texts(message))
     except RecursionError:
         raise UnreadableError("its parts are nested too deeply") from None
@@ -75,10 +74,15 @@ def read_mail(raw: bytes) -> Document:
 
 def attached_files(raw: bytes) -> Iterator[tuple[str, bytes]]:
     """Each file's name and content."""
-    for part in BytesParser().parsebytes(raw).walk():
+    for part in _parsed(raw).walk():
         if not part.is_multipart() and (name := part.get_filename()):
             data: bytes = part.get_payload(decode=True)  # type: ignore[assignment]
             yield _readable(name), data
+
+
+def _parsed(raw: bytes) -> Message:
+    # The default policy is ten times slower, and raises on mail that people really get.
+    return BytesParser().parsebytes(raw.removeprefix(b"\xef\xbb\xbf").lstrip())
 
 
 def _headers(message: Message) -> dict[str, str]:

@@ -49,6 +49,13 @@ class Zipped:
     def read(self, name: str) -> bytes:
         return b"".join(self._blocks(name))
 
+    def mentions(self, name: str, word: bytes) -> bool:
+        """A quick look. If it says yes, the reading that follows is not counted a second time."""
+        unpacked = self._unpacked
+        if is_there := word in self.read(name):
+            self._unpacked = unpacked
+        return is_there
+
     def events(self, name: str, unseen: Collection[str] = ()) -> Iterator[Event]:
         """No tree is built. Of an element in `unseen`, only the start and the end are told."""
         pending: list[Event] = []

@@ -26,14 +26,16 @@ _WHOLE_TREE_FROM = 1000
 class Watch(events.FileSystemEventHandler):
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._inode = root.stat().st_ino if root.is_dir() else None
+        # A lone file is watched through its folder, since saving may replace it.
+        self._folder = root if root.is_dir() else root.parent
+        self._status = self._folder.stat()
         self._changed: set[str] = set()
         self._lock = threading.Lock()
         self._has_news = threading.Event()
         self._observer = Observer()
-        # A lone file is watched through its folder, since saving may replace it.
-        folder = root if root.is_dir() else root.parent
-        self._observer.schedule(self, str(folder), recursive=root.is_dir(), event_filter=_CHANGES)
+        self._observer.schedule(
+            self, str(self._folder), recursive=root.is_dir(), event_filter=_CHANGES
+        )
         self._observer.start()
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
@@ -54,10 +56,8 @@ class Watch(events.FileSystemEventHandler):
         return {""} if "" in changed or len(changed) > _WHOLE_TREE_FROM else changed
 
     def is_alive(self) -> bool:
-        """A root that was deleted and made again sends nothing more, and nothing says so."""
-        is_same = self._inode is None or (
-            self._root.is_dir() and self._root.stat().st_ino == self._inode
-        )
+        """A root that was made or mounted anew sends nothing more, and nothing says so."""
+        is_same = self._folder.is_dir() and os.path.samestat(self._folder.stat(), self._status)
         return is_same and all(emitter.is_alive() for emitter in self._observer.emitters)
 
     def close(self) -> None:

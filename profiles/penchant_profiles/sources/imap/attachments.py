@@ -1,5 +1,6 @@
 """The later pass over an account, for attachments, once all text has been read."""
 
+import math
 import re
 import time
 from collections import defaultdict
@@ -8,8 +9,9 @@ from contextlib import suppress
 
 from penchant_profiles.document import Document
 from penchant_profiles.errors import UnreadableError, describe
-from penchant_profiles.formats.attachments import read_attachments
+from penchant_profiles.formats.attachments import over_limit, read_attachments
 from penchant_profiles.formats.plain import MEGABYTE
+from penchant_profiles.formats.readers import READERS
 from penchant_profiles.sources.base import Change, Checkpoint, Found, Known, Role
 from penchant_profiles.sources.imap.budget import Budget
 from penchant_profiles.sources.imap.connection import Connection
@@ -19,14 +21,11 @@ from penchant_profiles.sources.imap.places import ATTACHMENTS, about, folder_of
 WAITING, _DONE = "waiting", "done"
 
 _SECONDS_PER_PASS = 60  # the rest waits, so that news in other folders does not
-_MAY_HAVE_FILES = re.compile(
-    rb"^content-type:\s*(?:multipart/(?!alternative)|application/)", re.I | re.M
+# An encoded name hides its suffix, so the usual media types count too.
+_SUFFIXES = "|".join(map(re.escape, READERS))
+_HAS_READABLE = re.compile(
+    rf"pdf|officedocument|opendocument|epub|rtf|(?:{_SUFFIXES})(?:\?=)?['\"]", re.I
 )
-_HAS_READABLE = re.compile(r"pdf|docx|wordprocessingml|\.(?:txt|text|md|markdown|html?)\b", re.I)
-
-
-def may_have_attachments(raw: bytes) -> bool:
-    return _MAY_HAVE_FILES.search(raw.partition(b"\r\n\r\n")[0]) is not None
 
 
 def attachment_changes(
@@ -47,9 +46,7 @@ def attachment_changes(
                 if not _HAS_READABLE.search(structure):
                     yield Checkpoint(container, _DONE)
                 elif size > megabytes * MEGABYTE:
-                    yield Checkpoint(
-                        container, _DONE, [f"larger than the limit of {megabytes:g} MB"]
-                    )
+                    yield Checkpoint(container, _DONE, [over_limit(megabytes)])
                 elif time.monotonic() > deadline or not budget.allows(size):
                     return
                 else:
@@ -63,7 +60,9 @@ def attachment_changes(
 
 def _read(container: str, raw: bytes | Exception) -> Iterator[Change]:
     try:
-        results = [raw] if isinstance(raw, Exception) else list(read_attachments(raw))
+        results = [raw] if isinstance(raw, Exception) else list(read_attachments(raw, math.inf))
+    except OSError:  # no fault of the message, which goes on waiting
+        return
     except Exception as error:  # no message may stop the rest
         results = [error]
     for result in results:

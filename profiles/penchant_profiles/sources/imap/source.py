@@ -9,6 +9,7 @@ from itertools import chain
 
 from penchant_profiles.document import digest
 from penchant_profiles.errors import UnreadableError, describe
+from penchant_profiles.formats.attachments import may_have_attachments
 from penchant_profiles.formats.mail import read_mail
 from penchant_profiles.sources.base import (
     Change,
@@ -28,7 +29,6 @@ from penchant_profiles.sources.imap.account import Account, Address
 from penchant_profiles.sources.imap.attachments import (
     WAITING,
     attachment_changes,
-    may_have_attachments,
 )
 from penchant_profiles.sources.imap.budget import GMAIL_MEGABYTES, Budget
 from penchant_profiles.sources.imap.connection import Connection, Fetched, Selected
