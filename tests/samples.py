@@ -1,8 +1,12 @@
 """Invented mail and documents."""
 
 import time
+import zipfile
+from email import message_from_bytes
 from email.message import EmailMessage
+from email.policy import default
 from email.utils import formatdate, make_msgid
+from io import BytesIO
 from random import Random
 
 from penchant_profiles.document import Document, Kind
@@ -63,3 +67,19 @@ def write(folder, files):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
     return folder
+
+
+def with_files(raw, files):
+    """The mail, with these attached."""
+    message = message_from_bytes(raw, policy=default)
+    for name, content in files.items():
+        data = content if isinstance(content, bytes) else content.encode()
+        message.add_attachment(data, "application", "octet-stream", filename=name)
+    return message.as_bytes()
+
+
+def zipped(members, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(buffer := BytesIO(), "w", method, compresslevel=1) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()

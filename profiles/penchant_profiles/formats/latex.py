@@ -36,7 +36,7 @@ _SYMBOLS |= {"-": "", "/": "", "&": "&", "%": "%", "$": "$", "_": "_", "#": "#",
 _TOKEN = re.compile(r"\\([a-zA-Z@]+)\*?[ \t]*|\\(.)|[{}]|[^\\{}]+", re.S)
 _BRACE = re.compile(r"\\.|[{}]", re.S)
 _OPTION = re.compile(r"\[[^\[\]]{0,1000}\]|<[^<>\n]{0,40}>|\((?:l|r|lr)\)")
-_LENGTH = re.compile(r"[ =]*-?[\d.]+ ?(?:pt|em|ex|cm|mm|in)\b")
+_LENGTH = re.compile(r"(?:[ =]*(?:plus|minus)? ?-?[\d.]+ ?(?:pt|em|ex|cm|mm|in|fil+)(?![a-z]))+")
 _DEFINED = re.compile(r"(?:\\[a-zA-Z@]+)?(?:#\d)*")
 _WORDS = re.compile(r"[^\W\d]{2}[.,:;]?\s+[^\W\d]")
 _STYLE = re.compile(r"emph|text(?:bf|it|sl|sc|sf|rm|up|md|normal)|u(?:nder)?line|ul|mbox|hl|alert")
@@ -48,8 +48,10 @@ _MACHINERY = re.compile(
     r"\w*(?:[cC]ite|command|environment|theorem|setup|style|set)\w*|[egx]?def|let"
     r"|\w*ref|label|index|input|include\w*|usepackage|documentclass|bibliography|addbibresource"
     r"|author\w*|affil\w*|address|institut\w*|email|date|thanks|texttt|code|path|lstinline"
+    r"|texorpdfstring"
     r"|mintinline|ensuremath|Declare\w+|addcontentsline|mark(?:both|right)|ccsdesc|hypertarget"
 )
+_PROSE_SECOND = ("textcolor", "colorbox", "hyperlink", "hypertarget", "texorpdfstring")
 
 
 def latex_text(source: str) -> tuple[str, str]:
@@ -121,17 +123,18 @@ def _prose(source: str, closers: dict[int, int], at: int, end: int) -> Iterator[
                 at = name.end()
             elif length := _LENGTH.match(source, at):
                 at = length.end()
-            while command != "item":
-                if option := _OPTION.match(source, at):
+            while True:
+                is_label = command == "item" and not source.startswith("<", at)
+                if not is_label and (option := _OPTION.match(source, at)):
                     at = option.end()
-                elif at not in closers:
+                elif is_label or at not in closers:
                     break
                 elif is_heading or _is_prose(command, source[at + 1 : min(closers[at], at + 200)]):
                     resumes[closers[at]] = "par" if is_heading else command
                     break
                 else:
                     at = closers[at] + 1
-                    if command in ("textcolor", "colorbox", "hyperlink", "hypertarget"):
+                    if command in _PROSE_SECOND:
                         break
 
 

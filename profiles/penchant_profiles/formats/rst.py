@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 _DIRECTIVE = re.compile(r"\.\. +([\w:-]+?) ?::(?: +(.*))?$")
 _FOOTNOTE = re.compile(r"\.\. +\[[^\]]+\] *(.*)")
-_EMPTY_COMMENT = re.compile(r"^ *\.\.\n(?=\n)", re.M)
 _FIELD = re.compile(r":[^:`\s][^:`]{0,100}:(?: +|$)")
 _WITH_PROSE_ARGUMENT = re.compile(
     "note|warning|tip|hint|important|caution|attention|danger|error|admonition|seealso|todo"
@@ -36,7 +36,7 @@ def _prose(source: str) -> Iterator[str]:
     hidden_below: int | None = None  # lines that are indented further are not prose
     literal_below: int | None = None  # the same, once this paragraph has ended
     in_options = in_doctest = False
-    for line in _EMPTY_COMMENT.sub("", source).expandtabs().split("\n"):
+    for line, following in pairwise([*source.expandtabs().split("\n"), ""]):
         text = line.strip()
         indent = len(line) - len(line.lstrip())
         if not text:
@@ -56,7 +56,7 @@ def _prose(source: str) -> Iterator[str]:
         elif footnote := _FOOTNOTE.match(text):
             yield footnote[1]
         elif text == ".." or text.startswith((".. ", "__ ")):
-            hidden_below = indent
+            hidden_below = indent if text != ".." or following.strip() else None
         elif text.startswith(">>> "):
             in_doctest = True
         elif field := _FIELD.match(text):

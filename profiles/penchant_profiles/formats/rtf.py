@@ -1,12 +1,13 @@
 """The text of an RTF file."""
 
+import codecs
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from penchant_profiles.errors import UnreadableError
 from penchant_profiles.formats.office import is_typed_field
-from penchant_profiles.formats.plain import decode
 from penchant_profiles.formats.typeface import Run, is_for_code, prose
 
 _TOKEN = re.compile(
@@ -55,7 +56,7 @@ def _shown(data: bytes, at: int) -> Iterator[Run]:
         font = usual_font if group.font is None else group.font
         if token["text"] and not group.unseen:
             text = _ESCAPED.sub(_unescaped, token["text"])
-            yield decode(text[stand_ins:], by_font.get(font, usual)), font in code_fonts
+            yield text[stand_ins:].decode(by_font.get(font, usual), "replace"), font in code_fonts
             stand_ins = max(stand_ins - len(text), 0)
             continue
         stand_ins = 0
@@ -73,7 +74,8 @@ def _shown(data: bytes, at: int) -> Iterator[Run]:
         elif word == "bin":
             at += max(number, 0)
         elif word == "ansicpg":
-            usual = "mac_roman" if number == 10000 else f"cp{number}"
+            with suppress(LookupError):
+                usual = codecs.lookup("mac_roman" if number == 10000 else f"cp{number}").name
         elif word == "deff":
             usual_font = number
         elif word in ("f", "plain"):

@@ -11,7 +11,7 @@ Run: TypeAlias = tuple[str, bool]
 
 _FOR_CODE = re.compile(
     r"courier|consolas|menlo|monaco|mono\b|monospace|lucida console|\bcode\b|code(?:block|char)"
-    r"|htmlcode|source(?:code|_?text|_20_text)|verbatim|preformatted",
+    r"|htmlcode|source(?:_20)?_?(?:code|text)|verbatim|preformatted",
     re.I,
 )
 _LEAST_PROSE = 0.2

@@ -51,14 +51,15 @@ _BOILERPLATE = re.compile(
 )
 # The whole name must be a list's, so that "password-policy" or "trade secrets" is read.
 _CREDENTIALS = re.compile(
-    r"(?:(?:my|our|all|old|new|work|home|wi ?fi|bank|e?mail|admin|root|db|aws|chrome|firefox|master"
-    r"|saved|website|family|client|copy of) )*"
+    r"(?:(?:my|our|all|old|new|work|home|wi ?fi|bank|e?mail|admin|root|db|aws|chrome|firefox"
+    r"|master|saved|website|family|client|copy of) )*"
     r"(?:pass ?(?:words?|wd|phrases?)|pwds?|credentials?|creds|logins?|secrets?|tokens?|pins"
     r"|passw(?:ort|örter)|kennwörter|zugangsdaten|wachtwoord(?:en)?|mots? de passe|contraseñas?"
     r"|id (?:rsa|dsa|ecdsa|ed))"
     r"(?: (?:and|passwords|logins|list|backup|export|copy|old|new))*"
     r"|(?:\w+ ){0,2}(?:(?:recovery|backup|fa|mfa) ?codes|(?:api|access|secret|private) ?keys?"
-    r"|(?:api|access) ?tokens?|(?:seed|recovery) ?phrase|recovery ?(?:key|code))(?: (?:copy|backup))?"
+    r"|(?:api|access) ?tokens?|(?:seed|recovery) ?phrase|recovery ?(?:key|code))"
+    r"(?: (?:copy|backup))?"
     r"|(?:backup codes|bitlocker recovery key|password emergency kit)\b.*"
 )
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
