@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 
-from penchant_profiles.formats.office import UNSEEN, is_typed_field, main_member, shown
+from penchant_profiles.formats.office import SHOWN, UNSEEN, is_typed_field, main_member, shown
 from penchant_profiles.formats.typeface import Run, is_for_code, prose
 from penchant_profiles.formats.zipped import Event, unzipped
 
 _NOTES = ("word/footnotes.xml", "word/endnotes.xml")
+_TOLD = SHOWN | {"r", "pStyle", "rStyle", "rFonts"} | {"sdt", "showingPlcHdr"}
+_TOLD |= {"fldSimple", "fldChar", "instrText"}
 
 
 def docx_text(data: bytes) -> tuple[str, str]:
     with unzipped(data, "docx") as archive:
         members = main_member(archive, "word/document.xml"), *filter(archive.__contains__, _NOTES)
-        parts = (archive.events(member, UNSEEN | {"moveFrom"}) for member in members)
+        parts = (archive.events(member, UNSEEN | {"moveFrom"}, _TOLD) for member in members)
         return "", prose(run for part in parts for run in _typed(part))
 
 
@@ -47,5 +49,5 @@ def _typed(events: Iterable[Event]) -> Iterator[Run]:
                 yield shown(event), False
             case "text", _ if is_placeholder or not all(map(is_typed_field, fields[:10])):
                 yield " ", False
-            case _:
+            case _ if event.name in SHOWN:
                 yield shown(event), bool(code_until)

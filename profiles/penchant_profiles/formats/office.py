@@ -10,6 +10,8 @@ UNSEEN = frozenset({"oMath", "Fallback"})
 """Formulas, and the second copy of a text box that is there for old programs."""
 
 _SEPARATORS = {"p": "\n", "br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-", "oMath": " "}
+SHOWN = frozenset({"t", *_SEPARATORS})
+"""The elements that `shown` needs."""
 
 
 class Relation(NamedTuple):

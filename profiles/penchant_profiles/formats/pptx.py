@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from penchant_profiles.formats.office import UNSEEN, main_member, related, relations, shown
+from penchant_profiles.formats.office import SHOWN, UNSEEN, main_member, related, relations, shown
 from penchant_profiles.formats.typeface import Run, is_for_code, prose
 from penchant_profiles.formats.zipped import Zipped, unzipped
 
@@ -26,7 +26,7 @@ def _in_order(archive: Zipped) -> Iterator[str]:
 
 def _typed(archive: Zipped, member: str) -> Iterator[Run]:
     is_margin = is_code = False
-    for event in archive.events(member, UNSEEN | {"fld"}):
+    for event in archive.events(member, UNSEEN | {"fld"}, SHOWN | {"sp", "ph", "r", "latin"}):
         match event.kind, event.name:
             case _, "sp":
                 is_margin = False

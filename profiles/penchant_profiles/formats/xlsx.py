@@ -25,7 +25,9 @@ def xlsx_text(data: bytes) -> tuple[str, str]:
 
 def _cells(archive: Zipped, member: str) -> Iterator[str]:
     runs: list[str] = []
-    for event in archive.events(member, {"rPh"}):  # a guide to pronunciation
+    for event in archive.events(
+        member, {"rPh"}, {"si", "is", "t"}
+    ):  # rPh: a guide to pronunciation
         if event.kind == "text":
             runs.append(shown(event))
         elif event.name in ("si", "is"):

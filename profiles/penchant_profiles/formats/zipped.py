@@ -33,8 +33,10 @@ class Event(NamedTuple):
     attributes: Mapping[str, str] = {}
 
     def get(self, attribute: str) -> str:
-        found = (value for key, value in self.attributes.items() if _local(key) == attribute)
-        return next(found, "")
+        for key, value in self.attributes.items():
+            if key.rpartition(":")[2] == attribute:
+                return value
+        return ""
 
 
 class Zipped:
@@ -56,30 +58,35 @@ class Zipped:
             self._unpacked = unpacked
         return is_there
 
-    def events(self, name: str, unseen: Collection[str] = ()) -> Iterator[Event]:
-        """No tree is built. Of an element in `unseen`, only the start and the end are told."""
+    def events(
+        self, name: str, unseen: Collection[str] = (), only: Collection[str] | None = None
+    ) -> Iterator[Event]:
+        """No tree is built. Nothing is told of what lies within an element in `unseen`, nor, to
+        save time, of an element that is not in `only`."""
         pending: list[Event] = []
         path: list[str] = []
         unseen_at = _MAX_DEPTH  # the depth of the unseen element that is open
 
         def start(tag: str, attributes: dict[str, str]) -> None:
             nonlocal unseen_at
-            path.append(tag := _local(tag))
+            path.append(tag := tag.rpartition(":")[2])
             if len(path) == _MAX_DEPTH:
                 raise UnreadableError("its XML is nested too deeply")
             if len(path) < unseen_at:
-                pending.append(Event("start", tag, "", attributes))
+                if only is None or tag in only:
+                    pending.append(Event("start", tag, "", attributes))
                 if tag in unseen:
                     unseen_at = len(path)
 
         def text(data: str) -> None:
-            if len(path) < unseen_at:
+            if len(path) < unseen_at and (only is None or path[-1] in only):
                 pending.append(Event("text", path[-1], data))
 
         def end(tag: str) -> None:
             nonlocal unseen_at
             if len(path) <= unseen_at:
-                pending.append(Event("end", path[-1]))
+                if only is None or path[-1] in only:
+                    pending.append(Event("end", path[-1]))
                 unseen_at = _MAX_DEPTH
             path.pop()
 
@@ -95,7 +102,7 @@ class Zipped:
         yield from pending
 
     def elements(self, name: str, *tags: str) -> Iterator[Event]:
-        return (one for one in self.events(name) if one.kind == "start" and one.name in tags)
+        return (one for one in self.events(name, only=tags) if one.kind == "start")
 
     def _blocks(self, name: str) -> Iterator[bytes]:
         member = self._members[name.lower()]
@@ -125,10 +132,6 @@ def unzipped(data: bytes, what: str) -> Iterator[Zipped]:
 def linked(member: str, link: str) -> str:
     """The name of the member that a link in this one leads to."""
     return posixpath.normpath(posixpath.join(posixpath.dirname(member), unquote(link))).lstrip("/")
-
-
-def _local(name: str) -> str:
-    return name.rpartition(":")[2]
 
 
 def _refuse_entity(*declaration: object) -> None:
