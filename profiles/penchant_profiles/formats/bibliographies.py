@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from penchant_profiles.document import Document, digest
 from penchant_profiles.errors import UnreadableError
 from penchant_profiles.formats import bibtex, csl, reference_table, ris
-from penchant_profiles.formats.files import Entry
+from penchant_profiles.formats.files import BIBLIOGRAPHY_SUFFIXES, Entry
 from penchant_profiles.formats.plain import decode, read_text, unix_lines
 
 _HEAD = 100_000
@@ -25,8 +25,7 @@ _JSON = _Format(csl.records, lambda record: record)
 _BIBTEX = _Format(bibtex.records, bibtex.as_csl)
 _RIS = _Format(ris.records, ris.as_csl)
 _TABLE = _Format(reference_table.records, reference_table.as_csl)
-_BY_SUFFIX = {".bib": _BIBTEX, ".bibtex": _BIBTEX, ".ris": _RIS, ".json": _JSON, ".csv": _TABLE}
-BIBLIOGRAPHY_SUFFIXES = tuple(_BY_SUFFIX)
+_BY_SUFFIX = dict(zip(BIBLIOGRAPHY_SUFFIXES, (_BIBTEX, _BIBTEX, _RIS, _JSON, _TABLE), strict=True))
 
 _JSON_START = re.compile(r'\s*+(?:\[\s*+[{\]]|\{\s*+")')
 _CSL_FIELD = re.compile(r'"(?:issued|container-title)"\s*:|"author"\s*:\s*\[', re.I)

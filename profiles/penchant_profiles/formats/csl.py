@@ -4,20 +4,15 @@ import json
 import re
 from collections.abc import Iterator
 from html import unescape
-from pathlib import Path
 from typing import Any
 
 from penchant_profiles.document import Document, Kind, Person, digest
 from penchant_profiles.errors import UnreadableError
 from penchant_profiles.formats.dates import read_date
-from penchant_profiles.formats.plain import read_text, valid_unicode
+from penchant_profiles.formats.plain import valid_unicode
 
 _TAG = re.compile(r"</?(?:jats:[\w-]+|mml:\w+|i|b|em|strong|sub|sup|span|p|scp?)\b[^<>]*>")
 _NAME_PARTS = ("given", "dropping-particle", "non-dropping-particle", "family", "suffix")
-
-
-def csl_records(path: Path) -> list[Any]:
-    return [record for _, record in records(read_text(path))]
 
 
 def records(text: str) -> Iterator[tuple[str, Any]]:

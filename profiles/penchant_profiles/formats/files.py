@@ -15,6 +15,7 @@ from penchant_profiles.formats.plain import read_bytes, valid_unicode
 from penchant_profiles.formats.readers import READERS
 
 FOLDER_SUFFIXES = (*READERS, ".eml", ".mbox")
+BIBLIOGRAPHY_SUFFIXES = (".bib", ".bibtex", ".ris", ".json", ".csv")
 
 _MAY_BE_MAIL = (".txt", ".org")  # a Maildir's file, or a mailbox, may be named for its host
 _HEADER_BLOCK = re.compile(rb"(?:\xef\xbb\xbf)?(?:[\w-]+:.*\n(?:[ \t].*\n)*){2,}")
@@ -39,7 +40,9 @@ def entries(
 ) -> Iterator[Entry]:
     """By suffix. A file with any other suffix is taken for mail, which often has none."""
     suffix = path.suffix.lower()
-    if suffix == ".json":
+    if suffix in BIBLIOGRAPHY_SUFFIXES:
+        from penchant_profiles.formats.bibliographies import bibliography_entries
+
         yield from bibliography_entries(path)
     elif suffix in READERS and not (suffix in _MAY_BE_MAIL and _is_saved_mail(path)):
         reader = READERS[suffix]
@@ -71,10 +74,3 @@ def mail_entries(
             yield Entry(item, label, read, partial(read_attachments, raw, attachment_megabytes))
         else:
             yield Entry(digest(raw), label, read)
-
-
-def bibliography_entries(path: Path) -> Iterator[Entry]:
-    from penchant_profiles.formats.csl import csl_document, csl_records
-
-    for number, record in enumerate(csl_records(path), 1):
-        yield Entry(digest(repr(record)), f"entry {number}", partial(csl_document, record))

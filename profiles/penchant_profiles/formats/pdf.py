@@ -1,6 +1,5 @@
 """The text layer of a PDF."""
 
-import threading
 from contextlib import closing
 
 import pypdfium2
@@ -9,14 +8,13 @@ from penchant_profiles.errors import UnreadableError
 from penchant_profiles.formats.plain import MAX_TEXT_BYTES, refuse_above, unix_lines
 
 _LINE_END_HYPHEN = "\ufffe"
-_PDFIUM = threading.Lock()  # the library is not thread-safe
 
 
 def pdf_text(data: bytes) -> str:
     """The title that a PDF declares is left out: too often it is its template's."""
     pages, size = [], 0
     try:
-        with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as pdf:
+        with closing(pypdfium2.PdfDocument(data)) as pdf:
             for page in pdf:
                 with closing(page):
                     pages.append(page.get_textpage().get_text_range())

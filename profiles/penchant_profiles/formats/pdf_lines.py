@@ -11,7 +11,6 @@ import pypdfium2
 from pypdfium2 import raw
 
 from penchant_profiles.errors import UnreadableError
-from penchant_profiles.formats.pdf import _PDFIUM
 
 _MAX_CHARACTERS_PER_PAGE = 20_000
 
@@ -31,7 +30,7 @@ class Line:
 def pdf_lines(data: bytes, max_pages: int) -> list[Line]:
     """By page, from the top. A wide gap ends a line, so columns stay apart."""
     try:
-        with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as pdf:
+        with closing(pypdfium2.PdfDocument(data)) as pdf:
             if len(pdf) > max_pages:
                 raise UnreadableError(f"has more than the limit of {max_pages} pages")
             lines = [line for number, page in enumerate(pdf) for line in _lines(number, page)]

@@ -7,7 +7,7 @@ so a source that is cut off resumes where it was.
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -158,16 +158,3 @@ class Source(ABC):
 def expanded(path: str) -> Path:
     """`Path.expanduser` raises for a user that does not exist; this leaves the path as it is."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
-
-
-def replace_items(
-    container: str, documents: Iterable[Document], role: Role, known: Known
-) -> Iterator[Change]:
-    """The changes that leave a container holding exactly these documents."""
-    stored = known.items(container)
-    current = {document.identity: document for document in documents}
-    for item, document in current.items():
-        if item not in stored:
-            yield Found(container, item, document, role)
-    yield Gone(container, stored - current.keys())
-    yield Checkpoint(container, "")

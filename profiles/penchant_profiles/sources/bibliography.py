@@ -3,12 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from penchant_profiles.formats.bibliographies import (
-    BIBLIOGRAPHY_SUFFIXES,
-    bibliography_entries,
-    is_bibliography,
-)
-from penchant_profiles.formats.files import Entry
+from penchant_profiles.formats.bibliographies import bibliography_entries, is_bibliography
+from penchant_profiles.formats.files import BIBLIOGRAPHY_SUFFIXES, Entry
 from penchant_profiles.sources.base import expanded
 from penchant_profiles.sources.tree import TreeSource
 

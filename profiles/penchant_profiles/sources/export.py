@@ -117,7 +117,7 @@ class ExportSource(LocalSource):
             sections = list(self.sections(export))
             lost = sorted(filter(known.items, earlier - {one.name for one in sections}))
             sections += [failed(name, "is missing; what was learned is kept") for name in lost]
-            yield from _with_cause(section_changes(str(self.root), sections, known))
+            yield from section_changes(str(self.root), sections, known)
             if not export.disk_failures:
                 yield Checkpoint(_STAMP, export.stamp)
 
@@ -181,18 +181,6 @@ def failed(name: str, cause: str) -> Section:
         raise UnreadableError(cause)
 
     return Section(name, documents())
-
-
-def _with_cause(changes: Iterator[Change]) -> Iterator[Change]:
-    """An export may have no text only because its members cannot be read."""
-    causes: list[str] = []
-    try:
-        for change in changes:
-            if isinstance(change, Checkpoint):
-                causes += [f"{change.container}: {one}" for one in change.problems]
-            yield change
-    except PenchantError as error:
-        raise PenchantError(f"{error} ({causes[0]})" if causes else str(error)) from None
 
 
 def _in_folder(root: Path, place: str) -> dict[str, _File | None]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from penchant_profiles.document import Document, Kind, digest
 from penchant_profiles.errors import PenchantError, UnreadableError, describe
+from penchant_profiles.formats.apart import parse_apart
 from penchant_profiles.formats.plain import MAX_TEXT_BYTES, read_bytes
 from penchant_profiles.sources.base import Change, Known
 from penchant_profiles.sources.linkedin import user_named
@@ -52,7 +53,7 @@ def _documents(path: str, data: bytes) -> list[Document]:
     from penchant_profiles.formats.linkedin_profile import profile_text
 
     try:
-        name, items = profile_text(data)
+        name, items = parse_apart(profile_text, data)
     except UnreadableError as error:
         raise PenchantError(f"{path}: {error}") from None
     if not items:

@@ -23,6 +23,7 @@ class Section:
 def section_changes(origin: str, sections: Iterable[Section], known: Known) -> Iterator[Change]:
     """A section that fails or comes back empty keeps what it had."""
     has_own, must_have_own = False, not any(map(known.items, known.cursors()))
+    causes = []
     for section in sections:
         name, stored = section.name, known.items(section.name)
         try:
@@ -30,6 +31,7 @@ def section_changes(origin: str, sections: Iterable[Section], known: Known) -> I
         except PenchantError as error:
             if section.role is Role.OWN and not isinstance(error, UnreadableError):
                 raise
+            causes.append(f" ({name}: {error})")
             yield Checkpoint(name, known.cursor(name) or "", [describe(error)])
             if isinstance(error, TryLaterError):
                 break
@@ -49,4 +51,5 @@ def section_changes(origin: str, sections: Iterable[Section], known: Known) -> I
         yield Gone(name, outdated)
         yield Checkpoint(name, section.cursor)
     if must_have_own and not has_own:
-        raise PenchantError(f"{origin} has no text of yours; anything learned before is kept")
+        cause = causes[0] if causes else ""
+        raise PenchantError(f"{origin} has no text of yours{cause}; anything learned is kept")
