@@ -116,7 +116,7 @@ def add_source(
             written = list(value) if isinstance(value, tuple) else value
             if value is None:
                 table.pop(key, None)
-            elif written != table.get(key, getattr(defaults, key)):
+            elif written != table[key] if key in table else value != getattr(defaults, key):
                 table[key] = written
     if before and before.oauth and not settings.oauth:
         from penchant_profiles.sources.imap.grants import forget_grant

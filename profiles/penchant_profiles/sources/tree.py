@@ -97,6 +97,9 @@ class TreeSource(LocalSource):
         status = (self.root / name).stat()
         return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
+    def check_settings(self) -> None:
+        Patterns(self.settings)
+
     def changes(self, known: Known) -> Iterator[Change]:
         return self.changes_below(known, [""])
 
