@@ -1,8 +1,9 @@
 """What experiments gather, before any figure is worked out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from penchant_profiles.text.terms import Floats, Indices, Mask
 
@@ -76,11 +77,22 @@ class Flaggable(NamedTuple):
     thread: int
 
 
+class Estimate(NamedTuple):
+    """A figure and its 95% interval, which one thread or one person cannot give."""
+
+    value: float
+    low: float | None = None
+    high: float | None = None
+
+
+Cell: TypeAlias = str | int | float | Estimate | None
+
+
 @dataclass(frozen=True, slots=True)
 class Table:
     """Figures ready for the terminal, CSV or a page. None is a figure that cannot be had."""
 
     title: str
     columns: tuple[str, ...]
-    rows: list[tuple[str | int | float | None, ...]]
+    rows: Sequence[tuple[Cell, ...]]
     note: str = ""

@@ -1,0 +1,143 @@
+"""What a report is made of, whichever way it is then shown."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from penchant.experiments.evidence import ArmInfo, Cell, Estimate, Purpose, Table
+from penchant.experiments.inference import Difference
+
+FUTURE_MARK = "*"
+FUTURE_NOTE = f"{FUTURE_MARK} has text with no date, so it may know the future and look too good."
+
+
+class Answer(NamedTuple):
+    question: str
+    text: str
+    tests: Sequence[Difference] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class ArmResult:
+    name: str
+    info: ArmInfo
+    figures: dict[str, Estimate]
+    """By metric. The first is the one that arms are ranked and tested by."""
+
+    @property
+    def label(self) -> str:
+        return marked(self.name, self.info)
+
+    @property
+    def lead(self) -> Estimate:
+        return next(iter(self.figures.values()))
+
+
+class Recommendation(NamedTuple):
+    weights: dict[str, float]
+    obstacle: str
+    """Why they are not to be applied, if there is a reason."""
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """What one kind of evidence shows."""
+
+    evidence: str
+    title: str
+    verdict: str = ""
+    is_thin: bool = False
+    """There is too little to test anything."""
+    is_decided: bool = False
+    winner: str | None = None
+    source_tests: Sequence[Difference] = ()
+    answers: Sequence[Answer] = ()
+    notes: Sequence[str] = ()
+    metrics: Mapping[str, str] = field(default_factory=dict)
+    """The heading of each key of an arm's figures."""
+    arms: Sequence[ArmResult] = ()
+    """Best first."""
+    counts: Mapping[str, int] = field(default_factory=dict)
+    curves: Mapping[str, Sequence[ArmResult]] = field(default_factory=dict)
+    """By source, smallest first."""
+    tables: Sequence[Table] = ()
+    recommendation: Recommendation | None = None
+    legend: str = ""
+
+    def all_tables(self) -> list[Table]:
+        rows = [(arm.label, *arm.figures.values()) for arm in self.arms]
+        arms = Table("Arms, best first", ("arm", *self.metrics.values()), rows, self.legend)
+        return [arms, *self.tables] if rows else list(self.tables)
+
+    def arm_records(self) -> Iterator[dict[str, Any]]:
+        for arm in self.arms:
+            yield {
+                "arm": arm.name,
+                **_flat(arm.figures.items()),
+                "purpose": arm.info.purpose,
+                "kind": arm.info.kind,
+                "origin": arm.info.origin,
+                "may_know_future": arm.info.may_know_future,
+                "evidence": self.evidence,
+                **self.counts,
+            }
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        """Every row of every table, with the name of its table."""
+        for record in self.arm_records():
+            yield {"evidence": self.evidence, "table": "Arms"} | record
+        for table in self.tables:
+            for row in table.rows:
+                cells = _flat(zip(table.columns, row, strict=True))
+                yield {"evidence": self.evidence, "table": table.title} | cells
+
+    def sentences(self) -> list[str]:
+        answers = [f"{answer.question} {answer.text}" for answer in self.answers]
+        return [one for one in (self.verdict, *answers, *self.notes) if one]
+
+
+def in_order(sections: Iterable[Section | None]) -> list[Section]:
+    """A report opens with the first of its sections that has an answer."""
+    return sorted(filter(None, sections), key=lambda section: not section.is_decided)
+
+
+def marked(name: str, info: ArmInfo) -> str:
+    return name + FUTURE_MARK * info.may_know_future
+
+
+def having(arms: Mapping[str, ArmInfo], *purposes: Purpose) -> list[str]:
+    return [name for name, info in arms.items() if info.purpose in purposes]
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def counted(number: int, one: str, many: str) -> str:
+    return f"{number:,} {one if number == 1 else many}"
+
+
+def shown(cell: Cell) -> str:
+    if isinstance(cell, Estimate):
+        bounds = ", ".join(f"{one:z.3f}".replace("0.", ".") for one in cell[1:] if one is not None)
+        return f"{cell.value:z.3f} [{bounds}]" if bounds else f"{cell.value:z.3f}"
+    if isinstance(cell, float):
+        return "<0.001" if 0 < cell < 0.001 else f"{cell:z.3f}"
+    if isinstance(cell, int):
+        return f"{cell:,}"
+    return "-" if cell is None else cell
+
+
+def number_columns(table: Table) -> list[int]:
+    places = range(len(table.columns))
+    return [at for at in places if not any(isinstance(row[at], str) for row in table.rows)]
+
+
+def _flat(cells: Iterable[tuple[str, Cell]]) -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, cell in cells:
+        if isinstance(cell, Estimate):
+            flat |= {key: cell.value, f"{key}_low": cell.low, f"{key}_high": cell.high}
+        else:
+            flat[key] = cell
+    return flat
