@@ -18,10 +18,11 @@ EXAMPLE = (Path(__file__).parent.parent / "config.example.toml").read_text()
 
 
 def test_the_example_has_every_setting_and_kind_with_the_true_defaults():
-    config = parse_config(re.sub(r"(?m)^#(?=\w+ = )", "", EXAMPLE))
+    config = parse_config(re.sub(r"(?m)^#(?=\w+ = |\[)", "", EXAMPLE))
     shapes = [Config, type(config.profile), type(config.mail), type(config.search), SourceSettings]
+    shapes += [type(config.experiment), type(config.arms["writing"])]
     for name in (name for shape in shapes for name in shape.__struct_fields__):
-        assert re.search(rf"(?m)^(#?{name} = |\[{name}[.\]])", EXAMPLE), name
+        assert re.search(rf"(?m)^(#?{name} = |#?\[{name}[.\]])", EXAMPLE), name
     assert {source.kind for source in config.sources.values()} == kinds().keys()
     assert msgspec.structs.replace(parse_config(EXAMPLE), me=(), sources={}) == Config()
 

@@ -12,6 +12,7 @@ _FAINTEST = 1e-6
 _SAME_SUBJECT_SPAN = 14 * DAY
 _FOLLOW_UP_WEIGHT = 0.3  # a long thread is one decision, not twenty
 _EXPLICIT_WEIGHT = 3.0
+_Mails = Mapping[int, tuple[float, Envelope]]
 
 
 class Reaction(Enum):
@@ -35,28 +36,16 @@ class Example:
 
 
 def examples_from(
-    incoming: Mapping[int, tuple[float, Envelope]],
-    own: Mapping[int, tuple[float, Envelope]],
+    incoming: _Mails,
+    own: _Mails,
     reactions: Mapping[int, Reaction],
 ) -> tuple[list[Example], Correspondence, float]:
     """Each mapping is by key, with times. Returns the examples, oldest first, the user's
     correspondence at the end, and when that is. Ages count from then."""
-    timeline = sorted({**incoming, **own}.items(), key=lambda pair: (pair[1][0], pair[0] in own))
+    timeline, roots = _timeline(incoming, own), thread_roots(incoming, own)
     senders = {mail.id: mail.sender for _, mail in incoming.values()}
     correspondence, had_joined = Correspondence(), {}
-    roots: dict[str, str] = {}
-    by_subject: dict[str, tuple[float, Envelope]] = {}
     for key, (time, mail) in timeline:
-        root = roots.get(mail.parent) or roots.get(mail.thread)
-        if not root and mail.subject in by_subject:
-            then, namesake = by_subject[mail.subject]
-            # Some mail programs answer without In-Reply-To, or even "Re:".
-            is_to_them = not {namesake.sender, *namesake.to}.isdisjoint(mail.to)
-            if time - then < _SAME_SUBJECT_SPAN and (mail.is_answer or (key in own and is_to_them)):
-                root = roots[namesake.id]
-        roots[mail.id] = root or mail.id
-        if mail.subject:
-            by_subject[mail.subject] = time, mail
         if key in own:
             correspondence.add_own(mail, senders.get(mail.parent, ""), time)
         else:
@@ -82,3 +71,25 @@ def examples_from(
             Example(key, mail, relation, is_wanted and not is_refused, is_refused, weight)
         )
     return examples, correspondence, end
+
+
+def thread_roots(incoming: _Mails, own: _Mails) -> dict[str, str]:
+    """By Message-ID, that of the first of these messages in its thread."""
+    roots: dict[str, str] = {}
+    by_subject: dict[str, tuple[float, Envelope]] = {}
+    for key, (time, mail) in _timeline(incoming, own):
+        root = roots.get(mail.parent) or roots.get(mail.thread)
+        if not root and mail.subject in by_subject:
+            then, namesake = by_subject[mail.subject]
+            # Some mail programs answer without In-Reply-To, or even "Re:".
+            is_to_them = not {namesake.sender, *namesake.to}.isdisjoint(mail.to)
+            if time - then < _SAME_SUBJECT_SPAN and (mail.is_answer or (key in own and is_to_them)):
+                root = roots[namesake.id]
+        roots[mail.id] = root or mail.id
+        if mail.subject:
+            by_subject[mail.subject] = time, mail
+    return roots
+
+
+def _timeline(incoming: _Mails, own: _Mails) -> list[tuple[int, tuple[float, Envelope]]]:
+    return sorted({**incoming, **own}.items(), key=lambda pair: (pair[1][0], pair[0] in own))

@@ -9,6 +9,8 @@ from penchant_profiles.text.terms import Floats
 
 DAY = 86_400
 MAX_AGE = 3 * DAY
+TIME_TO_ANSWER = 3 * DAY
+"""Until then, silence says nothing."""
 MIN_HISTORY = 10
 """With fewer messages to compare with, "the top tenth" means nothing."""
 
@@ -28,13 +30,17 @@ def threshold(scores: Floats, times: Sequence[float], share: float, per_day: flo
     """The score that the top `share` of past mail exceeds, or fewer if days are busy."""
     if len(scores) < MIN_HISTORY:
         return None
-    usual_day = median(Counter(time // DAY for time in times).values())
-    passing = int(len(scores) * min(share, per_day / usual_day) + 1e-9)
+    passing = int(len(scores) * flag_share(times, share, per_day) + 1e-9)
     return (
         float(sorted(scores, reverse=True)[passing])
         if passing < len(scores)
         else float(min(scores)) - 1
     )
+
+
+def flag_share(times: Sequence[float], share: float, per_day: float) -> float:
+    usual_day = median(Counter(time // DAY for time in times).values() or [1])
+    return min(share, per_day / usual_day)
 
 
 def is_recent(received: float | None, written: float | None, now: float, newest: float) -> bool:

@@ -26,6 +26,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "help": "Sign in again; in a browser here, or with a code on any device.",
     },
     "--mark": {"metavar": "MARK", "help": "flag, keyword:NAME, or on Gmail label:NAME."},
+    "--profile": {"metavar": "NAME", "help": "Flag by this model, such as work, not the blend."},
     "--daily-megabytes": {
         "type": click.FloatRange(0, min_open=True),
         "metavar": "MB",

@@ -20,7 +20,8 @@ BLEND, ONLINE, LOCAL = "blend", "online", "local"
 """The models that mix sources. Every other model has its source's name."""
 LEARNED = "learned"
 """In the log, the score that flags go by."""
-RESERVED = (BLEND, ONLINE, LOCAL, LEARNED)
+BASELINE = "baseline"
+RESERVED = (BLEND, ONLINE, LOCAL, LEARNED, BASELINE)
 
 _S = TypeVar("_S", bound=Struct)
 _Rule = Annotated[str, Meta(min_length=2)]
@@ -47,13 +48,26 @@ class SearchSettings(Struct, frozen=True):
     personal_weight: Annotated[float, Meta(ge=0, le=100)] = 1.0
 
 
+class ExperimentSettings(Struct, frozen=True):
+    hold_out: Annotated[float, Meta(ge=0, le=0.5)] = 0
+    interleave: tuple[str, ...] = ()
+
+
+class ArmSettings(Struct, frozen=True):
+    sources: tuple[str, ...] = ()
+    network: bool | None = None
+    phrases: bool = True
+
+
 class Config(Struct, frozen=True):
     me: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
     profile: ProfileSettings = field(default_factory=ProfileSettings)
     mail: MailSettings = field(default_factory=MailSettings)
     search: SearchSettings = field(default_factory=SearchSettings)
+    experiment: ExperimentSettings = field(default_factory=ExperimentSettings)
     sources: dict[str, SourceSettings] = field(default_factory=dict)
+    arms: dict[str, ArmSettings] = field(default_factory=dict)
 
     def feeding(self, use: Use) -> list[str]:
         return [name for name, source in self.sources.items() if use in uses(source)]
@@ -71,6 +85,7 @@ _SECTIONS: dict[str, type[Struct]] = {
     "profile": ProfileSettings,
     "mail": MailSettings,
     "search": SearchSettings,
+    "experiment": ExperimentSettings,
 }
 
 
@@ -95,13 +110,16 @@ def parse_config(text: str) -> Config:
         content["sources"] = {name: _source(name, table) for name, table in sources.items()}
     if isinstance(content.get("me"), str):
         content["me"] = [content["me"]]
+    if isinstance(arms := content.get("arms"), dict):
+        content["arms"] = {name: _arm(name, table) for name, table in arms.items()}
     config = _convert(content, Config, "")
+    _check_experiments(config)
     return msgspec.structs.replace(config, me=tuple(dict.fromkeys(map(address, config.me))))
 
 
 def with_plain_keys(text: str) -> str:
     """`[Mail]` and `Share = ` are meant as `[mail]` and `share = `."""
-    shapes: list[type[Struct]] = [Config, SourceSettings, *_SECTIONS.values()]
+    shapes: list[type[Struct]] = [Config, SourceSettings, ArmSettings, *_SECTIONS.values()]
     keys = "|".join(key for shape in shapes for key in shape.__struct_fields__)
     return re.sub(
         rf"(?im)^[^\S\n]*(?:\[(?:{keys})[.\]]|(?:{keys})[^\S\n]*=[^\S\n]*)",
@@ -147,6 +165,30 @@ def _source(name: str, table: Any) -> SourceSettings:
         )
     MarkStyle.parse(source.mark)
     return source
+
+
+def _arm(name: str, table: Any) -> ArmSettings:
+    check_name(name)
+    _check_keys(table, ArmSettings, f"arms.{name}.")
+    return _convert(table, ArmSettings, f"arms.{name}.")
+
+
+def _check_experiments(config: Config) -> None:
+    if len(set(pair := config.experiment.interleave)) not in (0, 2) or len(pair) > 2:
+        raise PenchantError("experiment.interleave: name two different arms, or none")
+    profiled = config.feeding("profile")
+    for name, arm in config.arms.items():
+        if name in config.sources:
+            raise PenchantError(f"arms.{name}: a source has that name, and is an arm already")
+        for source in arm.sources:
+            if source not in profiled:
+                cause = f"no source named {source!r} feeds the profile{nearest(source, profiled)}"
+                raise PenchantError(f"arms.{name}.sources: {cause}")
+    models = [*profiled, *config.arms, BLEND, ONLINE, LOCAL, "work", "personal"]
+    for name, settings in config.sources.items():
+        if settings.profile and settings.profile.partition("/")[0] not in models:
+            cause = f"there is no model {settings.profile!r}{nearest(settings.profile, models)}"
+            raise PenchantError(f"sources.{name}.profile: {cause}")
 
 
 def _in_lower_case(value: Any) -> Any:

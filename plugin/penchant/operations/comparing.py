@@ -2,12 +2,15 @@
 
 import time
 
-from penchant.config.settings import ONLINE
 from penchant.experiments.report import Comparison, compare
 from penchant.home import Home
-from penchant.operations.modelling import is_member
+from penchant_profiles.sources.kinds import kinds
 
 
 def report(home: Home) -> Comparison:
-    online = [name for name in home.config.sources if is_member(home.config, name, ONLINE)]
+    online = [
+        name
+        for name in home.config.sources
+        if kinds()[home.config.sources[name].kind].is_online_profile
+    ]
     return compare(home.store.log.entries(), online, time.time())

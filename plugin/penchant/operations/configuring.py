@@ -12,9 +12,11 @@ import tomlkit
 from penchant.config.editing import editing
 from penchant.config.settings import RESERVED, Config, address, check_name
 from penchant.home import Home, Paths
+from penchant.operations.arms import UNPERSONALISED
 from penchant.operations.ingesting import Ingested, ingest
 from penchant.operations.jobs import Job, request
 from penchant.operations.modelling import pin_readings
+from penchant.operations.scoring import require_model
 from penchant_filters.mail.styles import MarkStyle
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.base import SourceSettings, expanded
@@ -147,6 +149,16 @@ def set_terms(home: Home, terms: Sequence[str], how: Literal["pin", "ban"] | Non
             new = [term for term in old if normalise(term) not in typed] + typed * (key == how)
             if new != list(old):
                 profile[key] = new
+    request(home, Job.REFRESH)
+    home.reload()
+
+
+def set_interleaving(home: Home, arms: tuple[str, str] | None) -> None:
+    for arm in arms or ():
+        if arm != UNPERSONALISED:
+            require_model(home, arm)
+    with editing(home.paths.config) as document:
+        document.setdefault("experiment", tomlkit.table())["interleave"] = list(arms or ())
     request(home, Job.REFRESH)
     home.reload()
 

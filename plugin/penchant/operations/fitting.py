@@ -130,7 +130,9 @@ def _settings_hash(config: Config) -> str:
     edited = background.stat().st_mtime_ns if background.is_file() else 0
     flagging = config.mail.share, config.mail.per_day, config.mail.always, config.mail.never
     return digest(
-        msgspec.json.encode([config.me, config.names, config.profile, edited, flagging, sources])
+        msgspec.json.encode(
+            [config.me, config.names, config.profile, edited, flagging, sources, config.arms]
+        )
     )
 
 

@@ -29,10 +29,12 @@ class Preview:
 
 def preview(home: Home, past_days: float | None = None) -> Preview:
     """Of mail that has yet to be judged or, with `past_days`, of stored mail as if it were new."""
-    candidates: list[tuple[Document, Candidate]] = []
+    candidates: list[tuple[Document, Candidate, str]] = []
     errors = {}
     if past_days is None:
-        candidates += filter(None, (candidate_of(home, one) for one in home.store.log.waiting()))
+        for arrival in home.store.log.waiting():
+            if found := candidate_of(home, arrival):
+                candidates.append((*found, arrival.source))
         for name in home.config.of_kind("imap"):
             try:
                 candidates += _on_server(home, name)
@@ -43,8 +45,8 @@ def preview(home: Home, past_days: float | None = None) -> Preview:
     snapshot = (current_snapshot(home) or _unpublished_fit(home)) if candidates else None
     flagged = []
     if snapshot and snapshot.has_profile:
-        for document, candidate in candidates:
-            if (verdict := judge(home, snapshot, document, candidate)).deserves_flag:
+        for document, candidate, account in candidates:
+            if (verdict := judge(home, snapshot, document, candidate, account)).deserves_flag:
                 flagged.append((document, verdict.score))
     flagged.sort(key=lambda pair: -pair[1].value)
     if past_days is None:
@@ -60,19 +62,20 @@ def _unpublished_fit(home: Home) -> Snapshot:
         return Snapshot(folder)
 
 
-def _on_server(home: Home, name: str) -> Iterator[tuple[Document, Candidate]]:
+def _on_server(home: Home, name: str) -> Iterator[tuple[Document, Candidate, str]]:
     record = home.store.source(name)
     with ImapSource(home.config.sources[name]).account.connect() as connection:
         if record.cursor(BASELINE) is None:
             return
         for found in NewMail(Folder(INBOX, Role.INBOX)).look(connection, record):
             if isinstance(found, Found) and is_arrival(home, record, found, record.state().newest):
-                yield found.document, Candidate(True, found.flags, found.received)
+                yield found.document, Candidate(True, found.flags, found.received), name
 
 
-def _past(home: Home, days: float) -> Iterator[tuple[Document, Candidate]]:
+def _past(home: Home, days: float) -> Iterator[tuple[Document, Candidate, str]]:
     stored = home.store.documents
     history = stored.incoming(home.config.sources, home.config.me, time.time(), HISTORY)
     start = max(history.values(), default=0) - days * DAY
-    for _, document in stored.read(key for key, written in history.items() if written > start):
-        yield document, Candidate(True, frozenset(), None)
+    for key, document in stored.read(key for key, written in history.items() if written > start):
+        account = next((place.source for place in stored.locations(key)), "")
+        yield document, Candidate(True, frozenset(), None), account

@@ -9,9 +9,11 @@ from msgspec.structs import replace
 
 from penchant.config.settings import BLEND, Config
 from penchant.home import Home
+from penchant.operations.arms import arm_named
 from penchant.operations.fitting import current_snapshot
 from penchant.operations.modelling import (
-    counted_once,
+    Modeller,
+    arms_for,
     estimate_usages,
     listed_frequencies,
     writings_of,
@@ -42,7 +44,7 @@ def overridden(config: Config, background: str | None, network: bool | None) -> 
 
 def top_terms(home: Home, config: Config, profile: str | None, top: int) -> list[Term]:
     """The default model: from the snapshot if it was fitted with these settings, else afresh."""
-    arm = profile or BLEND
+    arm = arm_named(config, profile)
     snapshot = current_snapshot(home) if config == home.config else None
     if snapshot and arm in snapshot.summary.arms:
         return _read_out(home, snapshot.model(arm), snapshot.summary.pins, snapshot.origins, top)
@@ -59,7 +61,9 @@ def top_terms(home: Home, config: Config, profile: str | None, top: int) -> list
 def paper_terms(home: Home, config: Config, profile: str | None, top: int) -> list[Term]:
     """The paper's model. Several sources are mixed as in the default blend, before equation 1."""
     by_source, shares = {}, {}
-    counted = counted_once(home, config, writings_of(home, config), profile or BLEND)
+    written = writings_of(home, config)
+    arm = arms_for(config, written).get(arm_named(config, profile))
+    counted = Modeller(home, config).take(written).counted_once(arm) if arm else {}
     for name, writings in counted.items():
         if own := paper.count_unigrams(_texts(home, writings.own)):
             network = paper.count_unigrams(_texts(home, writings.network))

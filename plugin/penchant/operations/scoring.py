@@ -7,6 +7,7 @@ from itertools import islice
 from penchant.caches.snapshot import Snapshot
 from penchant.config.settings import BLEND, LOCAL, ONLINE
 from penchant.home import Home
+from penchant.operations.arms import PERSONAL, WORK, arm_named
 from penchant.operations.learning import preferences
 from penchant_filters.mail.judging import Judge
 from penchant_filters.mail.scoring import mail_bags, mail_evidence
@@ -51,7 +52,7 @@ def _by_profile(snapshot: Snapshot, arm: str, documents: Sequence[Document]) -> 
 
 
 def require_model(home: Home, profile: str | None) -> tuple[Snapshot, str]:
-    snapshot, arm = home.snapshots.current(), profile or BLEND
+    snapshot, arm = home.snapshots.current(), arm_named(home.config, profile)
     if snapshot and arm in snapshot.summary.arms:
         return snapshot, arm
     raise no_model(home, arm)
@@ -64,6 +65,10 @@ def no_model(home: Home, arm: str) -> PenchantError:
         )
     if arm in (ONLINE, LOCAL):
         return PenchantError(f"{arm} is a model only once you have sources of both kinds")
+    if arm in (WORK, PERSONAL):
+        return PenchantError(f"{arm} is a model only once `penchant survey` has such answers")
+    if arm in home.config.arms or "/" in arm:
+        return PenchantError(f"there is no model {arm}; a new arm gets one at the next sync")
     home.config.source(arm)
     if arm not in home.config.feeding("profile"):
         return PenchantError(f"{arm} is not used for the profile")

@@ -9,6 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from penchant.home import Home
+from penchant.operations.interleaving import Draft, interleave
 from penchant.operations.places import keys_in
 from penchant.operations.ranking import Ranking, note_click, plain_ranking, rank_matches
 from penchant.operations.scoring import require_model
@@ -46,8 +47,15 @@ class Hit:
 class Results:
     """Every match of one query, ranked, with a thread as one hit."""
 
-    def __init__(self, home: Home, query: Query, matches: Matches, ranking: Ranking) -> None:
-        self._home = home
+    def __init__(
+        self,
+        home: Home,
+        query: Query,
+        matches: Matches,
+        ranking: Ranking,
+        draft: Draft | None = None,
+    ) -> None:
+        self._home, self._draft = home, draft
         self.query, self.matches, self.ranking = query, matches, ranking
         self._scores = ranking.scores
         self._verdicts: dict[int, bool] = {}
@@ -87,6 +95,8 @@ class Results:
         around = islice(self.in_order(), max(hit.rank - _PAGE, 0), max(hit.rank, _PAGE))
         passed = [place for place, _ in around if place != hit.place]
         note_click(self._home, self.query, self.matches, self.ranking, hit.place, passed)
+        if self._draft:
+            self._draft.credit(self._home, int(self.matches.threads[hit.place]))
 
     def in_order(self) -> Iterator[tuple[int, Document]]:
         """The place and the document of each hit. Among equals the newest comes first."""
@@ -135,7 +145,9 @@ def search(home: Home, text: str, *, profile: str | None = None, plain: bool = F
     matches = asking_index(home, lambda: home.index.matches(query))
     if plain or not query.wanted:
         return Results(home, query, matches, plain_ranking(matches.scores))
-    return Results(home, query, matches, rank_matches(home, query, matches, profile))
+    ranking = rank_matches(home, query, matches, profile)
+    draft = None if profile else interleave(home, query, matches, ranking)
+    return Results(home, query, matches, draft.ranking if draft else ranking, draft)
 
 
 def asking_index(home: Home, ask: Callable[[], _T]) -> _T:

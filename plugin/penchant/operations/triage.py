@@ -5,8 +5,10 @@ import time
 from dataclasses import dataclass
 
 from penchant.caches.snapshot import Snapshot
-from penchant.config.settings import LEARNED
+from penchant.config.settings import BLEND, LEARNED
+from penchant.experiments.baselines import Senders, draw
 from penchant.home import Home
+from penchant.operations.arms import RANDOM, SENDER, UNPERSONALISED, arm_named
 from penchant.operations.fitting import current_snapshot
 from penchant.operations.scoring import judge_of
 from penchant.store.log import Arrival
@@ -14,6 +16,7 @@ from penchant.store.store import Counter
 from penchant_filters.mail.outcomes import Outcome
 from penchant_filters.mail.policy import DAY, Candidate, may_be_flagged
 from penchant_filters.mail.scoring import mail_bags, mail_evidence
+from penchant_filters.mail.styles import MarkStyle
 from penchant_filters.score import Score
 from penchant_profiles.document import Document
 from penchant_profiles.sources.base import Role
@@ -23,20 +26,22 @@ from penchant_profiles.text.analyser import vector_of
 @dataclass(frozen=True, slots=True)
 class Verdict:
     score: Score
-    by_arm: dict[str, float]
     deserves_flag: bool
+    is_ruled: bool
 
 
-def judge(home: Home, snapshot: Snapshot, document: Document, candidate: Candidate) -> Verdict:
-    [score] = judge_of(home, snapshot).scores([document])
-    bags = mail_bags([vector_of(document)])
-    by_arm = {
-        arm: float(mail_evidence(bags, snapshot.model(arm)).totals[0])
-        for arm in snapshot.summary.arms
-    }
-    has_bar = snapshot.summary.has_threshold or any(one.kind == "rule" for one in score.reasons)
+def judge(
+    home: Home, snapshot: Snapshot, document: Document, candidate: Candidate, account: str = ""
+) -> Verdict:
+    settings = home.config.sources.get(account)
+    arm = arm_named(home.config, settings.profile if settings else None)
+    [score] = judge_of(home, snapshot, arm if arm in snapshot.summary.arms else BLEND).scores(
+        [document]
+    )
+    is_ruled = any(one.kind == "rule" for one in score.reasons)
+    has_bar = snapshot.summary.has_threshold or is_ruled
     is_good = has_bar and score.value > 0 and may_be_flagged(candidate, time.time())
-    return Verdict(score, by_arm | {LEARNED: score.value}, is_good)
+    return Verdict(score, is_good, is_ruled)
 
 
 def flags_left(home: Home) -> float:
@@ -64,17 +69,45 @@ def triage(home: Home, *, is_settled: bool) -> None:
         if found is None or is_foreseen or not snapshot.has_profile:
             home.store.log.add_scores(arrival.item, snapshot.number, {}, (), time.time())
         else:
-            verdicts.append((arrival, judge(home, snapshot, *found)))
+            verdict = judge(home, snapshot, *found, arrival.source)
+            by_arm = _by_every_arm(home, snapshot, found[0]) | {LEARNED: verdict.score.value}
+            verdicts.append((arrival, verdict, by_arm))
     # The best first, in case the day's budget runs out.
-    for arrival, verdict in sorted(verdicts, key=lambda pair: -pair[1].score.value):
+    for arrival, verdict, by_arm in sorted(verdicts, key=lambda one: -one[1].score.value):
         with home.store.database.transaction():
             home.store.log.add_scores(
-                arrival.item, snapshot.number, verdict.by_arm, verdict.score.reasons, time.time()
+                arrival.item, snapshot.number, by_arm, verdict.score.reasons, time.time()
             )
-            is_open = verdict.deserves_flag and arrival.item not in replies
-            if is_open and is_flagging(home) and flags_left(home):
-                account = home.config.sources[arrival.source]
-                home.store.journal.want(arrival.item, account.target, account.mark, time.time())
+            _act(home, arrival, verdict, is_answered=arrival.item in replies)
+
+
+def _by_every_arm(home: Home, snapshot: Snapshot, mail: Document) -> dict[str, float]:
+    bags, sender = mail_bags([vector_of(mail)]), mail.author.address
+    senders = Senders(home.store.documents.exchanges(home.config.me, sender))
+    baselines = {
+        SENDER: senders.score(sender, min(mail.written or math.inf, time.time())),
+        RANDOM: draw(mail.id),
+        UNPERSONALISED: 0.0,
+    }
+    return baselines | {
+        arm: float(mail_evidence(bags, snapshot.model(arm)).totals[0])
+        for arm in snapshot.summary.arms
+    }
+
+
+def _act(home: Home, arrival: Arrival, verdict: Verdict, *, is_answered: bool) -> None:
+    account, log = home.config.sources[arrival.source], home.store.log
+    # The user's rules are never held out. Mail that comes to two accounts gets one draw.
+    chance = 0 if verdict.is_ruled else home.config.experiment.hold_out
+    is_held_out = draw(str(home.store.get(Counter.IDENTITY)), arrival.identity) < chance
+    if is_held_out or not is_flagging(home) or MarkStyle.parse(account.mark).kind != "flag":
+        log.note_stars_show(arrival.item)
+    if verdict.deserves_flag and not is_answered and is_flagging(home) and flags_left(home):
+        if chance:
+            probability = chance if is_held_out else 1 - chance
+            log.note_draw(arrival.item, is_held_out=is_held_out, probability=probability)
+        if not is_held_out:
+            home.store.journal.want(arrival.item, account.target, account.mark, time.time())
 
 
 def candidate_of(home: Home, arrival: Arrival) -> tuple[Document, Candidate] | None:

@@ -27,6 +27,13 @@ class Location(NamedTuple):
     role: Role
 
 
+class Exchange(NamedTuple):
+    sender: str
+    written: float
+    answered: float | None
+    """When the user first did."""
+
+
 class Documents:
     def __init__(self, database: Database) -> None:
         self._db = database
@@ -143,19 +150,49 @@ class Documents:
         return self._db.column("SELECT key FROM documents WHERE kind = 'mail'")
 
     def incoming(
-        self, sources: Collection[str], me: Collection[str], now: float, limit: int
+        self,
+        sources: Collection[str],
+        me: Collection[str],
+        now: float,
+        limit: int,
+        leeway: float = 86_400,
     ) -> dict[int, float]:
         """The latest mail from others, with when it was written."""
         rows = self._db.execute(
             f"""SELECT key, coalesce(written, first_seen) AS time FROM documents
             WHERE key IN (
                 SELECT key FROM locations WHERE {_IN_SOURCES} AND role IN ('inbox', 'archive'))
-            AND sender NOT IN (SELECT value FROM json_each(:me)) AND time <= :now + 86400
+            AND kind = 'mail' AND sender NOT IN (SELECT value FROM json_each(:me)) AND time <= :now
             ORDER BY time DESC LIMIT :limit""",
             sources=listed(sources),
             me=listed(me),
-            now=now,
+            now=now + leeway,
             limit=limit,
+        )
+        return dict(rows.fetchall())
+
+    def exchanges(self, me: Collection[str], sender: str | None = None) -> Iterator[Exchange]:
+        """All mail, or one sender's."""
+        by_sender = "" if sender is None else "AND sender = :sender"
+        rows = self._db.execute(
+            f"""SELECT sender, coalesce(written, first_seen), (
+                SELECT min(coalesce(written, first_seen)) FROM documents
+                INDEXED BY documents_by_parent
+                WHERE answers = d.message AND sender IN (SELECT value FROM json_each(:me)))
+            FROM documents d WHERE kind = 'mail' {by_sender}""",
+            me=listed(me),
+            sender=sender,
+        )
+        return map(Exchange._make, rows)
+
+    def parents_dates(self, keys: Collection[int]) -> dict[int, float]:
+        """For those that answer stored mail, when that was written."""
+        rows = self._db.execute(
+            """SELECT d.key, max(parent.written) FROM documents parent
+            CROSS JOIN documents d INDEXED BY documents_by_parent ON d.answers = parent.message
+            WHERE d.key IN (SELECT value FROM json_each(?)) AND parent.written NOT NULL
+            GROUP BY d.key""",
+            listed(keys),
         )
         return dict(rows.fetchall())
 

@@ -17,6 +17,7 @@ from penchant_profiles.sources.base import Found, Role
 
 FOLLOW_UP = 30 * DAY
 """How long after its arrival a message is watched for outcomes."""
+_NAMES = "(SELECT value FROM json_each(:names))"
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +43,17 @@ class Entry:
     scores: dict[str, float]
     is_flagged: bool
     outcomes: dict[Outcome, float]
+    thread: str
+    """A hash."""
+    shows_stars: bool
+    """It was certain, whatever it scored, that Penchant would not star it."""
+    is_held_out: bool | None
+    """None unless it deserved a flag, and a draw decided."""
+
+
+def is_arm_of(column: str) -> str:
+    """SQL: the arm is one of `:names`, or a variant of one, as NAME/network is."""
+    return f"substr({column}, 1, instr({column} || '/', '/') - 1) IN {_NAMES}"
 
 
 class Log:
@@ -51,10 +63,10 @@ class Log:
     def add_arrival(self, source: str, found: Found, now: float) -> None:
         self._db.write(
             """INSERT OR IGNORE INTO arrivals
-            (source, identity, message, arrived, received, flags, was_in_inbox)
-            VALUES (?, ?, ?, ?, ?, ?, ?)""",
+            (source, identity, message, arrived, received, flags, was_in_inbox, thread)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
             *(source, found.document.identity, digest(found.document.id), now, found.received),
-            *(" ".join(found.flags), found.role is Role.INBOX),
+            *(" ".join(found.flags), found.role is Role.INBOX, digest(found.document.thread)),
         )
 
     def item_of(self, source: str, identity: str) -> int | None:
@@ -80,7 +92,7 @@ class Log:
         reasons: Iterable[Reason],
         now: float,
     ) -> None:
-        """The action is "none" until a mark is confirmed. Nothing is random, so it is certain."""
+        """The action is "none" until a mark is confirmed."""
         explained = json.dumps([asdict(reason) for reason in reasons]) if scores else None
         with self._db.transaction():
             self._db.execute_many(
@@ -90,6 +102,14 @@ class Log:
             self._db.execute(
                 "UPDATE arrivals SET is_scored = 1, reasons = ? WHERE item = ?", explained, item
             )
+
+    def note_draw(self, item: int, *, is_held_out: bool, probability: float) -> None:
+        """For a message that deserved a flag: how the draw fell, and how likely that was."""
+        update = "UPDATE scores SET action = ?, probability = ? WHERE item = ?"
+        self._db.write(update, "held" if is_held_out else "none", probability, item)
+
+    def note_stars_show(self, item: int) -> None:
+        self._db.write("UPDATE arrivals SET shows_stars = 1 WHERE item = ?", item)
 
     def note_flag(self, item: int) -> None:
         self._db.write("UPDATE scores SET action = 'flag' WHERE item = ?", item)
@@ -176,7 +196,9 @@ class Log:
         rows = self._db.execute(
             """SELECT min(a.arrived), json_group_object(arm, score), max(action = 'flag'), (
                 SELECT json_group_object(outcome, time) FROM outcomes
-                WHERE item IN (SELECT item FROM arrivals WHERE identity = a.identity))
+                WHERE item IN (SELECT item FROM arrivals WHERE identity = a.identity)),
+                coalesce(thread, identity), min(shows_stars),
+                iif(min(probability) < 1, max(action = 'held'), NULL)
             FROM arrivals a JOIN scores s ON s.item = a.item GROUP BY a.identity ORDER BY 1"""
         )
         return [
@@ -185,8 +207,11 @@ class Log:
                 json.loads(scores),
                 bool(flagged),
                 {Outcome(name): time for name, time in json.loads(outcomes).items()},
+                thread,
+                bool(shows_stars),
+                None if held is None else bool(held),
             )
-            for arrived, scores, flagged, outcomes in rows
+            for arrived, scores, flagged, outcomes, thread, shows_stars, held in rows
         ]
 
     def rows(self) -> Iterator[tuple[Any, ...]]:
@@ -200,15 +225,16 @@ class Log:
 
     def names(self) -> set[str]:
         """Of the sources that mail came to, and of the models that scored it."""
-        return set(self._db.column("SELECT source FROM arrivals UNION SELECT arm FROM scores"))
+        names = self._db.column("SELECT source FROM arrivals UNION SELECT arm FROM scores")
+        return {name.partition("/")[0] for name in names}
 
     def forget(self, names: Collection[str]) -> None:
         """Deletes the mail that came to these sources, and the scores by their models."""
-        named = "IN (SELECT value FROM json_each(:names))"
+        named = f"IN {_NAMES}"
         arrived = f"item IN (SELECT item FROM arrivals WHERE source {named})"
         with self._db.transaction():
             for rows in (
-                f"scores WHERE arm {named} OR {arrived}",
+                f"scores WHERE {is_arm_of('arm')} OR {arrived}",
                 f"outcomes WHERE {arrived}",
                 f"marks WHERE {arrived}",
                 f"arrivals WHERE source {named}",

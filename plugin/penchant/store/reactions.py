@@ -36,6 +36,10 @@ class Reactions:
             | {key: Reaction.MORE if is_wanted else Reaction.LESS for key, is_wanted in said}
         )
 
+    def answered(self) -> set[int]:
+        """By a mail program's flag."""
+        return set(self._db.column("SELECT key FROM locations WHERE is_answered"))
+
     def with_feedback(self) -> set[int]:
         return set(self._db.column("SELECT key FROM feedback JOIN documents USING (identity)"))
 

@@ -109,4 +109,16 @@ CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
 INSERT INTO counters VALUES ('identity', abs(random() % 4294967296))
 """
 
-MIGRATIONS = (_VERSION_1,)
+_EXPERIMENTS = """
+ALTER TABLE arrivals ADD COLUMN thread TEXT;
+ALTER TABLE arrivals ADD COLUMN shows_stars INTEGER NOT NULL DEFAULT 0;
+CREATE TABLE duels (
+    time REAL NOT NULL,
+    first TEXT NOT NULL,
+    second TEXT NOT NULL,
+    query TEXT NOT NULL,  -- a hash
+    winner TEXT
+)
+"""
+
+MIGRATIONS = (_VERSION_1, _EXPERIMENTS)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from penchant.store.database import Database
 from penchant.store.documents import Documents
+from penchant.store.duels import Duels
 from penchant.store.jobs import Jobs
 from penchant.store.journal import Journal
 from penchant.store.log import Log
@@ -36,6 +37,7 @@ class Store:
         self.log = Log(self.database)
         self.journal = Journal(self.database)
         self.reactions = Reactions(self.database)
+        self.duels = Duels(self.database)
         self.jobs = Jobs(self.database)
 
     def source(self, name: str) -> SourceRecord:

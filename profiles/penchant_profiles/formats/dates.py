@@ -23,3 +23,11 @@ def read_date(text: str) -> float | None:
         return None
     is_known = moment == other and moment.year > _START_OF_YEAR.year
     return moment.replace(tzinfo=UTC).timestamp() if is_known else None
+
+
+def latest_moment(written: float) -> float:
+    """A bare year, month or day is stored as its start. This is its end."""
+    if written % 86_400:
+        return written
+    start = datetime.fromtimestamp(written, UTC)
+    return written + 86_400 * (1 if start.day > 1 else 31 if start.month > 1 else 366)

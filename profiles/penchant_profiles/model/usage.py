@@ -13,12 +13,13 @@ from penchant_profiles.text.terms import (
     MAX_PHRASE_WORDS,
     Floats,
     Indices,
+    Mask,
     TermIds,
     WordIds,
     find,
     run_ids,
 )
-from penchant_profiles.text.words import GAP
+from penchant_profiles.text.words import GAP, LINK
 
 MAX_SOURCE_WORDS = 3_000_000
 """Past this, a source's longest documents are read only as far as the budget reaches."""
@@ -123,6 +124,32 @@ def with_pins(usage: Usage, pins: Collection[tuple[int, ...]]) -> Usage:
     return replace(merged, probability=np.minimum(merged.probability, top))
 
 
+def only(usage: Usage, rows: Mask) -> Usage:
+    return Usage(
+        usage.ids[rows],
+        usage.words[rows],
+        usage.probability[rows],
+        usage.occurrences[rows],
+        usage.examples[rows],
+        usage.size,
+    )
+
+
+def latest_words(
+    own: Mapping[int, Vector], written: Mapping[int, float], count: int
+) -> dict[int, Vector]:
+    """The newest documents, the oldest of them cut short, with this many words in all."""
+    kept = {}
+    for key in sorted(own, key=lambda key: -written.get(key, np.inf)):
+        vector = kept[key] = own[key]
+        if vector.word_count >= count:
+            end = np.flatnonzero(vector.words > LINK)[count - 1] + 1 if count else 0
+            kept[key] = _cut(vector, int(end))
+            break
+        count -= vector.word_count
+    return {key: kept[key] for key in own if key in kept}
+
+
 def term_id(words: tuple[int, ...]) -> int:
     return int(run_ids(np.array(words, np.uint32), np.array([0]), len(words))[0])
 
@@ -175,6 +202,8 @@ def _within_budget(vectors: Sequence[Vector]) -> Sequence[Vector]:
     # What each remaining document may have once all shorter ones are read whole.
     allowances = (MAX_SOURCE_WORDS - np.cumsum(lengths) + lengths) // np.arange(len(lengths), 0, -1)
     limit = int(allowances.max())
-    return [
-        replace(vector, words=np.append(vector.words[:limit], np.uint32(GAP))) for vector in vectors
-    ]
+    return [_cut(vector, limit) for vector in vectors]
+
+
+def _cut(vector: Vector, length: int) -> Vector:
+    return replace(vector, words=np.append(vector.words[:length], np.uint32(GAP)))

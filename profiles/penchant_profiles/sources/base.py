@@ -35,6 +35,7 @@ class SourceSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     tenant: str | None = None
     ca_file: str | None = None
     mark: str = "flag"
+    profile: str | None = None
     daily_megabytes: Annotated[float, Meta(gt=0)] | None = None
     attachment_megabytes: Annotated[float, Meta(ge=0, le=100)] = 10
     base_url: str | None = None

@@ -36,6 +36,11 @@ class Vector:
     title_length: int
     languages: frozenset[str]
 
+    @property
+    def word_count(self) -> int:
+        """Of the words that can be terms."""
+        return int(np.count_nonzero(self.words > LINK))
+
 
 EMPTY_VECTOR = Vector(np.zeros(0, np.uint32), 0, frozenset())
 
