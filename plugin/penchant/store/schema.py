@@ -109,4 +109,21 @@ CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
 INSERT INTO counters VALUES ('identity', abs(random() % 4294967296))
 """
 
-MIGRATIONS = (_VERSION_1,)
+_SURVEY = """
+CREATE TABLE survey_terms (
+    source TEXT NOT NULL,
+    term TEXT NOT NULL,
+    kind TEXT,  -- this and the rest are null for a term that was answered on an earlier list
+    method TEXT,
+    has_network INTEGER,
+    place INTEGER
+);
+CREATE TABLE survey_answers (
+    term TEXT PRIMARY KEY,
+    specificity INTEGER NOT NULL,  -- 0 for an irrelevant term
+    side TEXT,
+    is_invented INTEGER NOT NULL
+)
+"""
+
+MIGRATIONS = (_VERSION_1, _SURVEY)

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from penchant.store.database import Database, listed
+from penchant.store.survey import Survey
 from penchant_filters.mail.policy import ANSWERED, FLAGGED
 from penchant_profiles.sources.base import Checkpoint, Found, Gone, Reacted, SourceSettings
 from penchant_profiles.sources.imap.folders import KEYWORD
@@ -149,6 +150,7 @@ def forget_all_but(database: Database, names: Collection[str]) -> bool:
     """Whether there were any others."""
     others = set(database.column("SELECT name FROM sources")) - set(names)
     for name in others:
+        Survey(database).forget(name)
         SourceRecord(database, name).forget()
         # Other mail's logged reasons may quote its terms.
         database.write(

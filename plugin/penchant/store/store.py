@@ -14,6 +14,7 @@ from penchant.store.log import Log
 from penchant.store.reactions import Reactions
 from penchant.store.schema import MIGRATIONS
 from penchant.store.sources import SourceRecord
+from penchant.store.survey import Survey
 from penchant_profiles.errors import PenchantError, StoppedError, describe
 
 
@@ -37,6 +38,7 @@ class Store:
         self.journal = Journal(self.database)
         self.reactions = Reactions(self.database)
         self.jobs = Jobs(self.database)
+        self.survey = Survey(self.database)
 
     def source(self, name: str) -> SourceRecord:
         return SourceRecord(self.database, name)
