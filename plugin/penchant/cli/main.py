@@ -24,6 +24,7 @@ _COMMANDS = {
     "read": "files",
     "mail": "mail",
     "experiment": "experiment",
+    "survey": "survey",
     "export": "data",
     "forget": "data",
     "demo": "demo",
