@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from penchant.cli.experiment import print_comparison
+from penchant.cli.experiment_output import print_report
 from penchant.cli.output import print_scored, print_table, say
 from penchant.cli.profile import print_terms
 from penchant.demo import person, server
@@ -66,7 +66,7 @@ def _tour(stage: "Stage") -> None:
     _heading(
         f"5. She answers {stage.answer()} messages. Which source foresaw it?", "experiment report"
     )
-    print_comparison(comparing.report(home))
+    print_report(comparing.report(home), brief=True)
 
 
 def _go_on(stage: "Stage") -> None:

@@ -8,11 +8,10 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from penchant.config.settings import RESERVED
+from penchant.config.settings import BASELINE, BLEND, RESERVED
 from penchant.experiments import effects
 from penchant.experiments.evidence import ArmInfo, Duel, Flaggable, Purpose
 from penchant.experiments.findings import Section, having
-from penchant.experiments.questions import UNIGRAMS
 from penchant.experiments.report import METRICS, Evidence
 from penchant.experiments.survey_figures import SurveyFigures
 from penchant_profiles.errors import UnreadableError
@@ -20,7 +19,11 @@ from penchant_profiles.formats.plain import MEGABYTE, read_text
 
 FORMAT = 1
 
-_COMMON_ARMS = (*RESERVED, UNIGRAMS, "baseline/random", "baseline/sender", "baseline/none")
+_COMMON_ARMS = (
+    *RESERVED,
+    *(f"{BLEND}/{one}" for one in ("unigrams", "work", "personal")),
+    *(f"{BASELINE}/{one}" for one in ("random", "sender", "none")),
+)
 _MAX_BYTES = 5 * MEGABYTE
 _Share = Annotated[float, Meta(ge=0, le=1)]
 _Name = Annotated[str, Meta(pattern=r"\A[\w./+@-]{1,80}\Z")]

@@ -14,6 +14,10 @@ from penchant.home import Home
 from penchant.operations import observing, surveying
 
 _TRY_REPLAY = "`penchant experiment replay` answers from the mail that you already have."
+_NO_REPLIES = (
+    "A replay takes mail that you received and the replies that you sent. Add both with `penchant "
+    "source add`, check your addresses (`me` in the config), and run `penchant sync`."
+)
 
 
 class Judgments(NamedTuple):
@@ -42,7 +46,8 @@ def replay_mail(home: Home, limit: int, undated: Collection[str] = ()) -> Sectio
     from penchant.operations import replaying  # slow to import
 
     trial = replaying.replay_mail(home, limit=limit, undated=undated)
-    return _weighted(home, mail_section(trial, Evidence.REPLAY))
+    section = _weighted(home, mail_section(trial, Evidence.REPLAY))
+    return section if trial.is_wanted.any() else replace(section, notes=[_NO_REPLIES])
 
 
 def replay_search(home: Home, judgments: Judgments) -> Section:
