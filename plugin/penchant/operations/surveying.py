@@ -8,6 +8,7 @@ import msgspec
 from penchant.config.settings import BLEND, nearest
 from penchant.experiments.survey_figures import SurveyFigures, measured
 from penchant.home import Home
+from penchant.operations.arms import PERSONAL, WORK
 from penchant.operations.jobs import Job, request
 from penchant_profiles.document import digest
 from penchant_profiles.errors import PenchantError
@@ -17,7 +18,7 @@ from penchant_profiles.text.analyser import readings
 from penchant_profiles.text.terms import MAX_PHRASE_WORDS
 from penchant_profiles.text.words import GAP, fold
 
-SIDES = {f"{BLEND}/work": Side.PROFESSIONAL, f"{BLEND}/personal": Side.PERSONAL}
+_SIDES = {WORK: Side.PROFESSIONAL, PERSONAL: Side.PERSONAL}
 
 
 class Question(NamedTuple):
@@ -35,8 +36,8 @@ def questions(home: Home) -> list[Question]:
 def answer(home: Home, answers: Mapping[str, Answer], *, is_invented: bool = False) -> None:
     """Saves at once. The model follows with `finish`."""
     terms = set(home.store.survey.terms())
-    for term in answers.keys() - terms:
-        raise PenchantError(f"{term!r} is not in the survey{nearest(term, terms)}")
+    if unknown := sorted(answers.keys() - terms):
+        raise PenchantError(f"{unknown[0]!r} is not in the survey{nearest(unknown[0], terms)}")
     home.store.survey.save(answers, is_invented=is_invented)
 
 
@@ -64,7 +65,7 @@ def with_answers(
         return {BLEND: blend(weighted)}
     sides = {
         arm: side_blend(weighted, judgments, side)
-        for arm, side in SIDES.items()
+        for arm, side in _SIDES.items()
         if any(one.is_on(side) for one in judgments.values())
     }
     blends = {arm: usage for arm, usage in sides.items() if len(usage.ids)}

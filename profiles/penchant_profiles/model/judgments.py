@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from penchant_profiles.errors import PenchantError
-from penchant_profiles.model.usage import Usage, blend, term_id
+from penchant_profiles.model.usage import Usage, blend, only, term_id
 from penchant_profiles.text.bags import sum_by
 from penchant_profiles.text.terms import MAX_PHRASE_WORDS, Floats, TermIds, look_up, run_ids
 from penchant_profiles.text.words import LINK
@@ -113,12 +113,4 @@ def _values(by_id: Mapping[int, float], ids: TermIds, missing: float = np.nan) -
 
 
 def _scaled(usage: Usage, factors: Floats) -> Usage:
-    kept = factors > 0
-    return Usage(
-        usage.ids[kept],
-        usage.words[kept],
-        (usage.probability * factors)[kept],
-        usage.occurrences[kept],
-        usage.examples[kept],
-        usage.size,
-    )
+    return only(replace(usage, probability=usage.probability * factors), factors > 0)
