@@ -2,7 +2,6 @@
 
 import re
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -58,8 +57,10 @@ def survey(
             if more := problems[_MAX_PROBLEMS:]:
                 warn(f"Nor {len(more):,} more.")
         if is_asking:
-            with suppress(click.Abort):
+            try:
                 _ask(home, review=review)
+            except click.Abort:  # Ctrl-C or Ctrl-D, in the middle of a line
+                say(err=True)
         if surveying.answers_stamp(home) != before:
             say("Updating your model.", err=True)
             surveying.finish(home)
