@@ -71,10 +71,10 @@ def read_sheet(home: Home, path: Path) -> tuple[int, list[str]]:
             if not (answer := _answer(row)):
                 continue
             if not term:
-                raise PenchantError("it is not in the survey")
+                raise PenchantError("it is not in the survey" if typed else "its row has no term")
             given[term].add(answer)
         except PenchantError as error:
-            problems.append(f"{_quoted(typed)}: {error}")
+            problems.append(f"{_quoted(typed) if typed else 'an answer'}: {error}")
     problems += [f"{term!r}: its rows disagree" for term in given if len(given[term]) > 1]
     clear = {term: answers.pop() for term, answers in given.items() if len(answers) == 1}
     surveying.answer(home, clear)
