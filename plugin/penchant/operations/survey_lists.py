@@ -1,12 +1,12 @@
 """Draws the lists that the survey asks about. They then stay as they are until drawn again."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
-from msgspec.structs import replace
-
+from penchant.experiments.evidence import Purpose
 from penchant.home import Home
-from penchant.operations.modelling import estimate_usages, writings_of
-from penchant.operations.profiling import paper_terms, top_terms
+from penchant.operations.modelling import arms_for, estimate_usages, writings_of
+from penchant.operations.profiling import overridden, paper_terms, top_terms
 from penchant.operations.surveying import term_readings
 from penchant.store.survey import TermList
 from penchant_profiles.errors import PenchantError
@@ -40,15 +40,21 @@ def start(home: Home, method: str | None = None, *, restart: bool = False) -> No
 
 
 def _drawn(home: Home, method: str) -> Iterator[TermList]:
-    best = paper_terms if method == "paper" else top_terms
-    for name in home.config.feeding("profile"):
-        source = home.config.sources[name]
-        has_network = bool(home.store.documents.with_role(name, Role.NETWORK))
-        for network in (False, True)[: 1 + has_network]:
-            sources = home.config.sources | {name: replace(source, network=network)}
-            config = replace(home.config, sources=sources) if has_network else home.config
-            if terms := tuple(one.term for one in best(home, config, name, TOP)):
-                yield TermList(name, source.kind, network, terms)
+    config, silent = home.config, set[str]()
+    for name, arm in arms_for(config, writings_of(home, config)).items():
+        if arm.purpose is Purpose.MIX or (source := arm.sources[0]) in silent:
+            continue
+        has_network = arm.has_network(config, source) and bool(
+            home.store.documents.with_role(source, Role.NETWORK)
+        )
+        if method == "paper":
+            best = paper_terms(home, overridden(config, None, has_network), source, TOP)
+        else:
+            best = top_terms(home, config, name, TOP)
+        if terms := tuple(one.term for one in best):
+            yield TermList(source, config.sources[source].kind, has_network, terms)
+        else:
+            silent.add(source)
 
 
 def _spelled_alike(lists: list[TermList], answered: Collection[str]) -> list[TermList]:
@@ -60,12 +66,7 @@ def _spelled_alike(lists: list[TermList], answered: Collection[str]) -> list[Ter
     terms = [*answered, *(term for one in lists for term in one.terms)]
     spelled = {stems(term): term for term in reversed(terms)}
     return [
-        TermList(
-            one.source,
-            one.kind,
-            one.has_network,
-            tuple(dict.fromkeys(spelled[stems(term)] for term in one.terms)),
-        )
+        replace(one, terms=tuple(dict.fromkeys(spelled[stems(term)] for term in one.terms)))
         for one in lists
     ]
 
