@@ -294,3 +294,13 @@ def test_a_side_is_a_sound_usage_without_the_other_sides_terms(first, second, sa
     assert (work.probability > 0).all()
     assert (work.ids[1:] > work.ids[:-1]).all()
     assert not {term_id(term) for term in said if not said[term].is_on(WORK)} & {*work.ids.tolist()}
+
+
+def test_answers_change_the_blend_and_no_sources_own_model(surveyed):
+    own = surveyed.terms("--profile", "notes")
+    rows = "radar,n\nglacier radar,y,5,work\nsourdough,y,4,personal"
+    give(surveyed, f"term,relevant,specificity,profile\n{rows}")
+    assert surveyed.terms("--profile", "notes") == own
+    assert surveyed.terms().keys() & {"radar", "glacier radar"} == {"glacier radar"}
+    for side, term in (("work", "glacier radar"), ("personal", "sourdough")):
+        assert surveyed.terms("--profile", side).keys() & {"glacier radar", "sourdough"} == {term}

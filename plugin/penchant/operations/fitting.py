@@ -17,6 +17,7 @@ from penchant.operations.modelling import (
     listed_frequencies,
     writings_of,
 )
+from penchant.operations.surveying import answers_stamp
 from penchant.operations.workers import Workers
 from penchant.store.store import Counter
 from penchant_filters.search.rerank import personal_evidence
@@ -137,4 +138,5 @@ def _settings_hash(config: Config) -> str:
 
 
 def _evidence_hash(home: Home, writings: Mapping[str, Writings]) -> str:
-    return digest(msgspec.json.encode([writings, sorted(home.store.reactions.all().items())]))
+    reactions = sorted(home.store.reactions.all().items())
+    return digest(msgspec.json.encode([writings, reactions, answers_stamp(home)]))

@@ -10,6 +10,7 @@ from penchant.config.settings import BLEND, Config
 from penchant.home import Home
 from penchant.operations.arms import UNIGRAMS, Arm, arms_of
 from penchant.operations.naming import own_names
+from penchant.operations.surveying import with_answers
 from penchant_profiles.errors import PenchantError, describe
 from penchant_profiles.formats.frequencies import read_frequencies
 from penchant_profiles.model.copies import repeats
@@ -155,6 +156,7 @@ def estimate_usages(home: Home, config: Config, writings: Mapping[str, Writings]
     modeller, arms = Modeller(home, config).take(writings), arms_for(config, writings)
     usages = {name: modeller.usage(arm) for name, arm in arms.items()}
     languages = frozenset(modeller.languages)
+    usages |= with_answers(home, modeller.parts(arms[BLEND]), languages)
     pins = {words: pin for pin in config.profile.pin for words in pin_readings(pin, languages)}
     # Pins stay out of a source's own model, which would otherwise get the credit for them.
     usages[BLEND] = with_pins(usages[BLEND], pins)

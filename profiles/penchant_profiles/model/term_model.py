@@ -102,7 +102,10 @@ def salience(usage: Usage, background: Background) -> Floats:
     """
     words = usage.words.ravel().astype(np.uint64)
     content_words = (usage.words > LINK).sum(axis=1)
-    own = _by_word(usage, look_up(usage.ids, usage.probability, words, 1), 1)
+    # A phrase can outlive a word of it that the survey took out.
+    at_least = np.repeat(usage.probability, MAX_PHRASE_WORDS)
+    alone = look_up(usage.ids, usage.probability, words)
+    own = _by_word(usage, np.where(alone > 0, alone, at_least), 1)
     surprise = _by_word(usage, np.log1p(own.ravel() / background.of(words)), 0)
     bond = np.maximum(phraseness(usage.probability, own), 0) / np.maximum(content_words - 1, 1)
     scores = usage.probability * surprise.sum(axis=1) / content_words + bond
