@@ -20,6 +20,7 @@ _COMMANDS = {
     "doctor": "doctor",
     "profile": "profile",
     "search": "search",
+    "rerank": "rerank",
     "score": "files",
     "read": "files",
     "mail": "mail",

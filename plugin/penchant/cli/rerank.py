@@ -1,0 +1,191 @@
+"""rerank."""
+
+import json
+import os
+import re
+import sys
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import click
+from msgspec import to_builtins
+
+from penchant.cli.output import json_option, print_json, profile_option, say, warn
+from penchant.home import Home, Paths
+from penchant.operations.reranking import MAX_RERANKED
+from penchant.operations.reranking_lines import RerankedLines
+from penchant.operations.scoring import require_model
+from penchant_filters.score import Reason
+from penchant_filters.search.lines import Fields
+from penchant_profiles.errors import PenchantError
+from penchant_profiles.formats.plain import MAX_FILE_BYTES, MEGABYTE
+
+MAX_LINES = 2_000_000
+
+_EXAMPLES = """\b
+rg -l firn | penchant rerank
+recollq -b firn | penchant rerank --query firn
+notmuch search --output=files firn | penchant rerank --limit 20
+penchant rerank --whoosh indexdir --field content --query firn
+"""
+_JSON_DOCUMENT = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:\[\s*\{\s*\"|\{\r?\n)")
+
+
+@click.command(epilog=_EXAMPLES)
+@click.option("--query", default="", help="What ranked the lines. An exact one is disturbed less.")
+@click.option(
+    "--ranked/--unranked",
+    default=None,
+    help="Whether the input's order counts. It does for URLs, for JSON and with --query.",
+)
+@profile_option
+@click.option("--limit", type=click.IntRange(1, 10**9), metavar="K", help="Print the first K.")
+@click.option("-0", "--null", is_flag=True, help="Lines end with NUL.")
+@click.option("--field", multiple=True, metavar="NAME", help="A field with the text; repeatable.")
+@click.option("--title-field", metavar="NAME", help="The field with the title.")
+@click.option("--path-field", metavar="NAME", help="The field with the path of a file.")
+@click.option("--score-field", metavar="NAME", help="The JSON field with the other's score.")
+@click.option(
+    "--whoosh",
+    type=click.Path(path_type=Path),
+    metavar="FOLDER",
+    help="Search this Whoosh index instead. Its files can run code: name only one that you trust.",
+)
+@click.option("--indexname", metavar="NAME", help="Which index of the folder.")
+@click.option("--show", metavar="NAME", help="Print only this stored field of the index.")
+@json_option
+def rerank(
+    query: str,
+    ranked: bool | None,
+    source: str | None,
+    limit: int | None,
+    null: bool,
+    field: tuple[str, ...],
+    title_field: str | None,
+    path_field: str | None,
+    score_field: str | None,
+    whoosh: Path | None,
+    indexname: str | None,
+    show: str | None,
+    as_json: bool,
+) -> None:
+    """Reorder another program's hits, with what fits you first.
+
+    Reads paths, file:// URLs, grep's lines or JSON lines from standard input, and prints the same
+    lines in a new order.
+    """
+    fields = Fields(field, title_field, path_field, score_field)
+    if whoosh and not query.strip():
+        raise click.UsageError("--whoosh needs --query")
+    if whoosh and (score_field or ranked is not None or null):
+        raise click.UsageError("--score-field, --ranked, --unranked and --null are for lines")
+    if not whoosh and (indexname or show):
+        raise click.UsageError("--indexname and --show need --whoosh")
+    if not whoosh and sys.stdin.isatty():
+        raise click.UsageError("pipe some lines in, as in `rg -l firn | penchant rerank`")
+    with Home(Paths.default()) as home:
+        _check_model(home, source)
+        if whoosh:
+            _of_index(home, whoosh, query, fields, indexname, show, source, limit or 10, as_json)
+            return
+        lines, end = _input(null)
+        result = RerankedLines(home, lines, fields, query=query, is_ranked=ranked, profile=source)
+        if result.problems:
+            warn(_unscored(result.problems, lines))
+        order, hits = islice(result.in_order(), limit), result.hits
+        if as_json:
+            reasons = lru_cache(1)(hits.reasons)  # a file's lines come together
+            print_json(
+                {"line": os.fsdecode(lines[line])} | _row(line + 1, hits.score(hit), reasons(hit))
+                for line, hit in order
+            )
+        else:
+            sys.stdout.buffer.writelines(lines[line] + end for line, _ in order)
+        sys.stdout.flush()  # so that a closed pipe is met here, where click keeps quiet about it
+
+
+def _check_model(home: Home, source: str | None) -> None:
+    try:
+        require_model(home, source)
+    except PenchantError as error:
+        if source:
+            raise
+        warn(f"Not personalised, since {error}.")
+
+
+def _input(null: bool) -> tuple[list[bytes], bytes]:
+    """The lines, and what ends each."""
+    data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+    end = b"\0" if null or data.endswith(b"\0") else b"\n"
+    if len(data) > MAX_FILE_BYTES or data.count(end) > MAX_LINES:
+        raise PenchantError(
+            f"the input is over the limit of {MAX_LINES:,} lines or {MAX_FILE_BYTES // MEGABYTE} MB"
+        )
+    if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        raise PenchantError("the input is UTF-16; pass it through `iconv -f UTF-16 -t UTF-8`")
+    if _JSON_DOCUMENT.match(data):
+        raise PenchantError(
+            "the input is JSON, but not one object a line; pass an array through `jq -c '.[]'`, "
+            "and objects through `jq -c .`"
+        )
+    return data.removesuffix(end).split(end) if data else [], end
+
+
+def _unscored(problems: dict[int, str], lines: list[bytes]) -> str:
+    place, cause = next(iter(problems.items()))
+    line = " ".join(lines[place][:400].decode(errors="replace").split())
+    shown = line if len(line) <= 60 else f"{line[:25]}…{line[-34:]}"
+    more = f" Nor were {len(problems) - 1:,} more." * (len(problems) > 1)
+    return f"Line {place + 1:,} was not scored ({shown}: {cause[:200]}).{more}"
+
+
+def _of_index(
+    home: Home,
+    folder: Path,
+    query: str,
+    fields: Fields,
+    indexname: str | None,
+    show: str | None,
+    source: str | None,
+    limit: int,
+    as_json: bool,
+) -> None:
+    from penchant.operations.reranking_index import rerank_index  # Whoosh is slow to import
+
+    hits, total = rerank_index(
+        *(home, folder, query, fields),
+        indexname=indexname,
+        shown=show,
+        profile=source,
+        limit=limit,
+        explain=as_json,
+    )
+    if as_json:
+        print_json(
+            {"number": hit.number, "fields": _plain(hit.stored)}
+            | _row(hit.input_rank, hit.score, hit.reasons)
+            for hit in hits
+        )
+    for hit in () if as_json else hits:
+        if show:
+            say(" ".join(str(hit.stored.get(show, "")).splitlines()))
+        else:
+            say(json.dumps(_plain(hit.stored) or {"number": hit.number}))
+    sys.stdout.flush()
+    if total > MAX_RERANKED:
+        warn(f"Only the best {MAX_RERANKED:,} of {total:,} matches were reranked.")
+    elif not as_json and (total > len(hits) or not total):
+        counted = f"{len(hits):,} of {total:,} matches; --limit shows more."
+        say(counted if total else "No matches.", dim=True, err=True)
+
+
+def _plain(stored: dict[str, Any]) -> Any:
+    """A stored field can hold any object."""
+    return to_builtins(stored, enc_hook=str, str_keys=True)
+
+
+def _row(input_rank: int, score: float | None, reasons: tuple[Reason, ...]) -> dict[str, Any]:
+    return {"input_rank": input_rank, "score": score, "reasons": to_builtins(reasons)}

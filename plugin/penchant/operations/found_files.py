@@ -1,0 +1,76 @@
+"""The document in a file that another program found, which may be any kind of file."""
+
+import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+
+from penchant.home import Home
+from penchant.operations.reranking import MAX_CHARACTERS, shortened
+from penchant_profiles.document import Document, Kind
+from penchant_profiles.errors import UnreadableError, describe
+from penchant_profiles.formats.files import FOLDER_SUFFIXES, entries
+from penchant_profiles.formats.plain import decode, unix_lines, valid_unicode
+from penchant_profiles.sources.folder import FolderSource
+
+_MAY_BE_MAIL = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:From |[\w-]+:)")
+_OPENING_BYTES = 4 * MAX_CHARACTERS
+
+
+class FoundFiles:
+    def __init__(self, home: Home) -> None:
+        self._store = home.store
+        config = home.config
+        self._folders = {one: FolderSource(config.sources[one]) for one in config.of_kind("folder")}
+
+    def document(self, path: Path) -> Document:
+        """Its opening. Raises UnreadableError and nothing else."""
+        try:
+            found = self._stored(path) or list(islice(documents_in(path), 2))
+        except Exception as error:  # a parser may raise anything
+            raise UnreadableError(describe(error)) from None
+        if len(found) != 1:
+            raise UnreadableError("holds many messages" if found else "is empty")
+        return shortened(found[0])
+
+    def _stored(self, path: Path) -> list[Document]:
+        """What a sync took from it, unless it has changed since."""
+        if not self._folders or path.suffix.lower() not in FOLDER_SUFFIXES:
+            return []
+        path = path.resolve()
+        for source, folder in self._folders.items():
+            if path.is_relative_to(folder.root):
+                name, known = path.relative_to(folder.root).as_posix(), self._store.source(source)
+                if known.cursor(valid_unicode(name)) == folder.stamp(name):
+                    items = islice(known.items(valid_unicode(name)), 2)
+                    keys = filter(None, map(self._store.documents.key_of, items))
+                    return [document for _, document in self._store.documents.read(keys)]
+        return []
+
+
+def documents_in(path: Path) -> Iterator[Document]:
+    """A file of no kind that Penchant knows is mail if it has a sender, or else plain text."""
+    if not path.is_file():  # opening a pipe would wait for ever
+        path.stat()
+        raise UnreadableError("is a folder" if path.is_dir() else "is not a file")
+    if path.suffix.lower() in FOLDER_SUFFIXES:
+        return _read(path)
+    with path.open("rb") as file:
+        opening = file.read(_OPENING_BYTES)
+    if _MAY_BE_MAIL.match(opening):
+        with suppress(UnreadableError):
+            first = next(rest := _read(path), None)
+            if first and "@" in first.author.address:
+                return chain([first], rest)
+    if not opening.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        if b"\0" in opening:
+            raise UnreadableError("is not text")
+        if len(opening) == _OPENING_BYTES:  # half a character would pass for another encoding
+            opening = opening.rstrip(bytes(range(128, 256))) or opening
+    return iter([Document(Kind.FILE, valid_unicode(str(path)), "", unix_lines(decode(opening)))])
+
+
+def _read(path: Path) -> Iterator[Document]:
+    return (entry.read() for entry in entries(path.absolute()))
