@@ -17,6 +17,7 @@ TITLE_FIELDS = ("title", "subject", "name")
 PATH_FIELDS = ("path", "file", "filename", "url", "data.path.text")  # the last is `rg --json`'s
 
 _COLOUR = re.compile(rb"\x1b\[[\d;]*[mK]")
+_DIVIDER = re.compile(rb"|--|Recoll query: .*|\d+ results(?: \(printing.*)?")
 _RECOLL = re.compile(r"[^\t]+\t\[(file://[^\t]*)\]\t")
 _LOCAL_URL = re.compile(r"file://(?:localhost)?(?=/)(?:/(?=[a-z]:/))?", re.I)
 _AFTER_PATH = re.compile(r"[:\t\0]|-(?=\d+-)")  # the dash is for grep's lines of context
@@ -48,9 +49,9 @@ class Subject:
 
 
 def subject_of(line: bytes, fields: Fields) -> Subject | None:
-    """None for a line that only divides others."""
+    """None for a line that only heads or divides others."""
     bare = _COLOUR.sub(b"", line).removeprefix(BOM_UTF8)
-    if bare.strip() in (b"", b"--"):
+    if _DIVIDER.fullmatch(bare.strip()):
         return None
     text = os.fsdecode(bare)
     if is_json := text.lstrip().startswith("{"):

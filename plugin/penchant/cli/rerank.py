@@ -182,9 +182,16 @@ def _of_index(
         say(counted if total else "No matches.", dim=True, err=True)
 
 
-def _plain(stored: dict[str, Any]) -> Any:
+def _plain(stored: dict[str, Any]) -> dict[str, Any]:
     """A stored field can hold any object."""
-    return to_builtins(stored, enc_hook=str, str_keys=True)
+
+    def plain(value: Any) -> Any:
+        try:
+            return to_builtins(value, enc_hook=str, str_keys=True)
+        except (TypeError, RecursionError):
+            return str(value)
+
+    return {name: plain(value) for name, value in stored.items()}
 
 
 def _row(input_rank: int, score: float | None, reasons: tuple[Reason, ...]) -> dict[str, Any]:

@@ -4,26 +4,34 @@ import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
 from penchant.home import Home
-from penchant.operations.reranking import MAX_CHARACTERS, shortened
+from penchant.operations.reranking import MAX_CHARACTERS
+from penchant.store.containers import keys_within
 from penchant_profiles.document import Document, Kind
 from penchant_profiles.errors import UnreadableError, describe
 from penchant_profiles.formats.files import FOLDER_SUFFIXES, entries
 from penchant_profiles.formats.plain import decode, unix_lines, valid_unicode
 from penchant_profiles.sources.folder import FolderSource
+from penchant_profiles.sources.mailbox import MailboxSource
+from penchant_profiles.sources.tree import TreeSource
 
 _MAY_BE_MAIL = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:From |[\w-]+:)")
+_TREES: dict[str, type[TreeSource]] = {"folder": FolderSource, "mail": MailboxSource}
 _OPENING_BYTES = 4 * MAX_CHARACTERS
 
 
 class FoundFiles:
     def __init__(self, home: Home) -> None:
         self._store = home.store
-        config = home.config
-        self._folders = {one: FolderSource(config.sources[one]) for one in config.of_kind("folder")}
+        self._trees = [
+            (name, tree := _TREES[source.kind](source), f"{tree.root.as_posix()}/")
+            for name, source in home.config.sources.items()
+            if source.kind in _TREES
+        ]
 
     def document(self, path: Path) -> Document:
         """Its opening. Raises UnreadableError and nothing else."""
@@ -33,19 +41,16 @@ class FoundFiles:
             raise UnreadableError(describe(error)) from None
         if len(found) != 1:
             raise UnreadableError("holds many messages" if found else "is empty")
-        return shortened(found[0])
+        return replace(found[0], text=found[0].text[:MAX_CHARACTERS])
 
     def _stored(self, path: Path) -> list[Document]:
         """What a sync took from it, unless it has changed since."""
-        if not self._folders or path.suffix.lower() not in FOLDER_SUFFIXES:
-            return []
-        path = path.resolve()
-        for source, folder in self._folders.items():
-            if path.is_relative_to(folder.root):
-                name, known = path.relative_to(folder.root).as_posix(), self._store.source(source)
-                if known.cursor(valid_unicode(name)) == folder.stamp(name):
-                    items = islice(known.items(valid_unicode(name)), 2)
-                    keys = filter(None, map(self._store.documents.key_of, items))
+        whole = path.resolve().as_posix()
+        for source, tree, root in self._trees:
+            if whole.startswith(root):
+                container = valid_unicode(name := whole.removeprefix(root))
+                if self._store.source(source).cursor(container) == tree.stamp(name):
+                    keys = keys_within(self._store.database, source, container, 2)
                     return [document for _, document in self._store.documents.read(keys)]
         return []
 

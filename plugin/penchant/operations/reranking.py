@@ -19,9 +19,11 @@ from penchant_profiles.text.terms import Floats
 MAX_RERANKED = 50_000
 """How many files, JSON objects or matches are read."""
 MAX_CHARACTERS = 20_000
-"""How much of each is scored: enough to tell what it is about."""
+"""The most of each that is scored: enough to tell what it is about. Of many, less is."""
 
-_DECAY = 0.2
+_CHARACTERS_IN_ALL = 8_000_000
+_LEAST_CHARACTERS = 2000
+_DECAY = 0.1
 
 
 class Reranked:
@@ -35,7 +37,9 @@ class Reranked:
         query: Query,
         profile: str | None,
     ) -> None:
-        self._documents = {place: one for place, one in enumerate(documents) if one}
+        count = sum(one is not None for one in documents)
+        share = max(_CHARACTERS_IN_ALL // max(count, 1), _LEAST_CHARACTERS)
+        self._documents = {at: _thinned(one, share) for at, one in enumerate(documents) if one}
         places = np.array(list(self._documents), dtype=np.int64)
         has_text = np.isin(np.arange(len(documents)), places)
         given = has_text.astype(np.float64) if relevance is None else relevance
@@ -79,5 +83,7 @@ def opening_of(title: str, text: str) -> Document | None:
     return document if document.title or document.text else None
 
 
-def shortened(document: Document) -> Document:
-    return replace(document, text=document.text[:MAX_CHARACTERS])
+def _thinned(document: Document, size: int) -> Document:
+    """Lines from all over a file, which may open with a licence. A mail's news is at its top."""
+    step = 1 if document.kind is Kind.MAIL else max(len(document.text) // size, 1)
+    return replace(document, text="\n".join(document.text.split("\n")[::step])[:size])
