@@ -78,7 +78,7 @@ def test_order_counts_only_where_it_is_a_ranking(rerank):
 
 
 def test_what_cannot_be_scored_keeps_its_rank_or_goes_last(rerank):
-    write(Path(), {"a.bin": b"\x7fELF\0\0", "broken.pdf": "no"})
+    write(Path(), {"a.bin": b"\x7fELF\0\0\0\0", "broken.pdf": "no"})
     mbox(Path("Inbox"), [dull("One"), dull("Two")])
     os.mkfifo("pipe")
     bad = ["gone.txt", "a.bin", "broken.pdf", "Inbox", "pipe", ".", '{"cut', "x" * 5000, "gone.txt"]
@@ -89,6 +89,12 @@ def test_what_cannot_be_scored_keeps_its_rank_or_goes_last(rerank):
     )
     ranked = rerank([*bad[:4], "dull.txt", "icy.txt", *bad[4:]], "--ranked").lines
     assert ranked == [*bad[:4], "icy.txt", "dull.txt", *bad[4:]]
+
+
+def test_a_file_in_the_cloud_is_not_downloaded(rerank, monkeypatch):
+    monkeypatch.setattr(found_files, "is_placeholder", lambda path: path.name == "icy.txt")
+    result = rerank(["icy.txt", "dull.txt"])
+    assert (result.lines, "online only" in result.stderr) == (["dull.txt", "icy.txt"], True)
 
 
 def test_a_files_lines_stay_together_below_any_heading(rerank):
@@ -136,7 +142,10 @@ def test_json_lines_are_read_by_usual_or_given_fields(rerank):
 
 
 def test_json_gives_scores_and_reasons(rerank):
-    icy, other, gone = json.loads(rerank(["gone", "dull.txt", "icy.txt"], "--json").stdout)
+    icy, blank, other, gone = json.loads(
+        rerank(["gone", "dull.txt", "icy.txt", ""], "--json").stdout
+    )
+    assert (blank["score"], blank["reasons"]) == (None, [])
     assert (icy["line"], icy["input_rank"], icy["score"] > other["score"]) == ("icy.txt", 3, True)
     assert icy["reasons"][0]["sources"] == ["mine"]
     assert gone == {"line": "gone", "input_rank": 1, "score": None, "reasons": []}

@@ -5,8 +5,8 @@ import os
 import re
 import sys
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
-from functools import lru_cache
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from msgspec import to_builtins
 
 from penchant.cli.output import json_option, print_json, profile_option, say, warn
 from penchant.home import Home, Paths
-from penchant.operations.reranking import MAX_RERANKED
+from penchant.operations.reranking import MAX_RERANKED, Reranked
 from penchant.operations.reranking_lines import RerankedLines
 from penchant.operations.scoring import require_model
 from penchant_filters.score import Reason
@@ -47,7 +47,7 @@ _JSON_DOCUMENT = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:\[\s*\{\s*\"|\{\r?\n)")
 @click.option("--field", multiple=True, metavar="NAME", help="A field with the text; repeatable.")
 @click.option("--title-field", metavar="NAME", help="The field with the title.")
 @click.option("--path-field", metavar="NAME", help="The field with the path of a file.")
-@click.option("--score-field", metavar="NAME", help="The JSON field with the other's score.")
+@click.option("--score-field", metavar="NAME", help="The JSON field with each hit's score.")
 @click.option(
     "--whoosh",
     type=click.Path(path_type=Path),
@@ -95,13 +95,9 @@ def rerank(
         result = RerankedLines(home, lines, fields, query=query, is_ranked=ranked, profile=source)
         if result.problems:
             warn(_unscored(result.problems, lines))
-        order, hits = islice(result.in_order(), limit), result.hits
+        order = islice(result.in_order(), limit)
         if as_json:
-            reasons = lru_cache(1)(hits.reasons)  # a file's lines come together
-            print_json(
-                {"line": os.fsdecode(lines[line])} | _row(line + 1, hits.score(hit), reasons(hit))
-                for line, hit in order
-            )
+            print_json(_explained(lines, order, result.hits))
         else:
             sys.stdout.buffer.writelines(lines[line] + end for line, _ in order)
         sys.stdout.flush()  # so that a closed pipe is met here, where click keeps quiet about it
@@ -132,6 +128,15 @@ def _input(null: bool) -> tuple[list[bytes], bytes]:
             "and objects through `jq -c .`"
         )
     return data.removesuffix(end).split(end) if data else [], end
+
+
+def _explained(
+    lines: list[bytes], order: Iterable[tuple[int, int | None]], hits: Reranked
+) -> Iterator[dict[str, Any]]:
+    for hit, its_lines in groupby(order, lambda pair: pair[1]):
+        score, reasons = (None, ()) if hit is None else (hits.score(hit), hits.reasons(hit))
+        for line, _ in its_lines:
+            yield {"line": os.fsdecode(lines[line])} | _row(line + 1, score, reasons)
 
 
 def _unscored(problems: dict[int, str], lines: list[bytes]) -> str:

@@ -17,10 +17,12 @@ from penchant_profiles.formats.files import FOLDER_SUFFIXES, entries
 from penchant_profiles.formats.plain import decode, unix_lines, valid_unicode
 from penchant_profiles.sources.folder import FolderSource
 from penchant_profiles.sources.mailbox import MailboxSource
+from penchant_profiles.sources.skipping import is_placeholder
 from penchant_profiles.sources.tree import TreeSource
 
 _MAY_BE_MAIL = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:From |[\w-]+:)")
 _TREES: dict[str, type[TreeSource]] = {"folder": FolderSource, "mail": MailboxSource}
+_STRAY_NULS = 3
 _OPENING_BYTES = 4 * MAX_CHARACTERS
 
 
@@ -41,7 +43,9 @@ class FoundFiles:
             raise UnreadableError(describe(error)) from None
         if len(found) != 1:
             raise UnreadableError("holds many messages" if found else "is empty")
-        return replace(found[0], text=found[0].text[:MAX_CHARACTERS])
+        # With its identity, it is still known for the one that was scored or opened before.
+        whole = found[0]
+        return replace(whole, text=whole.text[:MAX_CHARACTERS], fingerprint=whole.identity)
 
     def _stored(self, path: Path) -> list[Document]:
         """What a sync took from it, unless it has changed since."""
@@ -60,6 +64,8 @@ def documents_in(path: Path) -> Iterator[Document]:
     if not path.is_file():  # opening a pipe would wait for ever
         path.stat()
         raise UnreadableError("is a folder" if path.is_dir() else "is not a file")
+    if is_placeholder(path):
+        raise UnreadableError("is online only, and is not downloaded")
     if path.suffix.lower() in FOLDER_SUFFIXES:
         return _read(path)
     with path.open("rb") as file:
@@ -70,7 +76,7 @@ def documents_in(path: Path) -> Iterator[Document]:
             if first and "@" in first.author.address:
                 return chain([first], rest)
     if not opening.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-        if b"\0" in opening:
+        if opening.count(0) > _STRAY_NULS:
             raise UnreadableError("is not text")
         if len(opening) == _OPENING_BYTES:  # half a character would pass for another encoding
             opening = opening.rstrip(bytes(range(128, 256))) or opening

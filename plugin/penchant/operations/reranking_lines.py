@@ -29,6 +29,7 @@ class _Group:
     document: Document | None = None
     problem: str = ""
     lines: list[int] = field(default_factory=list)
+    dividers: set[int] = field(default_factory=set)
 
 
 class RerankedLines:
@@ -56,9 +57,11 @@ class RerankedLines:
         documents = [one.document for one in groups]
         self.hits = Reranked(home, documents, relevance, foreign_query(query), profile)
 
-    def in_order(self) -> Iterator[tuple[int, int]]:
-        """Each line's place in the input, and its place among `hits`."""
-        return ((line, hit) for hit in self.hits.order for line in self._groups[hit].lines)
+    def in_order(self) -> Iterator[tuple[int, int | None]]:
+        """Each line's place in the input and, unless it only divides others, among `hits`."""
+        for hit in self.hits.order:
+            group = self._groups[hit]
+            yield from ((line, None if line in group.dividers else hit) for line in group.lines)
 
 
 def _grouped(files: FoundFiles, lines: Sequence[bytes], fields: Fields) -> list[_Group]:
@@ -83,6 +86,8 @@ def _grouped(files: FoundFiles, lines: Sequence[bytes], fields: Fields) -> list[
             group = _Group(subject or Subject(), problem=problems[subject] if subject else "")
             groups.append(group)
         group.lines.append(place)
+        if not subject:
+            group.dividers.add(place)
     return groups
 
 
