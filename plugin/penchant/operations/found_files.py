@@ -53,7 +53,8 @@ class FoundFiles:
         for source, tree, root in self._trees:
             if whole.startswith(root):
                 container = valid_unicode(name := whole.removeprefix(root))
-                if self._store.source(source).cursor(container) == tree.stamp(name):
+                cursor = self._store.source(source).cursor(container)
+                if cursor and cursor.startswith(f"{tree.stamp(name)} "):
                     keys = keys_within(self._store.database, source, container, 2)
                     return [document for _, document in self._store.documents.read(keys)]
         return []
