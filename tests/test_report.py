@@ -118,7 +118,9 @@ def test_names_stay_text_and_the_future_is_marked_everywhere(tmp_path, capsys):
     screen, page = capsys.readouterr().out, LexborHTMLParser((tmp_path / "r.html").read_text())
     assert screen.startswith("=1+<b>\ufffd* predicts your replies better than cv (* may know the")
     for text in (screen, page.body.text()):
-        assert text.count("=1+<b>") == len(re.findall(r"=1\+<b>.(/100)?\*", text)) + 1  # the obstacle
+        assert (
+            text.count("=1+<b>") == len(re.findall(r"=1\+<b>.(/100)?\*", text)) + 1
+        )  # the obstacle
     assert len(page.css("svg")) == 2 and not page.css("script, [src], [href], td b, svg b, h1 b")
     with (tmp_path / "r.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))

@@ -11,6 +11,8 @@ from scipy import stats
 from penchant.experiments import participant
 from penchant.experiments.evidence import Duel
 from penchant.experiments.participant import Interleaving, Participant, Rates
+from penchant.operations import surveying
+from penchant_profiles.model.judgments import Answer, Side
 from tests.test_experiments import person  # noqa: F401
 from tests.test_report import section
 
@@ -37,8 +39,9 @@ def auc(one, name):
 def test_an_export_holds_kinds_and_figures_only(penchant, tmp_path):
     with penchant.config.open("a") as config:
         config.write('[arms.secret]\nsources = ["notes"]\n')
-    penchant("survey", input="y\n3\nw\n" * 500) if False else None
+    penchant("survey", "--export", tmp_path / "sheet.csv")
     with penchant.home() as home:
+        surveying.answer(home, dict.fromkeys(["firn", "soup"], Answer(3, Side.BOTH)))
         for number in range(24):
             home.store.duels.add(("notes", ["box", "secret"][number % 2]), f"q{number}", "notes", 0)
     penchant("experiment", "export", path := tmp_path / "me.json")

@@ -98,7 +98,9 @@ class Section:
 
 def in_order(sections: Iterable[Section | None]) -> list[Section]:
     """A report opens with the first of its sections that has an answer, or comes closest."""
-    return sorted(filter(None, sections), key=lambda one: (not one.is_decided, not one.verdict, one.is_thin))
+    return sorted(
+        filter(None, sections), key=lambda one: (not one.is_decided, not one.verdict, one.is_thin)
+    )
 
 
 def marked(name: str, info: ArmInfo) -> str:

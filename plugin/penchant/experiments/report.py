@@ -91,7 +91,7 @@ def search_section(trial: SearchTrial) -> Section:
         f"{TITLES[Evidence.SEARCH]}: {counted(count, *_QUERIES)}",
         metrics=METRICS[Evidence.SEARCH],
         counts={"queries": count},
-        legend="nDCG is 1 when the first results are the best there are. In brackets: 95% intervals.",
+        legend="nDCG is 1 when the best results come first. In brackets: 95% intervals.",
     )
     if count:
         figures = np.stack([_query_figures(trial, query) for query in range(count)], axis=-1)

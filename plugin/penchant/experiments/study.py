@@ -1,4 +1,4 @@
-"""Pools participants. A person counts once, however much mail and however many sources they have."""
+"""Pools participants. A person counts once, however much mail or many sources they have."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence

@@ -24,7 +24,7 @@ class Gathered(NamedTuple):
 
 
 def export(home: Home, path: Path, replays: Sequence[Section]) -> Participant:
-    """Evidence that is too thin to test is left out, since a study would give it a full vote."""
+    """A trial that is too thin to test is left out, since a study would give it a full vote."""
     sections = [mail_section(observing.live_trial(home), Evidence.LIVE), *replays]
     kinds = {name: source.kind for name, source in home.config.sources.items()}
     survey = surveying.figures(home)
@@ -43,7 +43,7 @@ def export(home: Home, path: Path, replays: Sequence[Section]) -> Participant:
     )
     if not figures.contents:
         raise PenchantError(
-            "there is too little to export; `penchant experiment report --replay` says what is missing"
+            "there is too little to export; `penchant experiment report --replay` says why"
         )
     path.write_bytes(participant.encoded(figures))
     return figures
