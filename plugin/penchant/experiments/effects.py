@@ -44,7 +44,7 @@ def interleaving_section(duels: Sequence[Duel]) -> Section | None:
     if not duels:
         return None
     tally = Counter((_pair(duel), duel.winner) for duel in duels)
-    rows = [
+    rows: list[tuple[Cell, ...]] = [
         (" vs ".join(pair), *(tally[pair, winner] for winner in (*pair, None)))
         for pair in dict.fromkeys(map(_pair, duels))
     ]

@@ -65,7 +65,7 @@ class Section:
     legend: str = ""
 
     def all_tables(self) -> list[Table]:
-        rows = [(arm.label, *arm.figures.values()) for arm in self.arms]
+        rows: list[tuple[Cell, ...]] = [(arm.label, *arm.figures.values()) for arm in self.arms]
         arms = Table("Arms, best first", ("arm", *self.metrics.values()), rows, self.legend)
         return [arms, *self.tables] if rows else list(self.tables)
 
