@@ -5,7 +5,6 @@ The mailbox is the three public ones, repeated under new Message-IDs to reach th
 
 import argparse
 import os
-import random
 import statistics
 import subprocess
 import sys
@@ -20,15 +19,10 @@ from benchmarks import data
 from penchant.operations.searching import search
 from penchant.operations.status import progress
 from penchant_profiles.formats.mail import read_mail
-from penchant_profiles.text.languages import STOP_WORDS
 from tests import dovecot
 
 TRIALS = 10
 _numbers = count()
-
-
-def renamed(raw, copy):
-    return raw.replace(b"<m0", b"<c%d.m0" % copy)
 
 
 def fill(server, size, inbox):
@@ -45,7 +39,7 @@ def fill(server, size, inbox):
         folder = "Sent" if number in own else "INBOX" if at < inbox else "Archive"
         folders[folder].append((number, copy))
     for folder, members in folders.items():
-        server.seed(folder, ((renamed(pool[number], copy), then) for number, copy in members))
+        server.seed(folder, ((data.renamed(pool[number], copy), then) for number, copy in members))
         with server.client(folder) as client:
             client.search(["BEFORE", "1-Jan-2000"])  # a server in use has its own index built
     return me, [raws[number] for number in person["test_pos"]], pool
@@ -93,22 +87,6 @@ def file_delays(home, folder):
         (folder / f"{number}.txt").write_text(f"A note about {word}.")
         delays.append(wait_for(lambda word=word: search(home, word).hits(1)))
     return delays
-
-
-def search_times(home, pool):
-    chance = random.Random(0)
-    texts = (read_mail(raw).text.lower().split() for raw in chance.sample(pool, 300))
-    words = [
-        word for text in texts for word in text if word.isalpha() and word not in STOP_WORDS["en"]
-    ]
-    queries = [" ".join(chance.sample(words, chance.randint(1, 3))) for _ in range(100)]
-    return [timed(search, home, query) for query in queries]
-
-
-def timed(function, *arguments):
-    started = time.monotonic()
-    function(*arguments)
-    return time.monotonic() - started
 
 
 def show(name, seconds):
@@ -171,7 +149,6 @@ def measure(server, home, folder, size, inbox):
         show("announced to flagged", flag_delays(server, home, wanted))
         show("file saved to found", file_delays(home, notes))
         data.penchant(home.paths.data, "sync")
-        show("search, in an open home", search_times(home, pool))
         for arguments in (["search", "model"], ["status"], ["profile"], ["sync"]):
             command(*arguments)
         time.sleep(10)

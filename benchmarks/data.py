@@ -6,7 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -44,9 +44,13 @@ def write_mbox(path, raws):
             file.write(b"\n")
 
 
+def renamed(raw, copy):
+    return raw.replace(b"<m0", b"<c%d.m0" % copy)
+
+
 @contextmanager
-def scratch_home():
-    with TemporaryDirectory() as folder:
+def scratch_home(kept=None):
+    with nullcontext(kept) if kept else TemporaryDirectory() as folder:
         paths = Paths.within(Path(folder) / "home")
         configuring.initialise(paths, [])
         with Home(paths) as home:

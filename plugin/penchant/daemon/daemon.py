@@ -32,7 +32,7 @@ def run(home: Home, stop: threading.Event) -> None:
                 log.info("waiting for another penchant command to finish")
         # New mail takes many short steps, and after each would wait this long for a busy thread.
         sys.setswitchinterval(0.001)
-        _Daemon(Keeper(home)).serve(stop)
+        _Daemon(Keeper(home, is_daemon=True)).serve(stop)
     finally:
         writer.release()
         only_one.release()

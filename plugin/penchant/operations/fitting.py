@@ -35,7 +35,7 @@ _NOTICEABLE_CHANGE = 200
 
 
 class Fitter:
-    def __init__(self, home: Home, workers: Workers) -> None:
+    def __init__(self, home: Home, workers: Workers | None) -> None:
         self._home = home
         self._workers = workers
         self._lock = threading.Lock()
@@ -58,7 +58,10 @@ class Fitter:
         with self._lock, self._home.store.attempting("updating the model"):
             if self.is_due():
                 with self._home.staging() as staging:
-                    self._workers.call(fit, staging)
+                    if self._workers:
+                        self._workers.call(fit, staging)
+                    else:
+                        fit(self._home, staging)
                     self._home.snapshots.publish(staging, self._home.store.advance(Counter.MODEL))
 
 

@@ -4,7 +4,7 @@ import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import accumulate
 
 import numpy as np
@@ -67,7 +67,7 @@ class Hindsight:
         self._mail = Timeline(stored.times(stored.mail(), math.inf), _MAIL_STEPS)
         self._tally = lru_cache(maxsize=1)(self._tally_of)
         self._background = lru_cache(maxsize=1)(
-            lambda languages: background_for(languages, listed_frequencies(home.config))
+            partial(background_for, listed=listed_frequencies(home.config))
         )
 
     def era(self, time: float) -> tuple[int, ...]:

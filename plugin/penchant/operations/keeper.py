@@ -39,12 +39,13 @@ class _Locks:
 class Keeper:
     """Thread-safe. The caller holds the home's lock."""
 
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, *, is_daemon: bool = False) -> None:
         self.home = home
         self.stopping = threading.Event()
         self._workers = Workers(home)
         self.indexer = Indexer(home, self._workers)
-        self.fitter = Fitter(home, self._workers)
+        # A daemon must give the memory back; a command ends soon anyway.
+        self.fitter = Fitter(home, self._workers if is_daemon else None)
         self._sources: dict[str, Source] = {}
         self._locks = defaultdict[str, _Locks](lambda: _Locks(threading.Lock(), threading.Lock()))
         self._config_lock = threading.RLock()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -38,13 +39,19 @@ def general_frequencies(language: str, rarest: float = 0) -> dict[str, float]:
 
 def background_for(languages: Iterable[str], listed: Mapping[str, float] | None) -> Background:
     """A word is as common as it is in the language where it is commonest."""
-    highest: dict[int, float] = {}
-    for language in languages:
-        summed: dict[int, float] = {}
-        for word, frequency in (listed or general_frequencies(language, _RAREST_LISTED)).items():
-            key = word_id(stem(word, language))
-            summed[key] = summed.get(key, 0) + frequency
-        highest |= {key: value for key, value in summed.items() if value > highest.get(key, 0)}
-    ids = np.fromiter(highest, np.uint64)
-    order = np.argsort(ids)
-    return Background(ids[order], np.fromiter(highest.values(), float)[order])
+    parts = [_by_stem(listed, one) if listed else _general(one) for one in languages]
+    ids, rows = np.unique(np.concatenate([part.ids for part in parts]), return_inverse=True)
+    highest = np.zeros(len(ids))
+    np.maximum.at(highest, rows, np.concatenate([part.probabilities for part in parts]))
+    return Background(ids, highest)
+
+
+@cache
+def _general(language: str) -> Background:
+    return _by_stem(general_frequencies(language, _RAREST_LISTED), language)
+
+
+def _by_stem(frequencies: Mapping[str, float], language: str) -> Background:
+    stems = np.array([word_id(stem(word, language)) for word in frequencies], np.uint64)
+    ids, rows = np.unique(stems, return_inverse=True)
+    return Background(ids, np.bincount(rows, np.fromiter(frequencies.values(), float)))
