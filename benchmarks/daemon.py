@@ -62,7 +62,7 @@ def flag_delays(server, home, wanted):
             before = home.store.log.counts()
             listener.noop()
             listener.idle()
-            fresh = renamed(raw, 1000 + next(_numbers)).replace(b"\nDate:", b"\nX-Date:", 1)
+            fresh = data.renamed(raw, 1000 + next(_numbers)).replace(b"\nDate:", b"\nX-Date:", 1)
             sender.append("INBOX", fresh)
             while not any(news[1] == b"EXISTS" for news in listener.idle_check(60)):
                 pass
@@ -87,6 +87,12 @@ def file_delays(home, folder):
         (folder / f"{number}.txt").write_text(f"A note about {word}.")
         delays.append(wait_for(lambda word=word: search(home, word).hits(1)))
     return delays
+
+
+def timed(function, *arguments):
+    started = time.monotonic()
+    function(*arguments)
+    return time.monotonic() - started
 
 
 def show(name, seconds):
