@@ -86,6 +86,15 @@ def test_xlsx_as_excel_writes_it():
     assert words(".xlsx", zipped(members)) == "firn melt"
 
 
+def test_xlsx_as_web_pages_write_it():
+    members = {
+        "xl/workbook.xml": "<workbook/>",
+        "xl/_rels/workbook.xml.rels": '<r><Relationship Type="worksheet" Target="s.xml"/></r>',
+        "xl/s.xml": '<s><c t="str"><v>firn</v></c><c t="str"><f>zz</f><v>zzmade</v></c></s>',
+    }
+    assert words(".xlsx", zipped(members)) == "firn"
+
+
 def test_docx_leaves_out_what_word_made():
     def field(instruction, shown):
         mark = '<w:r><w:fldChar w:fldCharType="{}"/></w:r>'.format
@@ -271,7 +280,7 @@ def test_what_expands_enormously_is_refused_under_a_memory_cap(tmp_path):
     files = {
         "large.odt": (buffer.getvalue(), "limit of 100 MB"),
         "lying.odt": (bytes(lying), "damaged"),
-        "bzip2.odt": (zipped({"content.xml": "<p/>"}, zipfile.ZIP_BZIP2), "damaged"),
+        "bzip2.odt": (zipped({"content.xml": "<p/>"}, zipfile.ZIP_BZIP2), "unusual"),
         "deep.odt": (odt("<a>" * 10**6), "nested too deeply"),
         "wordy.odt": (odt(f"<p>{'firn ' * 4_100_000}</p>"), "limit of 20 MB"),
         "many.epub": (zipped(dict.fromkeys(map(str, range(MAX_MEMBERS + 1)), ""), 0), "50,000"),
@@ -290,3 +299,35 @@ assert not list(read_paths([pathlib.Path(sys.argv[1])], print))"""
     said = subprocess.check_output([sys.executable, "-c", capped, tmp_path], text=True)
     causes = dict(line.removeprefix(f"{tmp_path}/").split(": ", 1) for line in said.splitlines())
     assert {name: causes[name] for name in files if files[name][1] not in causes[name]} == {}
+
+
+@pytest.mark.parametrize(
+    ("suffix", "source", "expected"),
+    [
+        (
+            ".rtf",
+            r"{\rtf1 firn \v zz\v0 melt \deleted zz\plain dam{\*\a\v\v0 zz}}",
+            "firn melt dam",
+        ),
+        (".rtf", r"{\rtf1 névé 𠀀 n\'e9vé}", "névé 𠀀 névé"),
+        (".rtf", "{\\rtf1 névé}".encode("cp1252"), "névé"),
+        (
+            ".tex",
+            r"\abstract{Cores (n = 4)} \new{We drilled the glacier twice (k = 2)}",
+            "Cores n We drilled the glacier twice k",
+        ),
+        (
+            ".tex",
+            r"\begin{frame}[t]{Firn}\Large{Melt} \a{zz zz=1}\begin{tabular}{@{}l cc cc}",
+            "Firn Melt",
+        ),
+        (
+            ".md",
+            '+++\ntitle = "Firn"\nzz = 1\n+++\n{{< zz >}} {% zz %} ![[zz.png]] [[melt]]',
+            "Firn melt",
+        ),
+        (".md", "--- \n# zz\ntitle: Firn\nzz: 1\n---", "Firn"),
+    ],
+)
+def test_own_words_stay_and_markup_goes(suffix, source, expected):
+    assert words(suffix, source) == expected

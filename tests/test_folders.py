@@ -68,13 +68,28 @@ def test_what_is_skipped_by_default_is_listed_if_one_might_wonder(penchant, note
     secret = ["My Passwords (2).txt", "github-recovery-codes.txt", "id_rsa.txt"]
     made = ["app/dist/a.txt", "app/LICENSE.txt", "env/lib/a.txt"]
     firn(notes, *read, *secret, *made, "app/package.json", "env/pyvenv.cfg")
-    firn(notes, ".git/a.txt", "app/node_modules/a.md", "a.egg-info/a.txt", "~$a.docx")
+    firn(
+        notes,
+        "Passwords/bank.txt",
+        ".git/a.txt",
+        "app/node_modules/a.md",
+        "a.egg-info/a.txt",
+        "~$a.docx",
+    )
     write(notes, {"server.txt": f"firn\n{KEY}", "ssh.md": "firn BEGIN RSA PRIVATE KEY----- opens"})
     (notes / "link").symlink_to(firn(tmp_path / "elsewhere", "a.txt"))
     penchant.add("folder", notes)
     assert held(penchant, notes) == sorted([*read, "ssh.md"])
     causes = skipped(penchant)
-    assert causes.keys() == {*secret, "server.txt", "app/dist", "app/LICENSE.txt", "env", "link"}
+    assert causes.keys() == {
+        *secret,
+        "Passwords",
+        "server.txt",
+        "app/dist",
+        "app/LICENSE.txt",
+        "env",
+        "link",
+    }
     assert (causes["server.txt"], causes["env"]) == (
         "holds a private key",
         "is a Python environment",

@@ -128,6 +128,15 @@ def test_a_title_above_the_entries(tmp_path, name):
     assert read(tmp_path, name, f"My papers, ann@example.org\n\n{CLEAN[name]}") == PAPERS
 
 
+def test_a_comment_is_no_header_row(tmp_path):
+    assert read(tmp_path, "a.bib", f"% By year, author, title\n{CLEAN['a.bib']}") == PAPERS
+
+
+def test_a_date_that_a_spreadsheet_made_a_number(tmp_path):
+    [paper] = read(tmp_path, "a.csv", "Title,Author,Date\nFirn,Lee,43891")
+    assert paper.written == read_date("2020-03-01")
+
+
 @pytest.mark.parametrize("delimiter", ";\t|")
 def test_a_table_saved_by_a_spreadsheet(tmp_path, delimiter):
     header, first, second = csv.reader(io.StringIO(CLEAN["a.csv"]))
@@ -194,6 +203,8 @@ def test_no_damage_costs_the_entry_that_follows(pieces):
 def test_what_is_no_bibliography_is_neither_recognised_nor_read(tmp_path):
     others = {
         "README.md": f"Please cite:\n\n{CLEAN['a.bib']}",
+        "club.md": "# Books\n\n| Title | Author |\n|---|---|\n| Ice | Lee |",
+        "cited.ipynb": '{"cells": [], "metadata": {"title": "Ice", "issued": 2020}}',
         "package.json": '{"name": "ice", "author": "Ann"}',
         "jobs.csv": "Company Name,Title\nAcme,Lead",
         "photo.bib": b"\xff\xd8\xff\0" * 50,

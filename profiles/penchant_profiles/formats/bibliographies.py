@@ -11,6 +11,7 @@ from penchant_profiles.errors import UnreadableError
 from penchant_profiles.formats import bibtex, csl, reference_table, ris
 from penchant_profiles.formats.files import BIBLIOGRAPHY_SUFFIXES, Entry
 from penchant_profiles.formats.plain import decode, read_text, unix_lines
+from penchant_profiles.formats.readers import READERS
 
 _HEAD = 100_000
 
@@ -29,7 +30,7 @@ _BY_SUFFIX = dict(zip(BIBLIOGRAPHY_SUFFIXES, (_BIBTEX, _BIBTEX, _RIS, _JSON, _TA
 
 _JSON_START = re.compile(r'\s*+(?:\[\s*+[{\]]|\{\s*+")')
 _CSL_FIELD = re.compile(r'"(?:issued|container-title)"\s*:|"author"\s*:\s*\[', re.I)
-_COMMENTS = re.compile(r"(?:\s*+%.*)*+\s*+")
+_COMMENT = re.compile(r"^[ \t]*%.*", re.M)
 
 
 def bibliography_entries(path: Path) -> Iterator[Entry]:
@@ -44,25 +45,30 @@ def bibliography_entries(path: Path) -> Iterator[Entry]:
 
 def is_bibliography(path: Path) -> bool:
     """By its opening. Notes that quote a BibTeX entry are not one, nor is any JSON or CSV."""
+    suffix = path.suffix.lower()
+    if suffix in READERS and suffix != ".txt":  # a document, though it may hold a table of books
+        return False
     with path.open("rb") as file:
         head = unix_lines(decode(file.read(_HEAD)))
     form = _format_of(head)
     if form is _JSON:
         return bool(_CSL_FIELD.search(head)) and '"title"' in head.lower()
-    if form is _TABLE or path.suffix.lower() in BIBLIOGRAPHY_SUFFIXES:
+    if form is _TABLE or suffix in BIBLIOGRAPHY_SUFFIXES:
         return form is not None
-    opening = _COMMENTS.sub("", head, count=1)
+    opening = _COMMENT.sub("", head).lstrip()
     return bool(bibtex.ENTRY.match(opening) or ris.START.match(opening))
 
 
 def _format_of(head: str) -> _Format | None:
     if _JSON_START.match(head):
         return _JSON
-    if reference_table.has_header(head):
-        return _TABLE
     starts = {_BIBTEX: bibtex.ENTRY.search(head), _RIS: ris.START.search(head)}
     places = {start.start(): form for form, start in starts.items() if start}
-    return places[min(places)] if places else None
+    # Neither an entry nor a comment that lists "title, author" is a header row.
+    first = min(places, default=len(head))
+    if reference_table.has_header(_COMMENT.sub("", head[:first])):
+        return _TABLE
+    return places.get(first)
 
 
 def _document(form: _Format, record: Any) -> Document:

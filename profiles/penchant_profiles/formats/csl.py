@@ -20,7 +20,8 @@ def records(text: str) -> Iterator[tuple[str, Any]]:
         content = json.loads(text)
     except json.JSONDecodeError as error:
         raise UnreadableError(
-            f"not CSL JSON: {error.msg} at line {error.lineno}, column {error.colno}"
+            f"not CSL JSON: {error.msg.removesuffix(' at')} "
+            f"at line {error.lineno}, column {error.colno}"
         ) from None
     except RecursionError:
         raise UnreadableError("not CSL JSON: it is nested too deeply") from None

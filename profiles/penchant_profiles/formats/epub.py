@@ -8,6 +8,7 @@ from penchant_profiles.formats.plain import decode
 from penchant_profiles.formats.zipped import linked, unzipped
 
 _ENCRYPTION = "META-INF/encryption.xml"
+_UNTITLED = ("Unknown Title", "Unknown", "Untitled")  # what converters put in
 # In XHTML these are empty. To an HTML parser they would hold the rest of the chapter.
 _EMPTY = re.compile(r"<(?:title|script|style|pre|code|math|nav|iframe|textarea)\b[^<>]*/>")
 _NOT_PROSE = re.compile(r"<(pre|code|(?:\w+:)?math|nav)[\s>].*?(?:</\1>|\Z)", re.S)
@@ -21,7 +22,7 @@ def epub_text(data: bytes) -> tuple[str, str]:
         titles, pages, order = [], {}, []
         for event in archive.events(package):
             match event.kind, event.name:
-                case "text", "title":
+                case "text", "title" if event.text not in _UNTITLED:
                     titles.append(event.text.strip())
                 case "start", "item" if "html" in event.get("media-type"):
                     pages[event.get("id")] = linked(package, event.get("href"))

@@ -56,8 +56,10 @@ def entries(
 
 def _is_saved_mail(path: Path) -> bool:
     with path.open("rb") as file:
-        headers = _HEADER_BLOCK.match(file.read(20_000))
-    return is_mbox(path) or bool(headers and _SENDER.search(headers[0]))
+        head = file.read(20_000)
+    if (headers := _HEADER_BLOCK.match(head)) and _SENDER.search(headers[0]):
+        return True
+    return b"From " in head and is_mbox(path)
 
 
 def mail_entries(

@@ -1,10 +1,10 @@
 """The prose of a LaTeX file. Nothing is run, and no other file is read."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 
 from penchant_profiles.formats.plain import MAX_TEXT_BYTES, refuse_above
+from penchant_profiles.formats.tex_field import ACCENT, accented
 
 _NOT_PROSE = (
     r"equation|align(?:at|ed)?|flalign|gather|multline|(?:IEEE)?eqnarray|(?:display|d)?math|array"
@@ -26,11 +26,7 @@ _SHORTHAND = re.compile(
     re.M,
 )
 _NAME = re.compile(r"\\\\|\\[a-zA-Z]+")
-_MARKS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327\u0328"
-_ACCENTS = dict(zip("`'^~=u.\"rHvdck", _MARKS, strict=True))
-_ACCENTED = re.compile(
-    r"\\\\|\\([`'^~=.\"]|[urHvdck](?![a-zA-Z])) ?(?:\{\\?([a-zA-Z])\}|\\(i)\b ?|([a-zA-Z]))"
-)
+_ACCENTED = re.compile(rf"\\\\|({ACCENT})")
 _SYMBOLS = dict(zip("ss o O l L aa AA ae AE oe OE i".split(), "ßøØłŁåÅæÆœŒı", strict=True))  # noqa: SIM905
 _SYMBOLS |= {"-": "", "/": "", "&": "&", "%": "%", "$": "$", "_": "_", "#": "#", "\\": "\n"}
 _TOKEN = re.compile(r"\\([a-zA-Z@]+)\*?[ \t]*|\\(.)|[{}]|[^\\{}]+", re.S)
@@ -39,10 +35,15 @@ _OPTION = re.compile(r"\[[^\[\]]{0,1000}\]|<[^<>\n]{0,40}>|\((?:l|r|lr)\)")
 _LENGTH = re.compile(r"(?:[ =]*(?:plus|minus)? ?-?[\d.]+ ?(?:pt|em|ex|cm|mm|in|fil+)(?![a-z]))+")
 _DEFINED = re.compile(r"(?:\\[a-zA-Z@]+)?(?:#\d)*")
 _WORDS = re.compile(r"[^\W\d]{2}[.,:;]?\s+[^\W\d]")
-_STYLE = re.compile(r"emph|text(?:bf|it|sl|sc|sf|rm|up|md|normal)|u(?:nder)?line|ul|mbox|hl|alert")
+_SETTINGS_OR_COLUMNS = re.compile(r"[^=]{0,25}=|(?:[lcrX| ]|[@p]\{[^{}]*\})+\Z")
+_TITLED = re.compile(rf"\\begin\{{(?:frame|\w*block)\}}(?:{_OPTION.pattern})*+(?=\{{)")
+_STYLE = re.compile(
+    r"emph|text(?:bf|it|sl|sc|sf|rm|up|md|normal)|u(?:nder)?line|ul|mbox|hl|alert"
+    r"|bf|it|em|small|(?i:large|huge)"
+)
 _HEADING = re.compile(
     r"part|chapter|(?:sub)*(?:section|paragraph)|(?:frame|sub)?title|caption|footnote|keywords?"
-    r"|enquote|item"
+    r"|enquote|item|abstract"
 )
 _MACHINERY = re.compile(
     r"\w*(?:[cC]ite|command|environment|theorem|setup|style|set)\w*|[egx]?def|let"
@@ -56,7 +57,8 @@ _PROSE_SECOND = ("textcolor", "colorbox", "hyperlink", "hypertarget", "texorpdfs
 
 def latex_text(source: str) -> tuple[str, str]:
     source = _HIDDEN.sub(_in_place_of, _with_shorthands_spelled_out(source))
-    source = _ACCENTED.sub(_accented, source)
+    source = _ACCENTED.sub(lambda one: accented(one[1]) if one[1] else one[0], source)
+    source = _TITLED.sub(r"\\frametitle", source)
     closers = _closers(source)
     title, start = "", max(source.find("\\begin{document}"), 0)
     end = source.find("\\end{document}", start)
@@ -85,12 +87,6 @@ def _with_shorthands_spelled_out(source: str) -> str:
 
 def _in_place_of(hidden: re.Match[str]) -> str:
     return hidden["kept"] or ("" if hidden["comment"] else " ")
-
-
-def _accented(match: re.Match[str]) -> str:
-    if not match[1]:
-        return match[0]
-    return unicodedata.normalize("NFC", (match[2] or match[3] or match[4]) + _ACCENTS[match[1]])
 
 
 def _closers(source: str) -> dict[int, int]:
@@ -140,6 +136,6 @@ def _prose(source: str, closers: dict[int, int], at: int, end: int) -> Iterator[
 
 def _is_prose(command: str, argument: str) -> bool:
     """There are too many commands to know them all. Keys, lengths and file names are one word."""
-    return (
-        not _MACHINERY.fullmatch(command) and "=" not in argument and bool(_WORDS.search(argument))
-    )
+    if _MACHINERY.fullmatch(command) or _SETTINGS_OR_COLUMNS.match(argument):
+        return False
+    return bool(_WORDS.search(argument))

@@ -3,12 +3,16 @@
 import html
 import re
 
-_FRONT_MATTER = re.compile(r"\A---\n(\w[\w-]*:.*?)\n(?:---|\.\.\.)\n", re.S)
-_FRONT_TITLE = re.compile(r"^title:[ \t\"']*(.*?)[\"']?$", re.M | re.I)
+_FRONT_MATTER = re.compile(
+    r"\A(?:---|\+\+\+) *\n((?:#[^\n]*\n)*+\w[\w-]*(?::| ?=).*?)\n(?:---|\.\.\.|\+\+\+) *(?:\n|\Z)",
+    re.S,
+)
+_FRONT_TITLE = re.compile(r"^title(?::| ?=)[ \t\"']*(.*?)[\"']?$", re.M | re.I)
 _HEADING = re.compile(r"\A\s*#[ \t]+(.+)\n?")
 _LINK = re.compile(r"!?\[([^\[\]]{0,500})\]\((?:data:[^()\s]*|[^()\n]{0,2000})\)")
 _TAG = re.compile(
-    r"</?[a-z][a-z0-9]*(?:\s[^<>]*)?/?>|^ {0,3}\[[^\[\]\n^]{1,200}\]: +\S+$|\{[#.][\w-][^{}\n]*\}",
+    r"</?[a-z][a-z0-9]*(?:\s[^<>]*)?/?>|^ {0,3}\[[^\[\]\n^]{1,200}\]: +\S+$|\{[#.][\w-][^{}\n]*\}"
+    r"|!\[\[[^\[\]\n]*\]\]|\{\{[<%][^{}\n]*\}\}|\{%[^{}\n]*%\}",  # Obsidian's, Hugo's, Jekyll's
     re.M,
 )
 _BLOCK = re.compile(

@@ -2,16 +2,16 @@
 
 import codecs
 import gzip
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from io import BufferedIOBase
 from pathlib import Path
 from typing import IO
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+from zipfile import ZipFile
 
 from penchant_profiles.errors import UnreadableError
 from penchant_profiles.formats.plain import MAX_TEXT_BYTES
+from penchant_profiles.formats.zipped import ZIP_DAMAGE, open_member
 
 MAX_EXPANSION = 50
 """Prose and JSON shrink to about a fifth."""
@@ -46,8 +46,8 @@ def _unpacked(path: Path, size: int) -> Iterator[bytes]:
                 if file.tell() > MAX_TEXT_BYTES + MAX_EXPANSION * packed.tell():
                     raise UnreadableError(f"expands to over {MAX_EXPANSION} times its size")
                 yield block
-    except (BadZipFile, gzip.BadGzipFile, EOFError, RuntimeError, zlib.error):
-        raise UnreadableError("cannot be unpacked: it is cut short, damaged or encrypted") from None
+    except (*ZIP_DAMAGE, gzip.BadGzipFile):
+        raise UnreadableError("cannot be unpacked: it is cut short or damaged") from None
 
 
 def _only_text(archive: ZipFile) -> IO[bytes]:
@@ -59,7 +59,4 @@ def _only_text(archive: ZipFile) -> IO[bytes]:
     ]
     if len(texts) != 1:
         raise UnreadableError(f"holds {len(texts)} text files, not one; unpack it first")
-    # With any other method, zipfile may expand one block without bound.
-    if texts[0].compress_type not in (ZIP_STORED, ZIP_DEFLATED):
-        raise UnreadableError("is packed in an unusual way; unpack it first")
-    return archive.open(texts[0])
+    return open_member(archive, texts[0])

@@ -18,8 +18,10 @@ _TOKEN = re.compile(
 _ESCAPED = re.compile(rb"\\'([0-9a-fA-F]{2})|\\([\\{}])|[\r\n]")
 _UNSEEN = re.compile(
     r"\*|(?:font|color|file|rev)tbl|stylesheet|info|pict|object|(?:head|foot)er[lrf]?|fldinst"
-    r"|list(?:text|table|overridetable)|pntext|xe|tc|mmath|nonshppict|annotation|deleted|v"
+    r"|list(?:text|table|overridetable)|pntext|xe|tc|mmath|nonshppict|annotation"
 )
+_HIDING = ("v", "deleted")  # like bold, these can be turned off within their group
+_BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
 _INSTRUCTION = re.compile(rb"(?:\\[a-zA-Z]+-?\d* ?|[\s{}])*+(\w*)")
 _SHOWN = dict.fromkeys(("par", "line", "sect", "page", "row", "footnote", "\n", "\r"), "\n")
 _SHOWN |= dict.fromkeys(("tab", "cell", "nestcell", "emspace", "enspace", "bullet", "~"), " ")
@@ -42,6 +44,8 @@ class _Group(NamedTuple):
 def rtf_text(data: bytes) -> tuple[str, str]:
     if b"{\\rtf" not in data[:100]:
         raise UnreadableError("cannot be opened: it is no RTF")
+    with suppress(UnicodeDecodeError):  # scripts and text editors put UTF-8 in as it is
+        data = _BEYOND_ASCII.sub(lambda one: rf"{{\uc0\u{ord(one[0])}}}", data.decode()).encode()
     text = prose(_shown(data, data.index(b"{\\rtf")))
     return "", text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # joins pairs
 
@@ -78,14 +82,20 @@ def _shown(data: bytes, at: int) -> Iterator[Run]:
                 usual = codecs.lookup("mac_roman" if number == 10000 else f"cp{number}").name
         elif word == "deff":
             usual_font = number
-        elif word in ("f", "plain"):
-            group = group._replace(font=number if word == "f" else None)
+        elif word == "f":
+            group = group._replace(font=number)
+        elif word == "plain":
+            group = group._replace(
+                font=None, unseen="" if group.unseen in _HIDING else group.unseen
+            )
+        elif word in _HIDING and group.unseen in ("", word):
+            group = group._replace(unseen="" if token["number"] == b"0" else word)
         elif word == "fcharset" and number in _CODE_PAGES:
             by_font[font] = _CODE_PAGES[number]
         elif word == "uc":
             group = group._replace(stand_ins=max(number, 0))
         elif word == "u" and not group.unseen:
-            yield chr(number % 0x10000), font in code_fonts
+            yield chr(number % (0x10000 if number < 0 else 0x110000)), font in code_fonts
             stand_ins = group.stand_ins
         elif word == "*" and data.startswith(b"\\footnote", at):
             pass  # the star bids a reader pass over what it does not know

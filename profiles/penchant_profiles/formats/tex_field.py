@@ -5,11 +5,13 @@ import unicodedata
 from functools import cache, lru_cache
 from typing import Any
 
+ACCENT = r"\\(?:[`'^~=.\"]|[urHvdckb](?![a-zA-Z])) ?(?:\{\\?[a-zA-Z]\}|\\[ij]\b ?|[a-zA-Z])"
+
 _PIECE = re.compile(
     r"(?=[\\${}~`'-])(?:"  # passes over plain text sooner
     r"\\(?:url|href|[a-z]{0,9}cite[a-z]{0,9}|ref|label|vphantom|begin|end|[hv]space)\*?"
     r"\{[^{}]{0,2000}\}"
-    r"|(?P<accent>\\(?:[`'^~=.\"]|[urHvdckb](?![a-zA-Z])) ?(?:\{\\?[a-zA-Z]\}|\\[ij]\b ?|[a-zA-Z]))"
+    rf"|(?P<accent>{ACCENT})"
     r"|\\(?P<command>[a-zA-Z]{1,40}) *"
     r"|\\(?P<sign>.)"
     r"|\$(?P<maths>(?!\s)[^$]{1,300}(?<![\s\\]))\$(?!\d)"  # "$5 or $10" is money
@@ -39,7 +41,7 @@ def _text(piece: re.Match[str]) -> str:
         # TeX drops the space after \ss, but whoever writes "\alpha helix" means two words.
         is_in_word = not symbol or (len(command) <= 2 and symbol < "\u0370")
         return symbol if is_in_word or not piece[0].endswith(" ") else f"{symbol} "
-    return _converted(piece[0]) if piece["accent"] else _PLAIN.get(piece[0], "")
+    return accented(piece[0]) if piece["accent"] else _PLAIN.get(piece[0], "")
 
 
 @lru_cache(maxsize=4096)
@@ -55,8 +57,8 @@ def _command(name: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _converted(accent: str) -> str:
-    return str(_converter().latex_to_text(accent))
+def accented(accent: str) -> str:
+    return unicodedata.normalize("NFC", _converter().latex_to_text(accent))
 
 
 @cache

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from penchant_profiles.formats.office import main_member, related, shown
+from penchant_profiles.formats.office import main_member, related
 from penchant_profiles.formats.zipped import Zipped, unzipped
 
 _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
@@ -17,7 +17,7 @@ def xlsx_text(data: bytes) -> tuple[str, str]:
         sheets = related(archive, main, "worksheet")
         members = chain(
             related(archive, main, "sharedStrings"),
-            (sheet for sheet in sheets if archive.mentions(sheet, b"inlineStr")),
+            (sheet for sheet in sheets if archive.mentions(sheet, b"inlineStr", b't="str"')),
         )
         cells = dict.fromkeys(cell for member in members for cell in _cells(archive, member))
     return "", _ESCAPED.sub(lambda code: chr(int(code[1], 16)), "\n".join(cells))
@@ -25,12 +25,14 @@ def xlsx_text(data: bytes) -> tuple[str, str]:
 
 def _cells(archive: Zipped, member: str) -> Iterator[str]:
     runs: list[str] = []
-    for event in archive.events(
-        member, {"rPh"}, {"si", "is", "t"}
-    ):  # rPh: a guide to pronunciation
-        if event.kind == "text":
-            runs.append(shown(event))
-        elif event.name in ("si", "is"):
-            if event.kind == "end":
+    is_typed = False  # whether this cell's value is text that no formula made
+    # rPh is a guide to pronunciation.
+    for event in archive.events(member, {"rPh"}, {"si", "c", "f", "v", "t"}):
+        match event.kind, event.name:
+            case "start", "c" | "f":
+                is_typed = event.name == "c" and event.get("t") == "str"
+            case "text", name if name == "t" or (name == "v" and is_typed):
+                runs.append(event.text)
+            case "end", "si" | "c" if runs:
                 yield "".join(runs)
-            runs.clear()
+                runs.clear()

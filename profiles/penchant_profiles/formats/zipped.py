@@ -5,10 +5,10 @@ import zlib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from io import BytesIO
-from typing import Literal, NamedTuple
+from typing import IO, Literal, NamedTuple
 from urllib.parse import unquote
 from xml.parsers import expat
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from penchant_profiles.errors import UnreadableError
 from penchant_profiles.formats.plain import MAX_TEXT_BYTES, refuse_above
@@ -16,11 +16,11 @@ from penchant_profiles.formats.plain import MAX_TEXT_BYTES, refuse_above
 MAX_MEMBERS = 50_000
 MAX_UNPACKED_BYTES = 5 * MAX_TEXT_BYTES
 """For all that is read of one file. Pictures and films are never unpacked."""
+ZIP_DAMAGE = (BadZipFile, EOFError, RuntimeError, ValueError, zlib.error)
 
 _MAX_DEPTH = 1000
 _BLOCK = 1 << 18
 _MEMBER_SIGNATURE = b"PK\x01\x02"
-_DAMAGE = (BadZipFile, EOFError, LookupError, RuntimeError, ValueError, zlib.error, expat.error)
 
 
 class Event(NamedTuple):
@@ -51,10 +51,10 @@ class Zipped:
     def read(self, name: str) -> bytes:
         return b"".join(self._blocks(name))
 
-    def mentions(self, name: str, word: bytes) -> bool:
+    def mentions(self, name: str, *words: bytes) -> bool:
         """A quick look. If it says yes, the reading that follows is not counted a second time."""
-        unpacked = self._unpacked
-        if is_there := word in self.read(name):
+        unpacked, content = self._unpacked, self.read(name)
+        if is_there := any(word in content for word in words):
             self._unpacked = unpacked
         return is_there
 
@@ -106,12 +106,9 @@ class Zipped:
 
     def _blocks(self, name: str) -> Iterator[bytes]:
         member = self._members[name.lower()]
-        # Read in blocks, zipfile stops at the size that is declared, but only for these methods.
-        if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
-            raise BadZipFile
         self._unpacked += max(member.file_size, 1000)  # or an empty one could be read for ever
         refuse_above(self._unpacked, MAX_UNPACKED_BYTES)
-        with self._archive.open(member) as file:
+        with open_member(self._archive, member) as file:
             while block := file.read(_BLOCK):
                 yield block
 
@@ -125,8 +122,17 @@ def unzipped(data: bytes, what: str) -> Iterator[Zipped]:
     try:
         with ZipFile(BytesIO(data)) as archive:
             yield Zipped(archive)
-    except _DAMAGE:
+    except (*ZIP_DAMAGE, LookupError, expat.error):
         raise UnreadableError(f"cannot be opened: it is damaged, encrypted or no {what}") from None
+
+
+def open_member(archive: ZipFile, member: ZipInfo) -> IO[bytes]:
+    """With any other method, zipfile expands a whole block however little it is asked for."""
+    if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) or member.flag_bits & 1:
+        raise UnreadableError(
+            "is zipped with a password or an unusual method; unpack it, or save it again"
+        )
+    return archive.open(member)
 
 
 def linked(member: str, link: str) -> str:

@@ -4,7 +4,6 @@ A source names the members that it wants, and is given no way to open any other.
 """
 
 import re
-import zlib
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
@@ -13,11 +12,12 @@ from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import ClassVar, NamedTuple, TypeAlias
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+from zipfile import ZipFile, ZipInfo
 
 from penchant_profiles.document import Document, digest
 from penchant_profiles.errors import PenchantError, UnreadableError, describe
 from penchant_profiles.formats.plain import MAX_TEXT_BYTES, MEGABYTE, decode, refuse_above
+from penchant_profiles.formats.zipped import ZIP_DAMAGE, open_member
 from penchant_profiles.sources.base import Change, Checkpoint, Gone, Known
 from penchant_profiles.sources.sections import Section, section_changes
 from penchant_profiles.sources.tree import LocalSource
@@ -31,7 +31,6 @@ MAX_EXPORT_BYTES = 2000 * MEGABYTE
 _MAX_WRAPPERS = 5
 _STAMP = "/read"  # the container whose cursor says which export was last read to its end
 _CLUTTER = re.compile(r"\..*|__MACOSX|thumbs\.db|desktop\.ini|", re.I)
-_DAMAGE = (BadZipFile, EOFError, NotImplementedError, ValueError, zlib.error)
 
 
 class _File(NamedTuple):
@@ -196,7 +195,7 @@ def _on_disk(path: Path) -> _File:
 def _zip_listing(file: Path | BytesIO, stack: ExitStack) -> _Listing:
     try:
         archive = stack.enter_context(ZipFile(file))
-    except _DAMAGE:
+    except ZIP_DAMAGE:
         raise UnreadableError("is neither a folder nor a whole zip file") from None
 
     def listing(place: str) -> dict[str, _File | None]:
@@ -213,13 +212,10 @@ def _zip_listing(file: Path | BytesIO, stack: ExitStack) -> _Listing:
 
 
 def _unzip(archive: ZipFile, member: ZipInfo) -> bytes:
-    # With other methods, zipfile expands a whole block however little it is asked for.
-    if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) or member.flag_bits & 1:
-        raise UnreadableError("is zipped with a password or an unusual method; unpack it first")
     if member.file_size > max(MEGABYTE, MAX_EXPANSION * member.compress_size):
         raise UnreadableError(f"expands past the limit of {MAX_EXPANSION} times its zipped size")
     try:
-        with archive.open(member) as file:
+        with open_member(archive, member) as file:
             return file.read(member.file_size + 1)  # one that is longer than it says fails its CRC
-    except _DAMAGE:
+    except ZIP_DAMAGE:
         raise UnreadableError("is damaged in the zip file") from None

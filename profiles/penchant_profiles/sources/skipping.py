@@ -81,6 +81,8 @@ def why_not_folder(root: Path, path: Path) -> str | None:
     if stat.S_ISLNK(status.st_mode):  # it can loop, or lead where the user did not point
         is_inside = path.resolve().is_relative_to(root.resolve())
         return "" if is_inside else "is a link to a folder; add that as a source to read it"
+    if _names_credentials(path.name):
+        return "is named like a folder of passwords or keys"
     for marker, what in MARKERS.items():
         if os.path.lexists(path / marker):
             return what
@@ -91,8 +93,7 @@ def why_not_folder(root: Path, path: Path) -> str | None:
 
 def why_not_file(root: Path, name: str) -> str | None:
     base = name.rpartition("/")[2]
-    words = _NOT_LETTERS.sub(" ", (base.rpartition(".")[0] or base).lower()).strip()
-    if _CREDENTIALS.fullmatch(words):
+    if _names_credentials(base.rpartition(".")[0] or base):
         return "is named like a file of passwords or keys"
     if _BOILERPLATE.fullmatch(base) and _first_beside(root / name, (*_PROJECTS, ".git")):
         return "is a software project's boilerplate"
@@ -110,6 +111,10 @@ def is_placeholder(path: Path) -> bool:
 def icloud_stub(path: Path) -> Path:
     """What macOS before 14 puts in the place of a file that is in the cloud only."""
     return path.with_name(f".{path.name}.icloud")
+
+
+def _names_credentials(name: str) -> bool:
+    return bool(_CREDENTIALS.fullmatch(_NOT_LETTERS.sub(" ", name.lower()).strip()))
 
 
 def _has(status: os.stat_result, flags: int, attributes: int) -> bool:
