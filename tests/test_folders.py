@@ -239,6 +239,19 @@ def test_attachments_of_mail_on_disk(penchant, notes, kind, name):
     assert penchant.files_holding("morain") == []
 
 
+def test_a_new_flag_does_not_parse_attachments_again(penchant, notes, monkeypatch):
+    write(notes, {"new/1": with_files(mail("One"), {"a.txt": "firn"})})
+    penchant.add("mail", notes)
+    monkeypatch.setattr("penchant_profiles.formats.files.read_attachments", lambda *_: [])
+    (notes / "new").rename(notes / "cur")
+    (notes / "cur/1").rename(notes / "cur/1:2,S")
+    penchant("sync")
+    assert penchant.found("firn") == ["a.txt"]
+    (notes / "cur/1:2,S").rename(notes / "cur/1:2,ST")
+    penchant("sync")
+    assert penchant.found("firn") == []
+
+
 def test_the_limit_on_attachments_applies_at_the_next_pass(penchant, tmp_path):
     box = write(tmp_path / "box", {"cur/1:2,": with_files(mail("One"), {"a.txt": "firn " * 500})})
     penchant.add("mail", box)

@@ -232,3 +232,15 @@ def test_the_samples(penchant, shared):
     assert {"dog food", "urban heat", "histology", "patents"} <= penchant.terms().keys()
     [skipped] = penchant.json("status")[0]["skipped"]
     assert skipped == "bom.ris: entry 1 has neither a title nor an abstract"
+
+
+@pytest.mark.parametrize(("target", "cut"), [("a.bib", 30), ("", 30), ("", 0)])
+def test_a_newer_export_that_is_cut_short_erases_nothing(penchant, tmp_path, target, cut):
+    first, second = "@a{k, title={Firn}}\n", "@a{l, title={Serac}}\n"
+    folder = write(tmp_path / "papers", {"a.bib": first + second})
+    penchant.add("bibliography", folder / target)
+    for content, terms in [((first + second)[:cut], {"firn", "serac"}), (second, {"serac"})]:
+        write(folder, {"a.bib": content})
+        penchant("sync")
+        assert penchant.terms().keys() == terms
+        assert bool(penchant.json("status")[0]["skipped"]) == ("firn" in terms)

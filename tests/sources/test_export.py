@@ -77,7 +77,7 @@ def test_what_cannot_be_opened_is_refused_with_its_cause(penchant, tmp_path, con
 def test_a_method_that_cannot_be_read_in_bounds_is_refused(penchant, tmp_path):
     (path := tmp_path / "a.zip").write_bytes(zipped(FILES, method=zipfile.ZIP_BZIP2))
     penchant("source", "add", "linkedin", path)
-    assert "unpack it first" in penchant("sync", status=1).stderr
+    assert "unusual method" in penchant("sync", status=1).stderr
 
 
 @pytest.mark.parametrize("newer", [{}, {"Skills.csv": ""}, {"Skills.csv": "Name\n"}])

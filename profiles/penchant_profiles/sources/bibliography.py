@@ -12,6 +12,8 @@ _FILES_LOOKED_AT = 10
 
 
 class BibliographySource(TreeSource):
+    holds_exports = True
+
     @classmethod
     def recognises(cls, target: str) -> bool:
         """A folder only if it holds nothing else."""

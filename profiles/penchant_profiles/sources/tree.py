@@ -1,14 +1,14 @@
-"""What the sources that read a tree of files share: walking it and noticing changes."""
+"""What the sources that read a tree of files share: reading what changed."""
 
 import json
 import os
 from abc import abstractmethod
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import ClassVar
 
 from penchant_profiles.document import Document, Kind
 from penchant_profiles.errors import PenchantError, describe
@@ -28,24 +28,10 @@ from penchant_profiles.sources.base import (
 )
 from penchant_profiles.sources.patterns import Patterns
 from penchant_profiles.sources.skipping import PRIVATE_MARKER as PRIVATE_MARKER
+from penchant_profiles.sources.survey import ONLINE_ONLY as ONLINE_ONLY
+from penchant_profiles.sources.survey import Survey
 
-ONLINE_ONLY = "is online only, and is not downloaded; anything learned from it is kept"
-
-_UNPLUGGED = "is not plugged in; what was learned from it is kept, unless you exclude it"
-_MOUNTS = "/mount"  # no file's name: below it are the folders that were seen to be drives
 _MAX_PROBLEMS_PER_FILE = 20
-
-
-@dataclass(slots=True)
-class Survey:
-    """What a walk found, by path below the root."""
-
-    files: list[str] = field(default_factory=list)
-    skipped: dict[str, str] = field(default_factory=dict)
-    """With why, if a user might wonder."""
-    unreachable: dict[str, str] = field(default_factory=dict)
-    """With why. What is known of these is kept."""
-    mounts: set[str] = field(default_factory=set)
 
 
 class LocalSource(Source):
@@ -67,6 +53,9 @@ class LocalSource(Source):
 
 class TreeSource(LocalSource):
     """A container is a file, named by its path below the root; a lone file is named "."."""
+
+    holds_exports: ClassVar[bool] = False
+    """A file that breaks is then a bad newer copy, and no sign that its text was taken back."""
 
     @abstractmethod
     def wants(self, name: str) -> bool:
@@ -113,9 +102,9 @@ class TreeSource(LocalSource):
         for name in names:
             cursors |= known.cursors(valid_unicode(name))
         survey = self.survey(names)
-        yield from self._note_drives(survey, known)
+        yield from survey.note_drives(known)
         files = {valid_unicode(file): file for file in survey.files}
-        gone = self._missing(cursors.keys() - files.keys(), survey)
+        gone = survey.missing(cursors.keys() - files.keys())
         if len(gone) > 1 and not files and not any(self.root.glob("[!.]*")):
             raise PenchantError(
                 f"{self.root} is suddenly empty, as if unplugged; what was learned from it is "
@@ -131,8 +120,12 @@ class TreeSource(LocalSource):
             survey.unreachable[name] = ONLINE_ONLY
             del stale[name]
         yield Expect(len(stale))
+        # A Maildir renames a message for each flag. One with problems is read again, to list them.
+        moved = _attachments_in(
+            (name for name in gone if stale and "\n" not in cursors[name]), known
+        )
         for name, stamp in stale.items():
-            yield from self._read(files[name], stamp, known)
+            yield from self._read(files[name], stamp, known, moved)
         # Reading takes time, and a file that was in the middle of being saved is back by now.
         yield from (Gone(name) for name in gone if not self._is_back(name))
         for name, cause in (survey.skipped | survey.unreachable).items():
@@ -143,102 +136,9 @@ class TreeSource(LocalSource):
 
     def survey(self, names: Iterable[str]) -> Survey:
         """Of all that is at or below some paths."""
-        survey = Survey()
-        for name in names:
-            path, parts = self.root / name, Path(name).parts
-            is_folder = os.path.isdir(path)  # noqa: PTH112 (never raises)
-            depths = range(1, len(parts) + is_folder)
-            if not all(self._may_enter("/".join(parts[:depth]), survey) for depth in depths):
-                continue
-            if is_folder:
-                self._walk(name, survey)
-            elif path.is_file() and not name:
-                survey.files.append(".")
-            elif os.path.isfile(path):  # noqa: PTH113
-                self._consider(name, survey)
+        survey = Survey(self.root, self.patterns, self.wants, self.enters)
+        survey.look_at(names)
         return survey
-
-    def _walk(self, top: str, survey: Survey) -> None:
-        folders = [top]
-        while folders:
-            folder = folders.pop()
-            prefix = f"{folder}/" if folder else ""
-            try:
-                with os.scandir(self.root / folder) as listing:
-                    children = sorted(listing, key=lambda child: child.name)
-            except OSError as error:
-                if not folder:
-                    raise PenchantError(f"{self.root}: {describe(error)}") from None
-                survey.unreachable[valid_unicode(folder)] = describe(error)
-                continue
-            if os.path.ismount(self.root / folder):
-                survey.mounts.add(valid_unicode(folder))
-            for child in children:
-                with suppress(OSError):  # a link that loops
-                    if child.is_dir():
-                        if self._may_enter(prefix + child.name, survey):
-                            folders.append(prefix + child.name)
-                    elif child.is_file():
-                        self._consider(prefix + child.name, survey)
-
-    def _consider(self, file: str, survey: Survey) -> None:
-        if self.wants(file) and self.patterns.admits(file):
-            if cause := skipping.why_not_file(self.root, file):
-                survey.skipped[valid_unicode(file)] = cause
-            else:
-                survey.files.append(file)
-
-    def _may_enter(self, folder: str, survey: Survey) -> bool:
-        path, name = self.root / folder, valid_unicode(folder)
-        if not self.enters(path.name) or self.patterns.excludes_all_of(folder):
-            survey.skipped[name] = ""
-        elif skipping.is_placeholder(path):
-            survey.unreachable[name] = ONLINE_ONLY
-        elif (cause := skipping.why_not_folder(self.root, path)) is not None:
-            survey.skipped[name] = cause
-        else:
-            return True
-        return False
-
-    def _note_drives(self, survey: Survey, known: Known) -> Iterator[Change]:
-        """A drive that is gone leaves an empty folder or none, just as deleting its files would.
-        Only having seen it mounted tells the two apart."""
-        noted = {note.removeprefix(f"{_MOUNTS}/") for note in known.cursors(_MOUNTS)}
-        for folder in survey.mounts - noted:
-            yield Checkpoint(f"{_MOUNTS}/{folder}", "")
-        for folder in noted:
-            if os.path.ismount(self.root / folder):
-                continue
-            held = [
-                name
-                for name in known.cursors(folder)
-                if name != folder and not name.startswith("/") and self.patterns.admits(name)
-            ]
-            if not held or any(os.path.lexists(self.root / name) for name in held):
-                yield Gone(f"{_MOUNTS}/{folder}")  # its files now lie on the disk itself
-            elif not folder:
-                raise PenchantError(f"{self.root} is not plugged in; what was learned is kept")
-            else:
-                survey.unreachable[folder] = _UNPLUGGED
-
-    def _missing(self, names: Iterable[str], survey: Survey) -> list[str]:
-        """Of these, which the walk did not find, those that are not merely out of reach."""
-        gone = []
-        for name in names:
-            if name.startswith("/") or name in survey.unreachable or survey.skipped.get(name):
-                continue  # the first is not a file, but a source's own note
-            path, above = self.root / name, list(map(Path.as_posix, Path(name).parents))
-            if not self.patterns.admits(name) or any(one in survey.skipped for one in above):
-                gone.append(name)
-            elif any(one in survey.unreachable for one in above):
-                pass
-            elif os.path.lexists(skipping.icloud_stub(path)):
-                survey.unreachable[name] = ONLINE_ONLY
-            elif os.path.lexists(path) and not os.path.exists(path):  # noqa: PTH110
-                survey.unreachable[name] = "leads to a file that is not there; what it said is kept"
-            else:
-                gone.append(name)
-        return gone
 
     def _is_back(self, name: str) -> bool:
         return os.path.lexists(self.root / name) and name in self.survey([name]).files
@@ -249,7 +149,9 @@ class TreeSource(LocalSource):
         except OSError:
             return ""
 
-    def _read(self, name: str, stamp: str, known: Known) -> Iterator[Change]:
+    def _read(
+        self, name: str, stamp: str, known: Known, moved: Mapping[str, set[str]]
+    ) -> Iterator[Change]:
         container = valid_unicode(name)
         stored = known.items(container)
         # A message that is known is not read again, so its problems are carried in the cursor.
@@ -257,9 +159,10 @@ class TreeSource(LocalSource):
         if stamp in earlier:  # a lone file that failed, and has not changed since
             raise PenchantError(f"{self.root}: {earlier[stamp]}")
         current, problems = set[str](), dict[str, list[str]]()
+        last = ""
         try:
             for entry in self.entries(self.root / name):
-                if entry.item in stored:
+                if (last := entry.item) in stored:
                     if entry.item in earlier:
                         problems[entry.item] = earlier[entry.item]
                 elif entry.item not in current:
@@ -269,10 +172,11 @@ class TreeSource(LocalSource):
                         problems[entry.item] = [f"{entry.label} {describe(error)}".strip()]
                         continue
                     # These come first: once the mail is stored, they are taken to be.
-                    for one in entry.attached():
+                    copies = moved.get(entry.item, ())
+                    for one in map(_stored_attachment, copies) if copies else entry.attached():
                         if isinstance(one, Document):
                             item = f"{entry.item}/{one.identity}"
-                            yield Found(container, item, one, Role.ATTACHMENT)
+                            yield Found(container, item, one, Role.ATTACHMENT, is_copy=bool(copies))
                         else:
                             problems.setdefault(entry.item, []).append(
                                 f"{entry.label} {one}".strip()
@@ -285,20 +189,36 @@ class TreeSource(LocalSource):
                 if not is_passing:
                     yield Checkpoint(name, "\n" + json.dumps({stamp: describe(error)}))
                 raise PenchantError(f"{self.root}: {describe(error)}") from None
-            if stored and not current and not is_passing:
+            if stored and not (current or is_passing or self.holds_exports):
                 yield Gone(container, stored)  # the file no longer says what it said
             yield Checkpoint(container, "" if is_passing else stamp, [describe(error)])
             return
+        is_cut_short = last not in current and last not in earlier
         problems = dict(islice(problems.items(), _MAX_PROBLEMS_PER_FILE))
         causes = [cause for some in problems.values() for cause in some]
         if name == "." and not current and (stored or causes):
             cause = causes[0] if causes else "is suddenly empty; what was learned is kept"
             raise PenchantError(f"{self.root}: {cause}")
-        if stored:
-            yield Gone(
-                container, {one for one in stored - current if one.partition("/")[0] not in current}
-            )
+        lost = {one for one in stored - current if one.partition("/")[0] not in current}
+        if lost and is_cut_short and self.holds_exports:
+            causes.append("seems to be cut short; what was learned is kept")
+        elif lost:
+            yield Gone(container, lost)
         yield Checkpoint(container, f"{stamp}\n{json.dumps(problems)}" if causes else stamp, causes)
+
+
+def _attachments_in(containers: Iterable[str], known: Known) -> dict[str, set[str]]:
+    """Their identities, by their mail's item."""
+    identities = defaultdict[str, set[str]](set)
+    for container in containers:
+        for mail, _, identity in (item.partition("/") for item in known.items(container)):
+            if identity:
+                identities[mail].add(identity)
+    return identities
+
+
+def _stored_attachment(identity: str) -> Document:
+    return Document(Kind.ATTACHMENT, "", "", "", fingerprint=identity)
 
 
 def _affected_by(name: str) -> str:
