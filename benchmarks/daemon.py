@@ -42,7 +42,7 @@ def fill(server, size, inbox):
         server.seed(folder, ((data.renamed(pool[number], copy), then) for number, copy in members))
         with server.client(folder) as client:
             client.search(["BEFORE", "1-Jan-2000"])  # a server in use has its own index built
-    return me, [raws[number] for number in person["test_pos"]], pool
+    return me, [raws[number] for number in person["test_pos"]]
 
 
 def wait_for(condition, seconds=60):
@@ -123,7 +123,7 @@ def running(home):
 
 
 def measure(server, home, folder, size, inbox):
-    me, wanted, pool = fill(server, size, inbox)
+    me, wanted = fill(server, size, inbox)
     notes, more = folder / "notes", folder / "more"
     notes.mkdir()
     more.mkdir()

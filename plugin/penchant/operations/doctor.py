@@ -11,7 +11,8 @@ from penchant.home import Home
 from penchant_profiles.errors import PenchantError, UnreadableError, describe
 from penchant_profiles.sources.base import Role, Source, SourceSettings
 from penchant_profiles.sources.kinds import open_source
-from penchant_profiles.sources.tree import PRIVATE_MARKER, LocalSource
+from penchant_profiles.sources.skipping import PRIVATE_MARKER
+from penchant_profiles.sources.tree import LocalSource
 
 if TYPE_CHECKING:
     from penchant_profiles.sources.imap.connection import Connection

@@ -27,9 +27,8 @@ from penchant_profiles.sources.base import (
     expanded,
 )
 from penchant_profiles.sources.patterns import Patterns
-from penchant_profiles.sources.skipping import PRIVATE_MARKER as PRIVATE_MARKER
-from penchant_profiles.sources.survey import ONLINE_ONLY as ONLINE_ONLY
-from penchant_profiles.sources.survey import Survey
+from penchant_profiles.sources.skipping import PRIVATE_MARKER
+from penchant_profiles.sources.walking import ONLINE_ONLY, Survey
 
 _MAX_PROBLEMS_PER_FILE = 20
 
