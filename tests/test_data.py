@@ -85,6 +85,14 @@ def test_remove_keeps_a_sources_scores_and_forget_does_not(penchant, logged):
     assert "nothing is kept" in penchant("forget", "notes", status=1).stderr
 
 
+def test_a_source_that_was_taken_out_of_the_config_can_be_forgotten(penchant, tmp_path):
+    before = penchant.config.read_text()
+    penchant.add("folder", write(tmp_path / "notes", {"a.txt": "firn"}))
+    penchant.config.write_text(before)
+    penchant("forget", "notes")
+    assert penchant.files_holding("firn") == []
+
+
 def test_forgetting_everything_needs_a_yes(penchant, logged):
     penchant("forget", status=2)
     penchant("forget", "--all", status=2)

@@ -89,3 +89,12 @@ def test_each_failure_is_named_and_stops_no_other_check(penchant, server, login,
     }
     assert {("there", "path"), ("A1", "service")} < rows.keys()
     assert "init --me" in rows[None, "me"]["detail"]
+
+
+def test_without_mail_or_keys_neither_is_asked_for(penchant):
+    penchant.config.write_text("")
+    with replaying(lambda request: (403, {})) as site:
+        penchant("source", "add", "feed", site.url)
+        rows = checks(penchant, 1)
+    assert rows[None, "me"]["status"] == "warning"
+    assert rows["feed", "service"]["detail"].endswith("403: Forbidden")

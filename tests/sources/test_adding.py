@@ -59,8 +59,12 @@ def test_the_source_in_the_manual_works_and_a_broken_one_fails_alone(penchant, t
     page = (DOCS / "sources" / "your-own.md").read_text()
     code, entry = re.findall(r"```(?:python|toml)\n(.*?)```", page, re.S)
     points = "[penchant.sources]\n" + entry.splitlines()[1].replace('"', "") + "\nbad = absent:KIND"
+    points += "\nlate = odd:LATE\nrash = odd:RASH"
     package = {
         "penchant_lobsters.py": code,
+        "odd.py": "from penchant.sources import Source, SourceKind\n"
+        "LATE, RASH = SourceKind('absent:Late', ''), SourceKind('odd:Rash', '')\n"
+        "class Rash(Source): recognises = int",
         "lobsters-1.dist-info/METADATA": "Name: lobsters\nVersion: 1\n",
         "lobsters-1.dist-info/entry_points.txt": points,
     }
@@ -80,6 +84,8 @@ def test_the_source_in_the_manual_works_and_a_broken_one_fails_alone(penchant, t
     assert "lobsters: 1 added" in synced.stdout
     assert "other failed: absent:KIND cannot be loaded" in synced.stderr
     assert "moraine" in run("profile").stdout
+    assert run("source", "add", "late", "x").stderr.startswith("Error: absent:Late cannot be")
+    assert run("source", "add", paths[0]).returncode == 0
 
 
 ADDRESSES = {
@@ -142,3 +148,34 @@ def test_a_handle_or_display_name_that_is_a_topic_stays_one(penchant):
     with replaying(reply) as server:
         penchant.add("github", "glaciers", "--base-url", server.url)
     assert penchant.terms().keys() == {"surveyor", "measure", "glacier"}
+
+
+def test_a_handle_does_not_take_a_topic_from_another_source(penchant, tmp_path):
+    penchant("init", "--me", "ann.lee+firn@example.org")
+    papers = write(tmp_path, {"my.bib": "@article{a, title={Firn, of a glacier}}"})
+    penchant("source", "add", papers / "my.bib")
+    user = {"login": "glaciers", "bio": "Surveyor"}
+    with replaying(lambda one: (200, user if one.path == "/users/glaciers" else [])) as server:
+        penchant.add("github", "glaciers", "--base-url", server.url)
+    assert penchant.terms().keys() == {"firn", "glacier", "surveyor"}
+
+
+def test_an_option_that_would_do_nothing_or_store_a_secret_is_refused(penchant, openalex, tmp_path):
+    secret = openalex.url.replace("//", "//ann:s3cret@")
+    for *arguments, status, cause in [
+        (tmp_path, "--author", "Ann", 2, "folder has no use for --author"),
+        ("feed", openalex.url, "--password-env", "KEY", 2, "no use for --password-env"),
+        ("openalex", "A1", *openalex.option, "--ca-file", __file__, 2, "no use for --ca-file"),
+        ("openalex", "A1", "--base-url", secret, 1, "must not hold"),
+        ("openalex", "Ann Lee", *openalex.option, "--password-env", "s3cret", 1, "name of a var"),
+    ]:
+        said = penchant("source", "add", *arguments, status=status).stderr
+        assert cause in said and "s3cret" not in said
+    assert penchant.json("source", "list") == openalex.requests == []
+
+
+def test_the_network_switch_goes_both_ways(penchant, openalex):
+    for options, is_on in ((["--network"], True), ([], True), (["--no-network"], False)):
+        penchant("source", "add", "openalex", "A1", *openalex.option, *options)
+        with penchant.home() as home:
+            assert home.config.source("openalex").network is is_on

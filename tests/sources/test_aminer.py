@@ -87,8 +87,8 @@ class TestAMiner(OnlineContract):
         assert AMinerSource.recognises(self.target)
 
     def test_a_token_is_needed(self, penchant):
-        penchant("source", "add", "aminer", ANN_ID, "--base-url", self.server.url)
-        assert "needs a token" in penchant.json("sync", status=1)[0]["error"]
+        add = "source", "add", "aminer", ANN_ID, "--base-url", self.server.url
+        assert "needs a token" in penchant(*add, status=1).stderr
 
 
 ANN, NAMESAKE, BOB = (11, "Ann Lée", "Oslo, NO"), (111, "Ann Lée", "Lima"), (12, "Bob Brandt", "")

@@ -218,15 +218,15 @@ class TestApi(OnlineContract):
         self.changes(penchant)
         refusal = 200, {"errors": [{"title": "Authorization Error"}]}
         self.server.interruptions = [(200, {"data": {"id": ME}}), refusal]
-        assert "Authorization Error" in penchant("sync", "source", status=1).stderr
+        assert "X says: Authorization Error\n" in penchant("sync", "source", status=1).stderr
         self.account = OTHER
         assert "now another account" in penchant("sync", "source", status=1).stderr
         assert penchant.terms().keys() == {"firn", "moraine"}
 
     def test_without_a_token_nothing_is_asked(self, penchant):
-        penchant("source", "add", "x-api", self.target, "--base-url", self.server.url)
-        assert "--password-env" in penchant("sync", status=1).stderr
-        assert self.server.requests == []
+        refusal = penchant("source", "add", "x", "ann", "--base-url", self.server.url, status=1)
+        assert "--password-env" in refusal.stderr
+        assert self.server.requests == penchant.json("source", "list") == []
 
     def test_the_recorded_replies(self, penchant, shared):
         def recorded(name, status=200):

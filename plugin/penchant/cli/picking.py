@@ -46,6 +46,7 @@ def _ask(count: int) -> list[int]:
             raise click.BadParameter(f"{printable(answer)!r} is not among 1 to {count}")
         return list(dict.fromkeys(map(int, typed)))
 
-    question = "Which are you? Give every number that is"
+    say("If you are not among them, press Ctrl-C and give your id instead.", err=True)
+    question = "Which are you? (one number, or several)"
     picked: list[int] = click.prompt(question, value_proc=numbers, err=True)
     return picked

@@ -1,6 +1,7 @@
 """init, and source add, list and remove."""
 
 import sys
+from collections import defaultdict
 from pathlib import Path
 from typing import Any, get_args
 
@@ -15,10 +16,30 @@ from penchant.home import Home, Paths
 from penchant.operations import configuring, forgetting
 from penchant.store.journal import MarkState
 from penchant_profiles.sources.base import SourceSettings, Use
-from penchant_profiles.sources.kinds import kinds, refresh_seconds, uses
+from penchant_profiles.sources.kinds import PARTICULAR_OPTIONS, is_paid, kinds, uses
 from penchant_profiles.sources.recognising import form_of, kind_of
 
-_KINDS_HELP = "\b\n" + "\n".join(f"{kind:<16} {one.takes}" for kind, one in kinds().items())
+_FIRST_OPTION_OF = {
+    "name": "Options",
+    "include": "Options for files",
+    "password_command": "Options for services and accounts",
+    "ca_file": "Options for imap",
+    "as_json": "Options",
+}
+
+
+class _HelpByTheme(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        rows, heading = defaultdict(list), ""
+        for name, kind in sorted(kinds().items(), key=lambda one: one[1].is_online_profile):
+            rows[kind.theme].append((name, kind.takes))
+        for parameter in self.get_params(ctx):
+            heading = _FIRST_OPTION_OF.get(parameter.name or "", heading)
+            if isinstance(parameter, click.Option) and (row := parameter.get_help_record(ctx)):
+                rows[heading].append(row)
+        for heading, listed in rows.items():
+            with formatter.section(heading):
+                formatter.write_dl(listed, col_max=27)
 
 
 @click.command()
@@ -63,25 +84,24 @@ def _parse_use(context: click.Context, parameter: click.Parameter, text: str | N
     return chosen
 
 
-@source.command(epilog=_KINDS_HELP)
+@source.command(cls=_HelpByTheme)
 @click.argument("words", nargs=-1, required=True, metavar="[KIND] TARGET")
 @click.option("--name", help="What to call it in reports and in --profile.")
 @click.option("--use", callback=_parse_use, metavar="USES", help="Any of profile,search,experts.")
 @click.option(
-    "--network",
-    is_flag=True,
+    "--network/--no-network",
     default=None,
     help="Let co-authors or connections support your terms.",
 )
+@click.option("--include", multiple=True, metavar="PATTERN", help="Read only files that match.")
+@click.option("--exclude", multiple=True, metavar="PATTERN", help="Pass over files that match.")
+@click.option("--author", metavar="NAME", help="Who you are in an aminer-dump.")
 @click.option("--password-command", metavar="CMD", help="Prints the password or API key.")
 @click.option("--password-env", metavar="VARIABLE", help="Holds the password or API key.")
+@click.option("--base-url", metavar="URL", help="Another address for an online service.")
 @click.option(
     "--ca-file", metavar="FILE", help="The authority that signed the server's certificate."
 )
-@click.option("--base-url", metavar="URL", help="Another address for an online service.")
-@click.option("--include", multiple=True, metavar="PATTERN", help="Read only files that match.")
-@click.option("--exclude", multiple=True, metavar="PATTERN", help="Pass over files that match.")
-@click.option("--author", metavar="NAME", help="Who you are in a dump of many people's papers.")
 @account_options
 @json_option
 def add(words: tuple[str, ...], name: str | None, as_json: bool, **options: Any) -> None:
@@ -92,7 +112,7 @@ def add(words: tuple[str, ...], name: str | None, as_json: bool, **options: Any)
     """
     given = {key: value for key, value in options.items() if value not in (None, ())}
     given |= _kind_and_target(words)
-    check_account_options(given)
+    _check_options(given)
     provider, flow = given.pop("provider", None), given.pop("sign_in", None)
     with Home(Paths.default()) as home:
         settings = configuring.resolved(with_person_picked(SourceSettings(**given)), provider)
@@ -100,7 +120,7 @@ def add(words: tuple[str, ...], name: str | None, as_json: bool, **options: Any)
         settings = configuring.merged(home.config.sources.get(name), settings, given)
         if settings.kind == "imap":
             settings = prepare_login(settings, flow)
-        me_before = home.config.me
+        me_before, verb = home.config.me, "Changed" if name in home.config.sources else "Added"
         failure = configuring.add_source(home, name, settings, given)
         settings = home.config.sources[name]
         if failure:
@@ -111,17 +131,19 @@ def add(words: tuple[str, ...], name: str | None, as_json: bool, **options: Any)
         if as_json:
             print_json([_row(name, settings)])
             return
-        say(f"Added {name} ({settings.kind}), used for {', '.join(uses(settings))}.")
+        say(f"{verb} {name} ({settings.kind}), used for {', '.join(uses(settings))}.")
+        if kinds()[settings.kind].is_online_profile and settings.target != words[-1]:
+            say(f"It is taken to be {settings.target}")
         if "use" not in given and settings.kind in ("folder", "bibliography"):
             say("It is taken to be your own writing; if it is what you read, add --use search.")
         for address in home.config.me[len(me_before) :]:
             say(f"{address} is taken to be your address.")
         if settings.kind == "imap" and not failure:
             say("Logged in. Only mail that arrives from now on can be flagged.")
-        if refresh_seconds(settings):
-            say("`penchant sync` reads it once; `penchant run` keeps up with it.")
-        else:
+        if is_paid(settings):
             say(f"Its calls cost money: it is read once, and again on `penchant sync {name}`.")
+        else:
+            say("`penchant sync` reads it once; `penchant run` keeps up with it.")
 
 
 @source.command("list")
@@ -168,6 +190,14 @@ def _kind_and_target(words: tuple[str, ...]) -> dict[str, str]:
     if kind in kinds() and not Path(words[0]).exists():
         raise click.UsageError(f"{kind} needs a target: {kinds()[kind].takes}")
     return {"kind": kind_of(words[0]), "target": words[0]}
+
+
+def _check_options(given: dict[str, Any]) -> None:
+    check_account_options(given)
+    configuring.check_variable(given.get("password_env"))
+    for option in PARTICULAR_OPTIONS:
+        if option in given and option not in kinds()[given["kind"]].options:
+            raise click.UsageError(f"{given['kind']} has no use for --{option.replace('_', '-')}")
 
 
 def _row(name: str, settings: SourceSettings) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from penchant_filters.mail.styles import MarkStyle
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.base import SourceSettings, expanded
 from penchant_profiles.sources.imap.providers import url_for
-from penchant_profiles.sources.kinds import kinds, open_source
+from penchant_profiles.sources.kinds import is_paid, kinds, open_source
 from penchant_profiles.text.analyser import readings
 from penchant_profiles.text.languages import FALLBACK
 from penchant_profiles.text.words import normalise
@@ -42,12 +42,7 @@ def initialise(paths: Paths, me: Iterable[str]) -> None:
         pass
 
 
-def resolved(settings: SourceSettings, provider: str | None = None) -> SourceSettings:
-    """With the target checked, and paths made independent of the current folder."""
-    ca_file = expanded(settings.ca_file).resolve() if settings.ca_file else None
-    if ca_file and not ca_file.is_file():
-        raise PenchantError(f"the CA file {settings.ca_file} does not exist")
-    variable = settings.password_env
+def check_variable(variable: str | None) -> None:
     if (
         variable
         and variable not in os.environ
@@ -55,6 +50,13 @@ def resolved(settings: SourceSettings, provider: str | None = None) -> SourceSet
     ):
         # Not repeated, since it is most likely the password itself.
         raise PenchantError("--password-env takes the name of a variable, without a dollar sign")
+
+
+def resolved(settings: SourceSettings, provider: str | None = None) -> SourceSettings:
+    """With the target checked, and paths made independent of the current folder."""
+    ca_file = expanded(settings.ca_file).resolve() if settings.ca_file else None
+    if ca_file and not ca_file.is_file():
+        raise PenchantError(f"the CA file {settings.ca_file} does not exist")
     target = url_for(settings.target, provider) if settings.kind == "imap" else settings.target
     target = kinds()[settings.kind].load().resolve(target)
     return msgspec.structs.replace(settings, target=target, ca_file=ca_file and str(ca_file))
@@ -72,7 +74,7 @@ def name_for(config: Config, settings: SourceSettings, name: str | None) -> str:
     check_name(name)
     if name in config.sources and name not in same:
         raise PenchantError(f"there is a source named {name} already; choose another --name")
-    if settings.kind == "imap" and same and name not in same:
+    if (settings.kind == "imap" or is_paid(settings)) and same and name not in same:
         raise PenchantError(f"that account has been added already, as {same[0]}")
     return name
 
@@ -122,8 +124,6 @@ def add_source(
         from penchant_profiles.sources.imap.grants import forget_grant
 
         forget_grant(settings.target)
-    if before and not failure and settings != before:
-        home.store.source(name).update(error=None)  # a paid source that failed may be tried again
     home.reload()
     return failure
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 from penchant.home import Home
 from penchant_profiles.errors import PenchantError, UnreadableError, describe
 from penchant_profiles.sources.base import Role, Source, SourceSettings
-from penchant_profiles.sources.kinds import open_source
+from penchant_profiles.sources.kinds import kinds, open_source
 from penchant_profiles.sources.tree import PRIVATE_MARKER, LocalSource
 
 if TYPE_CHECKING:
@@ -49,7 +49,9 @@ def _set_up(home: Home) -> Iterator[_Finding]:
     if home.config.me:
         yield "me", "ok", ", ".join(home.config.me)
     else:
-        yield "me", "failed", "no mail counts as yours; run `penchant init --me ADDRESS`"
+        has_mail = any(kinds()[one.kind].is_mail for one in home.config.sources.values())
+        status: Status = "failed" if has_mail else "warning"
+        yield "me", status, "no mail counts as yours; run `penchant init --me ADDRESS`"
     snapshot = home.snapshots.current()
     if snapshot and snapshot.has_profile:
         yield "profile", "ok", "`penchant profile` shows it"
@@ -101,8 +103,12 @@ def _service(source: Source) -> Iterator[_Finding]:
             try:
                 finding = source.check(service)
             except ServiceError as error:
-                advice = {401: _KEY_ADVICE, 403: _KEY_ADVICE, 404: "check the target"}
-                raise PenchantError(f"{error} ({advice.get(error.status, 'try later')})") from None
+                takes_key = "password_env" in kinds()[source.settings.kind].options
+                if takes_key and error.status in (401, 403):
+                    raise PenchantError(f"{error} ({_KEY_ADVICE})") from None
+                if error.status == 404:
+                    raise PenchantError(f"{error} (check the target)") from None
+                raise
     yield "service", "ok", finding or "not asked; `penchant status` tells how the last sync went"
 
 

@@ -34,7 +34,8 @@ def remembered(home: Home, names: Sequence[str]) -> list[str]:
     """The names, checked; or if there are none, every source of which anything is kept."""
     known = dict.fromkeys([*home.config.sources, *sorted(home.store.log.names() - {*RESERVED})])
     for name in names:
-        if name not in known:
+        # One that was taken out of the config by hand has its documents until the next sync.
+        if name not in known and not home.store.source(name).count():
             raise PenchantError(f"nothing is kept of a source {name!r}{nearest(name, known)}")
     return list(dict.fromkeys(names) or known)
 

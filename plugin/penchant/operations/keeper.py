@@ -1,5 +1,6 @@
 """The one writer of a home's caches and marks. `sync` runs it once, and the daemon keeps it on."""
 
+import math
 import shutil
 import sqlite3
 import threading
@@ -23,7 +24,7 @@ from penchant.store.store import Counter
 from penchant_filters.search.engine import DamagedIndexError
 from penchant_profiles.errors import PenchantError, StoppedError, TryLaterError, describe
 from penchant_profiles.sources.base import Change, Source
-from penchant_profiles.sources.kinds import open_source, refresh_seconds
+from penchant_profiles.sources.kinds import is_paid, open_source, refresh_seconds
 
 if TYPE_CHECKING:
     from penchant.operations.marking import Marker
@@ -112,12 +113,15 @@ class Keeper:
         with self._locks[name].pulling:
             try:
                 source, state = self.source(name), record.state()
-                is_paid = refresh_seconds(source.settings) is None
-                if is_paid and not is_asked and (state.synced or state.error):
-                    advice = f"`penchant sync {name}` tries again"
-                    return Report(name, error=state.error and f"{state.error} ({advice})")
-                # A paid source that is cut off, even by a crash, must not start again by itself.
-                record.update(remaining=0, error="it was cut off" if is_paid else state.error)
+                if is_paid(source.settings):
+                    interval = refresh_seconds(source.settings) or math.inf
+                    is_due = not state.synced or state.synced + interval <= time.time()
+                    if not is_asked and (state.error or not is_due):
+                        advice = f"`penchant sync {name}` tries again"
+                        return Report(name, error=state.error and f"{state.error} ({advice})")
+                    # If it is cut off, even by a crash, it must not start again by itself.
+                    record.update(error="its reading has not finished")
+                record.update(remaining=0)
                 if source.settings.kind == "imap":
                     self.take_baseline(name)
                 self.take(name, self._giving_way(source.changes(record)), ingested)

@@ -17,7 +17,6 @@ from penchant_profiles.sources.http import Service
 from penchant_profiles.sources.online import OnlineSource
 from penchant_profiles.sources.people import MAX_CANDIDATES, Candidate, FindsPeople
 from penchant_profiles.sources.scholarly import MAX_OWN_WORKS, OwnPapers, ids_in
-from penchant_profiles.sources.secrets import configured_secret
 from penchant_profiles.sources.sections import Section
 
 MAX_PAID_COAUTHORS = 5
@@ -43,6 +42,7 @@ class AMinerSource(OnlineSource, FindsPeople):
 
     service_name = "AMiner"
     api = "https://datacenter.aminer.cn/gateway/open_platform"
+    needed_token = "a token from open.aminer.cn"
 
     @classmethod
     def recognises(cls, target: str) -> bool:
@@ -54,12 +54,7 @@ class AMinerSource(OnlineSource, FindsPeople):
         return ",".join(ids_in(target, _ID, expected)).lower()
 
     def connect(self) -> Service:
-        if not (token := configured_secret(self.settings)):
-            raise PenchantError(
-                "AMiner needs a token from open.aminer.cn; "
-                "give it with --password-command or --password-env"
-            )
-        return Service(self.service_name, self.base_url, token, token_prefix="")
+        return Service(self.service_name, self.base_url, self.token(), token_prefix="")
 
     def candidates(self, name: str) -> list[Candidate]:
         with self.connect() as service:

@@ -4,19 +4,28 @@ from functools import partial
 from typing import Any
 
 from penchant_profiles.sources.base import Use
-from penchant_profiles.sources.kinds import SourceKind
+from penchant_profiles.sources.kinds import TOKEN, WEEKLY, SourceKind
 
 _ALL: tuple[Use, ...] = ("profile", "search", "experts")
+_DAILY = 24 * 60
+_KEYLESS = ("base_url",)
 
 
 def _kind(implementation: str, takes: str, **traits: Any) -> SourceKind:
     return SourceKind(f"{__package__}.{implementation}", takes, **traits)
 
 
-_local = partial(_kind, use=_ALL, refresh_minutes=15, is_online_profile=False)
-_export = partial(_kind, refresh_minutes=60)
-_daily = partial(_kind, refresh_minutes=24 * 60)
-_paid = partial(_kind, refresh_minutes=None)
+_local = partial(
+    _kind,
+    theme="Your files and mail",
+    options=("include", "exclude"),
+    use=_ALL,
+    refresh_minutes=15,
+    is_online_profile=False,
+)
+_export = partial(_kind, theme="Exports and dumps", options=(), refresh_minutes=60)
+_papers = partial(_kind, theme="Services of papers", options=(*TOKEN, "base_url"))
+_social = partial(_papers, theme="Social sites and the web", refresh_minutes=_DAILY)
 
 FOLDER = _local(
     "folder:FolderSource",
@@ -28,6 +37,7 @@ MAIL = _local("mailbox:MailboxSource", "an mbox, a Maildir or a folder of .eml",
 IMAP = _local(
     "imap.source:ImapSource",
     "a mail address, or imaps://USER@HOST",
+    options=(*TOKEN, "ca_file"),
     refresh_minutes=5,
     is_mail=True,
 )
@@ -39,18 +49,31 @@ LINKEDIN = _export("linkedin:LinkedInSource", "LinkedIn's data export, zipped or
 LINKEDIN_PDF = _export("linkedin_pdf:LinkedInPdfSource", "a LinkedIn profile saved as PDF")
 X = _export("x_archive:XArchiveSource", "X's account archive, zipped or unpacked")
 DBLP_FILE = _export("dblp_file:DblpFileSource", "a DBLP person's page saved as XML")
-AMINER_DUMP = _export("aminer_dump:AMinerDumpSource", "AMiner-Paper.txt or a JSON dump; --author")
+AMINER_DUMP = _export(
+    "aminer_dump:AMinerDumpSource", "AMiner-Paper.txt or a JSON dump", options=("author",)
+)
 
-OPENALEX = _kind("openalex:OpenAlexSource", "your name, an OpenAlex author id or an ORCID iD")
-ORCID = _kind("orcid:OrcidSource", "your name or ORCID iD")
-DBLP = _kind("dblp:DblpSource", "your name, DBLP pid or page")
-SEMANTIC_SCHOLAR = _kind(
+OPENALEX = _papers("openalex:OpenAlexSource", "your name, an OpenAlex author id or an ORCID iD")
+ORCID = _papers("orcid:OrcidSource", "your name or ORCID iD")
+DBLP = _papers("dblp:DblpSource", "your name, DBLP pid or page", options=_KEYLESS)
+SEMANTIC_SCHOLAR = _papers(
     "semantic_scholar:SemanticScholarSource", "your name, Semantic Scholar author id or page"
 )
-GITHUB = _kind("github:GitHubSource", "a GitHub login or page")
-HOME_PAGE = _kind("home_page:HomePageSource", "the address of your page", is_last_resort=True)
-FEED = _daily("feed:FeedSource", "the address of an RSS or Atom feed")
-MASTODON = _daily("mastodon:MastodonSource", "@you@server, or your page there")
-BLUESKY = _daily("bluesky:BlueskySource", "a Bluesky handle or page")
-X_API = _paid("x_api:XApiSource", "@handle or your page on X; needs a paid token")
-AMINER = _paid("aminer:AMinerSource", "your name or AMiner id; needs a paid token")
+AMINER = _papers(
+    "aminer:AMinerSource", "your name or AMiner id; needs a paid token", refresh_minutes=None
+)
+
+GITHUB = _social("github:GitHubSource", "a GitHub login or page", refresh_minutes=WEEKLY)
+HOME_PAGE = _social(
+    "home_page:HomePageSource",
+    "the address of your page",
+    options=_KEYLESS,
+    refresh_minutes=WEEKLY,
+    is_last_resort=True,
+)
+FEED = _social("feed:FeedSource", "the address of an RSS or Atom feed", options=_KEYLESS)
+MASTODON = _social("mastodon:MastodonSource", "@you@server, or your page there")
+BLUESKY = _social("bluesky:BlueskySource", "a Bluesky handle or page", options=_KEYLESS)
+X_API = _social(
+    "x_api:XApiSource", "@handle or your page on X; needs a paid token", refresh_minutes=None
+)

@@ -17,7 +17,6 @@ from penchant_profiles.sources.http import Params, Service, ServiceError
 from penchant_profiles.sources.noise import without_noise
 from penchant_profiles.sources.online import OnlineSource
 from penchant_profiles.sources.posts import own_bio, post
-from penchant_profiles.sources.secrets import configured_secret
 from penchant_profiles.sources.sections import Section
 
 # Without a token there are 60 calls an hour. A pass takes at most 28, so that two fit.
@@ -65,8 +64,7 @@ class GitHubSource(OnlineSource):
         raise PenchantError(f"{target!r} is not a GitHub login or profile page (github.com/you)")
 
     def connect(self) -> Service:
-        token = configured_secret(self.settings)
-        return Service(self.service_name, self.base_url, token, headers=_HEADERS)
+        return Service(self.service_name, self.base_url, self.token(), headers=_HEADERS)
 
     def check(self, service: Service) -> str:
         service.get(self._path, _User)

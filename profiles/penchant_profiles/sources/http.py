@@ -176,7 +176,8 @@ class Service:
             if wait is None or wait > _LONGEST_WAIT or attempt == _ATTEMPTS:
                 break
             time.sleep(wait)
-        failure = f"{self.name} answered {reply.status}: {self._said(reply)}"
+        cause = self._said(reply) or httpx.codes.get_reason_phrase(reply.status)
+        failure = f"{self.name} answered {reply.status}: {cause}"
         if wait is not None and (wait > _LONGEST_WAIT or is_limit(reply.status, reply.headers)):
             raise TryLaterError(failure, max(wait, 60))
         raise ServiceError(failure, reply.status)
@@ -185,7 +186,9 @@ class Service:
         try:
             return msgspec.json.decode(_HALF_PAIR.sub(rb"\1", reply.body), type=shape, strict=False)
         except msgspec.ValidationError as error:
-            cause = f"{self._said(reply)} (not the expected reply: {error})"
+            if said := self._said(reply):  # X and AMiner send their errors as successes
+                raise ServiceError(f"{self.name} says: {said}", reply.status) from None
+            cause = f"not the expected reply ({error})"
         except (ValueError, RecursionError):
             cause = "not the expected JSON"
         raise ServiceError(f"{self.name} answered {reply.status}: {cause}", reply.status)
@@ -253,8 +256,7 @@ class Service:
                     content = first | content
             said = [content[key] for key in _SAID_IN if isinstance(content.get(key), str)]
         words = self._hide_token(": ".join(dict.fromkeys(filter(None, said))))
-        line = "".join(filter(str.isprintable, " ".join(words.split())[:200]))
-        return line or httpx.codes.get_reason_phrase(reply.status)
+        return "".join(filter(str.isprintable, " ".join(words.split())[:200]))
 
     def _hide_token(self, text: str) -> str:
         return text.replace(self._token, "(your key)") if self._token else text

@@ -10,6 +10,8 @@ from penchant_profiles.sources.base import Source, SourceSettings, Use
 
 ENTRY_POINT_GROUP = "penchant.sources"
 WEEKLY = 7 * 24 * 60
+TOKEN = ("password_command", "password_env")
+PARTICULAR_OPTIONS = (*TOKEN, "base_url", "ca_file", "include", "exclude", "author")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,9 +28,16 @@ class SourceKind:
     is_mail: bool = False
     is_last_resort: bool = False
     """It recognises any folder or address, so other kinds are asked first."""
+    options: tuple[str, ...] = PARTICULAR_OPTIONS
+    """Those that it heeds. `source add` refuses the others."""
+    theme: str = "From other packages"
 
     def load(self) -> type[Source]:
-        source: type[Source] = resolve_name(self.implementation)
+        try:
+            source: type[Source] = resolve_name(self.implementation)
+        except Exception as error:
+            cause = describe(error)
+            raise PenchantError(f"{self.implementation} cannot be loaded: {cause}") from None
         return source
 
 
@@ -51,6 +60,10 @@ def open_source(settings: SourceSettings) -> Source:
 
 def uses(settings: SourceSettings) -> tuple[Use, ...]:
     return kinds()[settings.kind].use if settings.use is None else settings.use
+
+
+def is_paid(settings: SourceSettings) -> bool:
+    return kinds()[settings.kind].refresh_minutes is None
 
 
 def refresh_seconds(settings: SourceSettings) -> float | None:

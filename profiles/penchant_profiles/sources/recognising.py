@@ -1,6 +1,7 @@
 """Tells a source's kind from what the user typed. No service is asked."""
 
 import os
+from contextlib import suppress
 
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.base import Source, expanded
@@ -8,8 +9,11 @@ from penchant_profiles.sources.kinds import kinds
 
 
 def kind_of(target: str) -> str:
-    sources = _loadable()
-    matching = [name for name, source in sources.items() if source.recognises(target)]
+    matching = []
+    for name, source in _loadable().items():
+        with suppress(Exception):  # one kind's fault must not keep the others from being added
+            if source.recognises(target):
+                matching.append(name)
     matching = [name for name in matching if not kinds()[name].is_last_resort] or matching
     if len(matching) == 1:
         return matching[0]
@@ -41,10 +45,8 @@ def _loadable(prefix: str = "") -> dict[str, type[Source]]:
     sources = {}
     for name, kind in kinds().items():
         if name.startswith(prefix):
-            try:
+            with suppress(PenchantError):  # someone else's package; naming its kind shows the cause
                 sources[name] = kind.load()
-            except Exception:  # someone else's package; naming its kind shows the cause
-                continue
     return sources
 
 

@@ -1,6 +1,6 @@
 """Sources that are read whole each time, in a few named parts: a profile, an export."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from penchant_profiles.document import Document, digest
@@ -16,6 +16,8 @@ class Section:
     role: Role = Role.OWN
     accumulates: bool = False
     """Only the latest are given, as in a feed. An earlier one stays unless its id comes again."""
+    dropped: Collection[str] = ()
+    """The ids of documents that go even so."""
     cursor: str = ""
     """What `known.cursor(name)` will give next time."""
 
@@ -27,7 +29,11 @@ def section_changes(origin: str, sections: Iterable[Section], known: Known) -> I
     for section in sections:
         name, stored = section.name, known.items(section.name)
         try:
-            current = {f"{digest(one.id)}/{one.identity}": one for one in section.documents}
+            current = {
+                f"{digest(one.id)}/{one.identity}": one
+                for one in section.documents
+                if one.id not in section.dropped
+            }
         except PenchantError as error:
             if section.role is Role.OWN and not isinstance(error, UnreadableError):
                 raise
@@ -46,7 +52,7 @@ def section_changes(origin: str, sections: Iterable[Section], known: Known) -> I
                 yield Found(name, item, document, section.role)
         outdated = stored - current.keys()
         if section.accumulates:
-            ids = {item.partition("/")[0] for item in current}
+            ids = {item.partition("/")[0] for item in current} | set(map(digest, section.dropped))
             outdated = {item for item in outdated if item.partition("/")[0] in ids}
         yield Gone(name, outdated)
         yield Checkpoint(name, section.cursor)

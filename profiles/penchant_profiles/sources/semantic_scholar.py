@@ -16,7 +16,6 @@ from penchant_profiles.sources.http import Params, Service
 from penchant_profiles.sources.online import OnlineSource
 from penchant_profiles.sources.people import MAX_CANDIDATES, Candidate, FindsPeople
 from penchant_profiles.sources.scholarly import MAX_OWN_WORKS, OwnPapers, ids_in
-from penchant_profiles.sources.secrets import configured_secret
 from penchant_profiles.sources.sections import Section
 
 _ID = re.compile(r"(?:^|/author/(?:[^/]+/)?)([0-9]+)/?(?:[?#].*)?$")
@@ -53,7 +52,7 @@ class SemanticScholarSource(OnlineSource, FindsPeople):
         return Service(
             self.service_name,
             self.base_url,
-            configured_secret(self.settings),
+            self.token(),
             token_header="x-api-key",
             token_prefix="",
             pause=1 if self.base_url == self.api else 0,  # what a key allows

@@ -8,9 +8,9 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from msgspec import Struct
 
-from penchant_profiles.document import Document, digest
+from penchant_profiles.document import Document
 from penchant_profiles.errors import PenchantError
-from penchant_profiles.sources.base import Change, Flush, Gone, Known, Role
+from penchant_profiles.sources.base import Change, Known, Role
 from penchant_profiles.sources.http import Params, Service, ServiceError
 from penchant_profiles.sources.online import OnlineSource
 from penchant_profiles.sources.posts import MAX_FOLLOWS, MAX_POSTS, own_bio, post
@@ -91,6 +91,7 @@ class _Progress(Struct):
 class XApiSource(OnlineSource):
     service_name = "X"
     api = "https://api.x.com"
+    needed_token = "a paid bearer token from console.x.com (your account's archive is free)"
 
     @classmethod
     def recognises(cls, target: str) -> bool:
@@ -102,14 +103,6 @@ class XApiSource(OnlineSource):
             raise PenchantError(f"{target!r} is not a handle on X (@name) or its page")
         return f"@{found[1].lower()}"
 
-    def connect(self) -> Service:
-        if not (self.settings.password_command or self.settings.password_env):
-            raise PenchantError(
-                "X's API needs a paid bearer token from console.x.com: add the source again with "
-                "--password-command or --password-env. Your account's archive is free"
-            )
-        return super().connect()
-
     def changes(self, known: Known) -> Iterator[Change]:
         try:
             yield from super().changes(known)
@@ -117,11 +110,6 @@ class XApiSource(OnlineSource):
             if error.status == 402:
                 raise PenchantError(f"{error}; buy credit at console.x.com") from None
             raise
-        yield Flush()
-        if progress := _progress(known):  # newer posts push out the oldest
-            kept = {digest(post_address(one)) for one in progress.kept}
-            stored = known.items(_POSTS)
-            yield Gone(_POSTS, [item for item in stored if item.partition("/")[0] not in kept])
 
     def sections(self, service: Service, known: Known) -> Iterator[Section]:
         handle = self.resolve(self.settings.target).removeprefix("@")
@@ -152,9 +140,10 @@ def _progress(known: Known) -> _Progress | None:
 
 def _section(posts: list[XPost], progress: _Progress) -> Section:
     posts = selected(posts, progress.account)
-    progress.kept = sorted({*progress.kept, *(one.first_id for one in posts)})[-MAX_POSTS:]
+    ids = sorted({*progress.kept, *(one.first_id for one in posts)})
+    progress.kept, oldest = ids[-MAX_POSTS:], set(map(post_address, ids[:-MAX_POSTS]))
     cursor = msgspec.json.encode(progress).decode()
-    return Section(_POSTS, post_documents(posts), accumulates=True, cursor=cursor)
+    return Section(_POSTS, post_documents(posts), accumulates=True, dropped=oldest, cursor=cursor)
 
 
 def _post_pages(service: Service, progress: _Progress) -> Iterator[_Page[_Post]]:
