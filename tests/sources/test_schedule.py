@@ -67,7 +67,7 @@ def test_a_paid_reading_that_crashed_does_not_start_again(penchant, x, minutes):
     with penchant.daemon() as daemon:
         eventually(lambda: "`penchant sync x-api` tries again" in daemon.said() or x.readings() > 1)
     assert x.readings() == 1
-    assert "not finished" in penchant("sync", status=1).stderr
+    assert "cut off" in penchant("sync", status=1).stderr
     penchant("sync", "x-api")
     assert (x.readings(), penchant.terms().keys()) == (2, {"firn"})
 

@@ -120,7 +120,7 @@ class Keeper:
                         advice = f"`penchant sync {name}` tries again"
                         return Report(name, error=state.error and f"{state.error} ({advice})")
                     # If it is cut off, even by a crash, it must not start again by itself.
-                    record.update(error="its reading has not finished")
+                    record.update(error="it is still being read, or was cut off")
                 record.update(remaining=0)
                 if source.settings.kind == "imap":
                     self.take_baseline(name)
