@@ -1,5 +1,7 @@
 """When a service is asked: by `sync`, and by the real daemon across restarts and crashes."""
 
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -41,7 +43,7 @@ def test_a_paid_source_is_read_again_only_by_name(penchant, x, minutes):
         eventually(lambda: "added" in daemon.said())
         penchant(*x.add, "--network")
         penchant("sync")
-    penchant("sync")
+    assert "costs money" in penchant("sync").stdout
     penchant("doctor")
     assert "added already" in penchant(*x.add, "--name", "again", status=1).stderr
     with penchant.daemon():
@@ -70,6 +72,23 @@ def test_a_paid_reading_that_crashed_does_not_start_again(penchant, x, minutes):
     assert "cut off" in penchant("sync", status=1).stderr
     penchant("sync", "x-api")
     assert (x.readings(), penchant.terms().keys()) == (2, {"firn"})
+
+
+@pytest.mark.parametrize("is_command_killed", [False, True])
+def test_a_sync_by_name_pays_once_though_the_daemon_crashes(penchant, x, is_command_killed):
+    penchant("sync")
+    x.gate.clear()
+    with penchant.daemon() as daemon:
+        command = subprocess.Popen([sys.executable, "-m", "penchant", "sync", "x-api"])
+        eventually(lambda: x.readings() == 2)
+        for process in [command] * is_command_killed + [daemon]:
+            process.kill()
+            process.wait()
+    x.gate.set()
+    assert command.wait(60)
+    with penchant.daemon():
+        penchant("sync", status=1)
+    assert x.readings() == 2
 
 
 def test_a_paid_source_keeps_to_a_schedule_that_the_user_set(penchant, x):

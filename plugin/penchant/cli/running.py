@@ -35,6 +35,8 @@ def sync(names: tuple[str, ...], as_json: bool) -> None:
         for report in reports:
             if report.error:
                 warn(f"{report.source} failed: {report.error}")
+            elif report.is_skipped and not as_json:
+                say(f"{report.source}: costs money; `penchant sync {report.source}` reads it again")
             elif not as_json:
                 flagged = f", {report.flags:,} flagged" if report.flags else ""
                 say(f"{report.source}: {report.added:,} added, {report.removed:,} removed{flagged}")

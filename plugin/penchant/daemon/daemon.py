@@ -91,6 +91,8 @@ class _Daemon:
         jobs = self._keeper.home.store.jobs
         job, *names = request.split()
         try:
+            if names:  # they may cost money, so once begun nobody may take the job over
+                jobs.finish(number, {})
             jobs.finish(number, {"reports": self._keeper.run(Job(job), names)})
         except Exception as error:
             if not self._keeper.stopping.is_set():  # or the command takes the job over

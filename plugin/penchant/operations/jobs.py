@@ -34,6 +34,8 @@ class Report(NamedTuple):
     error: str | None = None
     wait: float = 0
     """Seconds for which the service has asked to be left alone."""
+    is_skipped: bool = False
+    """It costs money, and was not asked for."""
 
 
 def sync(home: Home, names: Sequence[str] = ()) -> list[Report]:
@@ -67,6 +69,11 @@ def request(home: Home, job: Job, names: Sequence[str] = ()) -> list[Report]:
                     raise PenchantError(result["error"])
                 return [Report(*row) for row in result["reports"]]
             time.sleep(_POLL_SECONDS)
+        if number and jobs.result(number) is not None and names:
+            lock.release()
+            raise PenchantError(
+                "the daemon ended meanwhile; `penchant status` tells how far it got"
+            )
     finally:
         if number:
             jobs.withdraw(number)

@@ -118,7 +118,8 @@ class Keeper:
                     is_due = not state.synced or state.synced + interval <= time.time()
                     if not is_asked and (state.error or not is_due):
                         advice = f"`penchant sync {name}` tries again"
-                        return Report(name, error=state.error and f"{state.error} ({advice})")
+                        error = state.error and f"{state.error} ({advice})"
+                        return Report(name, error=error, is_skipped=True)
                     # If it is cut off, even by a crash, it must not start again by itself.
                     record.update(error="it is still being read, or was cut off")
                 record.update(remaining=0)
