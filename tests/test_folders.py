@@ -68,13 +68,28 @@ def test_what_is_skipped_by_default_is_listed_if_one_might_wonder(penchant, note
     secret = ["My Passwords (2).txt", "github-recovery-codes.txt", "id_rsa.txt"]
     made = ["app/dist/a.txt", "app/LICENSE.txt", "env/lib/a.txt"]
     firn(notes, *read, *secret, *made, "app/package.json", "env/pyvenv.cfg")
-    firn(notes, ".git/a.txt", "app/node_modules/a.md", "a.egg-info/a.txt", "~$a.docx")
+    firn(
+        notes,
+        "Passwords/bank.txt",
+        ".git/a.txt",
+        "app/node_modules/a.md",
+        "a.egg-info/a.txt",
+        "~$a.docx",
+    )
     write(notes, {"server.txt": f"firn\n{KEY}", "ssh.md": "firn BEGIN RSA PRIVATE KEY----- opens"})
     (notes / "link").symlink_to(firn(tmp_path / "elsewhere", "a.txt"))
     penchant.add("folder", notes)
     assert held(penchant, notes) == sorted([*read, "ssh.md"])
     causes = skipped(penchant)
-    assert causes.keys() == {*secret, "server.txt", "app/dist", "app/LICENSE.txt", "env", "link"}
+    assert causes.keys() == {
+        *secret,
+        "Passwords",
+        "server.txt",
+        "app/dist",
+        "app/LICENSE.txt",
+        "env",
+        "link",
+    }
     assert (causes["server.txt"], causes["env"]) == (
         "holds a private key",
         "is a Python environment",
@@ -222,6 +237,19 @@ def test_attachments_of_mail_on_disk(penchant, notes, kind, name):
         hold(mail("Later"))
     penchant("sync")
     assert penchant.files_holding("morain") == []
+
+
+def test_a_new_flag_does_not_parse_attachments_again(penchant, notes, monkeypatch):
+    write(notes, {"new/1": with_files(mail("One"), {"a.txt": "firn"})})
+    penchant.add("mail", notes)
+    monkeypatch.setattr("penchant_profiles.formats.files.read_attachments", lambda *_: [])
+    (notes / "new").rename(notes / "cur")
+    (notes / "cur/1").rename(notes / "cur/1:2,S")
+    penchant("sync")
+    assert penchant.found("firn") == ["a.txt"]
+    (notes / "cur/1:2,S").rename(notes / "cur/1:2,ST")
+    penchant("sync")
+    assert penchant.found("firn") == []
 
 
 def test_the_limit_on_attachments_applies_at_the_next_pass(penchant, tmp_path):

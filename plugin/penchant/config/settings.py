@@ -159,7 +159,8 @@ def _source(name: str, table: Any) -> SourceSettings:
     for key in {"kind", "use", "oauth"}.intersection(table if isinstance(table, dict) else ()):
         table[key] = _in_lower_case(table[key])
     source = _convert(table, SourceSettings, prefix)
-    if source.kind not in kinds():
+    # A kind that is no misspelling may be an uninstalled package's, and fails that source alone.
+    if source.kind not in kinds() and get_close_matches(source.kind, list(kinds()), cutoff=0.75):
         raise PenchantError(
             f"{prefix}kind: there is no {source.kind!r}{nearest(source.kind, kinds())}"
         )

@@ -17,6 +17,7 @@ def remove_sources(home: Home, names: Sequence[str]) -> None:
         for name in names:
             sources: Any = document["sources"]
             del sources[name]
+        _drop_mentions(document, set(names))
     for settings in removed:
         if settings.kind == "imap":
             _forget_login(settings.target)
@@ -26,21 +27,40 @@ def remove_sources(home: Home, names: Sequence[str]) -> None:
 
 def forget(home: Home, names: Sequence[str], *, whole_log: bool = False) -> None:
     remove_sources(home, [name for name in names if name in home.config.sources])
-    home.store.log.forget([*names, *RESERVED] if whole_log else names)
+    home.store.log.forget(home.store.log.names() if whole_log else names)
+    home.store.duels.forget(home.store.duels.names() if whole_log else names)
     request(home, Job.REFRESH)
 
 
 def remembered(home: Home, names: Sequence[str]) -> list[str]:
     """The names, checked; or if there are none, every source of which anything is kept."""
-    known = dict.fromkeys([*home.config.sources, *sorted(home.store.log.names() - {*RESERVED})])
+    logged = (home.store.log.names() | home.store.duels.names()) - {*RESERVED, *home.config.arms}
+    known = dict.fromkeys([*home.config.sources, *sorted(logged)])
     for name in names:
-        if name not in known:
+        # One that was taken out of the config by hand has its documents until the next sync.
+        if name not in known and not home.store.source(name).count():
             raise PenchantError(f"nothing is kept of a source {name!r}{nearest(name, known)}")
     return list(dict.fromkeys(names) or known)
 
 
 def standing_flags(home: Home, names: Sequence[str]) -> int:
     return home.store.journal.count_standing(names)
+
+
+def _drop_mentions(document: Any, gone: set[str]) -> None:
+    """An arm goes with its last source, and what names a model that is gone falls back."""
+    for name, arm in list(document.get("arms", {}).items()):
+        if gone.intersection(sources := arm.get("sources", ())):
+            arm["sources"] = [one for one in sources if one not in gone]
+            if not arm["sources"]:
+                del document["arms"][name]
+                gone.add(name)
+    for source in document.get("sources", {}).values():
+        if source.get("profile", "").partition("/")[0] in gone:
+            del source["profile"]
+    experiment = document.get("experiment", {})
+    if any(arm.partition("/")[0] in gone for arm in experiment.get("interleave", ())):
+        experiment["interleave"] = []
 
 
 def _forget_login(target: str) -> None:

@@ -20,7 +20,8 @@ class Duels:
         return self._db.execute(select).fetchall()
 
     def names(self) -> set[str]:
-        return set(self._db.column("SELECT first FROM duels UNION SELECT second FROM duels"))
+        arms = self._db.column("SELECT first FROM duels UNION SELECT second FROM duels")
+        return {arm.partition("/")[0] for arm in arms}
 
     def forget(self, names: Collection[str]) -> None:
         named = f"{is_arm_of('first')} OR {is_arm_of('second')}"
