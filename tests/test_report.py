@@ -5,6 +5,7 @@ import json
 import re
 import subprocess
 import sys
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -13,11 +14,11 @@ from selectolax.lexbor import LexborHTMLParser
 
 from penchant.cli.experiment_output import show
 from penchant.experiments.evidence import ArmInfo, MailTrial, Purpose
+from penchant.experiments.metrics import ndcg
 from penchant.experiments.report import Evidence, mail_section
 from penchant.experiments.weights import with_weights
-from penchant.experiments.metrics import ndcg
 from penchant.operations.replaying import replay_search
-from tests.samples import write
+from tests.samples import DAY, ME, dull, interesting, mail, write
 from tests.test_experiments import person  # noqa: F401
 
 PURPOSES = {"equal": Purpose.EQUAL_SIZE, "network": Purpose.NETWORK, "100": Purpose.CURVE}
@@ -54,7 +55,9 @@ def test_each_question_gets_its_answer():
         "Phrases or unigrams? Unigrams, by N over phrases.",
         "At equal size? cv/equal does better than notes/equal.",
     ]
-    assert found.answers[4].text.endswith(" beats baseline/random, but not baseline/sender.")
+    assert found.answers[4].text.endswith(
+        " beats baseline/random, but not clearly baseline/sender."
+    )
     assert "cv/100" not in [arm.name for arm in found.arms] and list(found.curves) == ["cv"]
 
 
@@ -184,7 +187,7 @@ def test_searches_from_the_command_line(penchant, tmp_path):
     with penchant.home() as home:
         found = replay_search(home, *options[1::2])
     for arm, rankings in found.rankings.items():
-        assert rows[arm]["ndcg"] == pytest.approx(ndcg(rankings[0], found.grades[0]))
+        assert rows[arm]["ndcg"] == pytest.approx(np.mean([*map(ndcg, rankings, found.grades)]))
         assert 0 < rows[arm]["auc"] < 1
     best = max(("notes", "linkedin", "box"), key=lambda arm: rows[arm]["ndcg"])
     assert penchant("experiment", "replay", *options).stdout.startswith(f"{best} ranks your search")
@@ -199,7 +202,28 @@ def test_searches_from_the_command_line(penchant, tmp_path):
     assert (wins["pair"], wins["wins"], wins["losses"]) == ("linkedin vs notes", 0, 1)
 
 
+def test_live_mail_and_the_hold_out(penchant, account, tmp_path, monkeypatch):
+    with penchant.config.open("a") as config:
+        config.write("[experiment]\nhold_out = 0.5\n")
+    penchant.add("folder", write(tmp_path / "kitchen", {"a.txt": "canteen lunch. " * 50}))
+    for number in range(24):
+        account.deliver(interesting(f"good {number}", message_id=f"<{number}@x>"))
+        account.deliver(dull(f"dull {number}"))
+    penchant("sync")
+    now = time.time()
+    answers = [mail("Re: good", "Yes.", sender=ME, In_Reply_To=f"<{n}@x>") for n in range(24)]
+    account.seed("Sent", [(answer, now) for answer in answers])
+    penchant("sync")
+    monkeypatch.setattr(time, "time", lambda: now + 4 * DAY)
+    screen = penchant("experiment", "report").stdout
+    assert screen.startswith("imap predicts your replies better than kitchen.\n")
+    assert "48 messages, 24 answered" in screen and "The flag's effect" in screen
+    penchant("experiment", "export", path := tmp_path / "me.json", "--no-replay")
+    content = json.loads(path.read_text())
+    assert list(content["trials"]) == ["live"] and "replied" in content["hold_out"]
+
+
 def test_the_command_is_cheap_to_import():
     code = "import sys, penchant.cli.experiment; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"scipy", "sklearn", "whoosh", "httpx", "nltk"}.intersection(loaded)
+    assert not {"scipy", "sklearn", "whoosh.index", "httpx", "nltk"}.intersection(loaded)

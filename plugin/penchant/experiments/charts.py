@@ -18,7 +18,11 @@ _Scale = Callable[[float], float]
 def interval_chart(arms: Sequence[ArmResult], metric: str) -> str:
     ticks, height = _ticks([arm.lead for arm in arms]), _ROW * len(arms)
     x = _scale(ticks[0], ticks[-1], _LABELS + _EDGE, _WIDTH - _EDGE)
-    parts = [_text((_LABELS + _WIDTH) / 2, height + 38, f"{metric} and its 95% interval; sources are blue")]
+    parts = [
+        _text(
+            (_LABELS + _WIDTH) / 2, height + 38, f"{metric} and its 95% interval; sources are blue"
+        )
+    ]
     for tick in ticks:
         style = "chance" if metric == "AUC" and tick == 0.5 else "grid"
         parts += _line(x(tick), 0, x(tick), height, style), _text(x(tick), height + 16, f"{tick:g}")

@@ -44,8 +44,8 @@ class Ordering:
             for worth in (passed[-1] - passed + tied / 2, found / np.maximum(seen, 1), flagged)
         ]
         pairs = found[-1] * passed[-1]
-        wholes: Floats = np.where(pairs, [pairs, found[-1], budget], np.nan)
-        return np.array(sums, dtype=float) / wholes
+        figures: Floats = np.array(sums) / np.where(pairs, [pairs, found[-1], budget], np.nan)
+        return figures
 
 
 def ndcg(ranking: Sequence[str], grades: Mapping[str, int]) -> float:

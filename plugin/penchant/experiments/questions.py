@@ -157,8 +157,8 @@ class Inquiry:
             return Answer(question, "Nothing clearly does.", tests)
         if not others:
             return Answer(question, f"Yes, {self.label(best)} beats them all.", tests)
-        text = f"{self.label(best)} beats {self._listed(beaten)}, but not {self._listed(others)}."
-        return Answer(question, text, tests)
+        text = f"{self.label(best)} beats {self._listed(beaten)}"
+        return Answer(question, f"{text}, but not clearly {self._listed(others)}.", tests)
 
     def _outcome(self, contest: Contest, does: str) -> str:
         leader, beaten = contest.leader, contest.beaten

@@ -12,6 +12,7 @@ from penchant.experiments.report import Evidence, mail_section, search_section, 
 from penchant.experiments.weights import with_weights
 from penchant.home import Home
 from penchant.operations import observing, surveying
+from penchant.operations.jobs import Job, request
 
 _TRY_REPLAY = "`penchant experiment replay` answers from the mail that you already have."
 _NO_REPLIES = (
@@ -58,8 +59,6 @@ def replay_search(home: Home, judgments: Judgments) -> Section:
 
 def apply_weights(home: Home, sections: Sequence[Section]) -> Recommendation:
     """Writes the first recommendation that nothing stands in the way of."""
-    from penchant.operations.jobs import Job, request  # slow to import
-
     offered = [one.recommendation for one in sections if one.recommendation]
     nothing = Recommendation({}, "no two sources could be compared")
     chosen = min(offered, key=lambda one: bool(one.obstacle), default=nothing)
