@@ -23,6 +23,10 @@ installs:
 benchmark: $(VENV)/.dev
 	$(BIN)/python -m benchmarks.mail
 	$(BIN)/python -m benchmarks.search
+	$(BIN)/python -m benchmarks.search_speed
+	$(BIN)/python -m benchmarks.experiments
+	$(BIN)/python -m benchmarks.study
+	$(BIN)/python -m benchmarks.survey
 	$(BIN)/python -m benchmarks.daemon
 	$(BIN)/python -m benchmarks.faults
 

@@ -130,7 +130,8 @@ def test_the_demo(penchant):
     assert int(re.search(r"shows (\d+) of them flagged", tour)[1]) > 0
     plain, personalised = tour.split("Plain:")[1].split("Personalised:")
     assert "Core hours" in plain and "ice core" in personalised
-    assert re.search(r"(?m)^linkedin +online +0\.\d\d", tour)
+    assert re.search(r"(?m)^linkedin\* +0\.\d\d", tour)
+    assert "Survey (invented answers)" in tour
     assert sorted(penchant.folder.rglob("*")) == before
 
 

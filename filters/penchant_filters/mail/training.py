@@ -53,7 +53,7 @@ def train(
             Learned(none, empty, empty, none, empty, *social), 0, np.zeros(len(examples))
         )
 
-    from scipy.sparse import csr_matrix, hstack, vstack  # type: ignore[import-untyped]
+    from scipy.sparse import csr_matrix, hstack, vstack
     from sklearn.linear_model import LogisticRegression
 
     batches = [vectors[start : start + _BATCH] for start in range(0, len(vectors), _BATCH)]

@@ -18,7 +18,7 @@ from penchant.operations.status import source_statuses
 if TYPE_CHECKING:
     from penchant.demo.stage import Stage
 
-_ARRIVALS = 100
+_ARRIVALS = 44
 _QUERY = "core"
 _SECONDS_BETWEEN_MAILS = 10
 
@@ -63,10 +63,12 @@ def _tour(stage: "Stage") -> None:
         for hit in searching.search(home, _QUERY, plain=plain).hits(3):
             print_scored(hit.document, hit.score)
 
-    _heading(
-        f"5. She answers {stage.answer()} messages. Which source foresaw it?", "experiment report"
-    )
-    print_report(comparing.report(home), brief=True)
+    _heading("5. Which source foresaw the mail that she answered?", "experiment replay")
+    print_report([comparing.replay_mail(home, 1000)], brief=True)
+
+    _heading("6. She judges her terms; the answers are invented", "survey")
+    stage.answer_survey()
+    print_report([one for one in comparing.report(home) if one.evidence == "survey"], brief=True)
 
 
 def _go_on(stage: "Stage") -> None:

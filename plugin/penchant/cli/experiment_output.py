@@ -12,7 +12,7 @@ from penchant.cli.output import json_option, print_json, print_table, say
 from penchant.experiments.evidence import Table
 from penchant.experiments.findings import Section, number_columns, shown
 from penchant.experiments.page import page
-from penchant.operations.exporting import _write_csv
+from penchant.operations.sheets import write_csv
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _MAX_PROSE = 100
@@ -116,4 +116,4 @@ def _save_csv(path: Path, sections: Sequence[Section]) -> None:
         for sentence in section.sentences()
     ]
     blank = dict.fromkeys(column for row in rows for column in row)
-    _write_csv(path, list(blank), [blank | row for row in rows])
+    write_csv(path, list(blank), [blank | row for row in rows])

@@ -22,6 +22,12 @@ LEARNED = "learned"
 """In the log, the score that flags go by."""
 BASELINE = "baseline"
 RESERVED = (BLEND, ONLINE, LOCAL, LEARNED, BASELINE)
+UNIGRAMS, WORK, PERSONAL = VARIANTS = f"{BLEND}/unigrams", f"{BLEND}/work", f"{BLEND}/personal"
+RANDOM, SENDER, UNPERSONALISED = BASELINES = (
+    f"{BASELINE}/random",
+    f"{BASELINE}/sender",
+    f"{BASELINE}/none",
+)
 
 _S = TypeVar("_S", bound=Struct)
 _Rule = Annotated[str, Meta(min_length=2)]

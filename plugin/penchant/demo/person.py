@@ -2,9 +2,10 @@
 
 import csv
 import json
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from email.message import EmailMessage
 from email.utils import format_datetime
 from pathlib import Path
@@ -21,6 +22,9 @@ class Topic:
     """Each of the three is a list, divided by bars."""
     share: int
     reply_rate: float
+
+    def mentions(self, term: str) -> bool:
+        return term in f"{self.subjects} {self.sentences}".lower()
 
 
 def _pick(choices: str, chance: Random, count: int = 1) -> str:
@@ -126,11 +130,14 @@ _LINKEDIN: dict[str, list[tuple[str, ...]]] = {
 def write_files(folder: Path) -> dict[str, tuple[str, Path]]:
     """Her sources on disk: by name, the kind and the path."""
     notes, papers, export = folder / "notes", folder / "papers.json", folder / "linkedin"
+    last_year = datetime.now() - timedelta(365)
     notes.mkdir()
     for name, text in _NOTES.items():
         (notes / name).write_text(text)
+        os.utime(notes / name, (last_year.timestamp(),) * 2)
     entries = [
         {"id": f"paper-{number}", "title": title, "abstract": abstract, "author": [NAME]}
+        | {"issued": last_year.year - number}
         for number, (title, abstract) in enumerate(_PAPERS.items(), 1)
     ]
     papers.write_text(json.dumps(entries))

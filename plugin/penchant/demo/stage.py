@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
-from email.message import EmailMessage
 from itertools import islice
 from pathlib import Path
 from random import Random
@@ -15,18 +14,19 @@ from tempfile import TemporaryDirectory
 from penchant.daemon import daemon
 from penchant.demo import person, server
 from penchant.home import Home, Paths
-from penchant.operations import configuring, jobs
+from penchant.operations import configuring, jobs, survey_lists, surveying
 from penchant_filters.mail.policy import FLAGGED
 from penchant_profiles.document import Document
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.formats.mail import read_mail
+from penchant_profiles.model.judgments import Answer, Side
 from penchant_profiles.sources.base import SourceSettings
 from penchant_profiles.sources.imap.account import Account
 from penchant_profiles.sources.imap.connection import Connection
 from penchant_profiles.sources.imap.folders import INBOX
 
 ACCOUNT = "mail"
-_HISTORY = 66
+_HISTORY = 220
 _PATIENCE_SECONDS = 60
 
 
@@ -35,19 +35,14 @@ class Stage:
         self.home = home
         self._connection, self._client = connection, connection.client
         self._chance, self._topics = chance, person.topics(chance)
-        self._unanswered: list[tuple[EmailMessage, person.Topic]] = []
 
     def deliver(self, count: int) -> list[Document]:
         """Sends mail, waits for the daemon, and returns what the server then shows as flagged."""
         log, journal = self.home.store.log, self.home.store.journal
         expected = log.counts()["scored"] + count
-        batch = [
-            (person.incoming(self._chance, topic, datetime.now(UTC)), topic)
-            for topic in islice(self._topics, count)
-        ]
-        for message, _ in batch:
+        for topic in islice(self._topics, count):
+            message = person.incoming(self._chance, topic, datetime.now(UTC))
             self._client.append(INBOX, message.as_bytes())
-        self._unanswered += batch
         deadline = time.monotonic() + _PATIENCE_SECONDS
         account = self.home.config.sources[ACCOUNT].target
         while log.counts()["scored"] < expected or journal.pending(account):
@@ -59,17 +54,17 @@ class Stage:
         delivered = self._connection.messages(self._connection.search("ALL")[-count:])
         return [read_mail(message.raw) for message in delivered if FLAGGED in message.flags]
 
-    def answer(self) -> int:
-        """She answers by topic and by chance, whatever Penchant flagged. Tells how many."""
-        chosen = [
-            one for one, topic in self._unanswered if self._chance.random() < topic.reply_rate
-        ]
-        for message in chosen:
-            answer = person.reply(self._chance, message, datetime.now(UTC))
-            self._client.append("Sent", answer.as_bytes(), ["\\Seen"])
-        self._unanswered.clear()
-        _sync(self.home)
-        return len(chosen)
+    def answer_survey(self) -> None:
+        """With invented answers: she owns the terms of the subjects that she likes to answer."""
+        survey_lists.start(self.home)
+        answers = {}
+        for term, _ in surveying.questions(self.home):
+            rate = max((one.reply_rate for one in person.TOPICS if one.mentions(term)), default=0)
+            is_relevant = self._chance.random() < 0.4 + rate
+            specificity = min(1 + len(term.split()) + round(2 * rate), 5)
+            answers[term] = Answer(specificity, Side.PROFESSIONAL) if is_relevant else Answer()
+        surveying.answer(self.home, answers, is_invented=True)
+        surveying.finish(self.home)
 
 
 @contextmanager

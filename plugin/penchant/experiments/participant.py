@@ -8,7 +8,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from penchant.config.settings import BASELINE, BLEND, RESERVED
+from penchant.config.settings import BASELINES, RESERVED, VARIANTS
 from penchant.experiments import effects
 from penchant.experiments.evidence import ArmInfo, Duel, Flaggable, Purpose
 from penchant.experiments.findings import Section, having
@@ -19,11 +19,7 @@ from penchant_profiles.formats.plain import MEGABYTE, read_text
 
 FORMAT = 1
 
-_COMMON_ARMS = (
-    *RESERVED,
-    *(f"{BLEND}/{one}" for one in ("unigrams", "work", "personal")),
-    *(f"{BASELINE}/{one}" for one in ("random", "sender", "none")),
-)
+_COMMON_ARMS = (*RESERVED, *VARIANTS, *BASELINES)
 _MAX_BYTES = 5 * MEGABYTE
 _Share = Annotated[float, Meta(ge=0, le=1)]
 _Name = Annotated[str, Meta(pattern=r"\A[\w./+@-]{1,80}\Z")]

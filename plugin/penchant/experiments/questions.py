@@ -8,14 +8,13 @@ from functools import cached_property
 from itertools import combinations, product
 from statistics import fmean
 
-from penchant.config.settings import BLEND, LOCAL, ONLINE
+from penchant.config.settings import BLEND, LOCAL, ONLINE, UNIGRAMS
 from penchant.experiments.evidence import ArmInfo, Purpose
 from penchant.experiments.findings import FUTURE_MARK, Answer, counted, having, listed, marked
 from penchant.experiments.inference import Difference, Sample, corrected
 
 MARGIN = 0.05
 """Arms are about equal when the whole interval of their difference lies within this."""
-UNIGRAMS = f"{BLEND}/unigrams"
 
 _UNTESTED = "Too little data."
 _GROWTH = [1.05**step for step in range(1, 200)]

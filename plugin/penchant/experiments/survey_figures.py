@@ -10,11 +10,13 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from penchant.experiments.evidence import Table
+from penchant.experiments.inference import holm
 from penchant.store.survey import TermList
 from penchant_profiles.model.judgments import MAX_SPECIFICITY, Answer, Side
 
 _Count = Annotated[int, Meta(ge=0)]
 _Share = Annotated[float, Meta(ge=0, le=1)]
+_OVERLAP = "The share of their top terms that two models have in common."
 _ROUNDING = 1e-12  # a variance below this is none
 
 
@@ -134,17 +136,31 @@ def tables(figures: Sequence[SurveyFigures]) -> list[Table]:
         alike = [one for one in figures if one.method == method]
         heading = "Survey" + " of the paper's unigrams" * (method == "paper")
         heading += " (invented answers)" * any(one.is_invented for one in alike)
-        for table in _tables(alike, by_kind=len(figures) > 1):
+        for table in _tables(alike) if len(figures) > 1 else _own_tables(*alike):
             note = " ".join([table.note, *_caveats(alike)])
             found.append(Table(f"{heading}: {table.title}", table.columns, table.rows, note))
     return [table for table in found if table.rows]
 
 
-def _tables(figures: Sequence[SurveyFigures], *, by_kind: bool) -> Iterator[Table]:
+def _own_tables(figures: SurveyFigures) -> Iterator[Table]:
+    """One person has no variances, and so no tests."""
+    names = [str(_Model(one.source, one.has_network)) for one in figures.lists]
+    named = list(zip(names, figures.lists, strict=True))
+    yield Table(
+        "your judgment",
+        ("model", *_MEASURES),
+        [(name, *(measure(one) for measure, _ in _MEASURES.values())) for name, one in named],
+        " ".join(f"{name.capitalize()}: {note}" for name, (_, note) in _MEASURES.items()),
+    )
+    rows = [(name, *one.overlaps) for name, one in named if len(named) > 1]
+    yield Table("overlap", ("model", *names), list(rows), _OVERLAP)
+
+
+def _tables(figures: Sequence[SurveyFigures]) -> Iterator[Table]:
     people: list[_Person] = [defaultdict(list) for _ in figures]
     for person, theirs in zip(people, figures, strict=True):
         for one in theirs.lists:
-            person[_Model(one.kind if by_kind else one.source, one.has_network)].append(one)
+            person[_Model(one.kind, one.has_network)].append(one)
     models = sorted({model for person in people for model in person})
     spread = ("people", "mean", "variance")
     yield Table(
@@ -155,7 +171,7 @@ def _tables(figures: Sequence[SurveyFigures], *, by_kind: bool) -> Iterator[Tabl
             for first, second in combinations(models, 2)
             if (values := _overlaps(figures, people, first, second))
         ],
-        "The share of their top terms that two models have in common.",
+        _OVERLAP,
     )
     tests = []
     for name, (measure, note) in _MEASURES.items():
@@ -166,11 +182,11 @@ def _tables(figures: Sequence[SurveyFigures], *, by_kind: bool) -> Iterator[Tabl
         rows = [(str(model), *_spread(values)) for model, values in samples.items()]
         yield Table(name, ("model", *spread), list(rows), note)
         tests += [(name, one) for one in (*_paired(people, measure), *_independent(samples))]
-    corrected = iter(_holm([test.p for _, test in tests if test.p is not None]))
+    corrected = iter(holm([test.p for _, test in tests if test.p is not None]))
     yield Table(
         "t-tests",
         ("figure", "model", "against", "test", "n", "difference", "t", "p", "corrected p"),
-        [(name, *test, None if test.p is None else next(corrected)) for name, test in tests],
+        [(name, *test, next(corrected)) for name, test in tests if test.p is not None],
         "A test takes two or more people whose figures vary. Holm's correction covers the table.",
     )
 
@@ -234,13 +250,6 @@ def _tested(test: _Test, samples: Sequence[list[float]]) -> _Test:
     freedom = total**2 / sum(error**2 / (size - 1) for error, size in errors)
     t = test.difference / total**0.5
     return test._replace(t=t, p=float(2 * stdtr(freedom, -abs(t))))
-
-
-def _holm(ps: Sequence[float]) -> list[float]:
-    corrected, highest = [0.0] * len(ps), 0.0
-    for rank, place in enumerate(sorted(range(len(ps)), key=ps.__getitem__)):
-        corrected[place] = highest = min(max(highest, ps[place] * (len(ps) - rank)), 1.0)
-    return corrected
 
 
 def _caveats(figures: Sequence[SurveyFigures]) -> Iterator[str]:

@@ -3,12 +3,21 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from penchant.config.settings import BASELINE, BLEND, LEARNED, LOCAL, ONLINE, Config
+from penchant.config.settings import (
+    BLEND,
+    LEARNED,
+    LOCAL,
+    ONLINE,
+    PERSONAL,
+    RANDOM,
+    SENDER,
+    UNIGRAMS,
+    UNPERSONALISED,
+    WORK,
+    Config,
+)
 from penchant.experiments.evidence import ArmInfo, Purpose
 from penchant_profiles.sources.kinds import kinds
-
-UNIGRAMS, WORK, PERSONAL = (f"{BLEND}/{one}" for one in ("unigrams", "work", "personal"))
-RANDOM, SENDER, UNPERSONALISED = (f"{BASELINE}/{one}" for one in ("random", "sender", "none"))
 
 
 @dataclass(frozen=True, slots=True)

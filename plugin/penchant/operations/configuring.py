@@ -10,9 +10,8 @@ import msgspec
 import tomlkit
 
 from penchant.config.editing import editing
-from penchant.config.settings import RESERVED, Config, address, check_name
+from penchant.config.settings import RESERVED, UNPERSONALISED, Config, address, check_name
 from penchant.home import Home, Paths
-from penchant.operations.arms import UNPERSONALISED
 from penchant.operations.ingesting import Ingested, ingest
 from penchant.operations.jobs import Job, request
 from penchant.operations.modelling import pin_readings

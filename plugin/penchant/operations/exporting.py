@@ -1,6 +1,5 @@
 """The user's models and outcome log, in files that any program reads."""
 
-import csv
 import json
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
@@ -10,11 +9,11 @@ from typing import Any
 from penchant.config.settings import BLEND
 from penchant.home import Home
 from penchant.operations.profiling import top_terms
+from penchant.operations.sheets import write_csv
 from penchant_filters.mail.outcomes import Outcome
 
 _MODEL_COLUMNS = ("model", "term", "weight", "sources")
 _LOG_COLUMNS = ("item", "source", "arrived", "arm", "model", "score", "action", "probability")
-_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 _Row = dict[str, Any]
 
 
@@ -26,7 +25,7 @@ def export(home: Home, folder: Path, top: int) -> dict[Path, int]:
         ("models", _MODEL_COLUMNS, list(_models(home, top))),
         ("log", (*_LOG_COLUMNS, *Outcome), list(_log(home))),
     ):
-        for suffix, write in (("json", _write_json), ("csv", _write_csv)):
+        for suffix, write in (("json", _write_json), ("csv", write_csv)):
             write(path := folder / f"penchant-{name}.{suffix}", columns, rows)
             written[path] = len(rows)
     return written
@@ -53,16 +52,3 @@ def _moment(time: float | None) -> str | None:
 def _write_json(path: Path, columns: Sequence[str], rows: list[_Row]) -> None:
     lines = ",\n".join(json.dumps(row, ensure_ascii=False) for row in rows)
     path.write_text(f"[\n{lines}\n]\n", encoding="utf-8")
-
-
-def _write_csv(path: Path, columns: Sequence[str], rows: list[_Row]) -> None:
-    with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark
-        writer = csv.writer(file)
-        writer.writerow(columns)
-        writer.writerows([_cell(row[column]) for column in columns] for row in rows)
-
-
-def _cell(value: Any) -> Any:
-    """A spreadsheet must not take text for a formula."""
-    value = " ".join(value) if isinstance(value, tuple) else value
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA) else value

@@ -6,9 +6,10 @@ from random import Random
 
 import numpy as np
 
+from penchant.config.settings import UNPERSONALISED
 from penchant.experiments.team_draft import team_draft
 from penchant.home import Home
-from penchant.operations.arms import UNPERSONALISED, arm_named
+from penchant.operations.arms import arm_named
 from penchant.operations.ranking import Ranking, plain_ranking, rank_matches
 from penchant.store.store import Counter
 from penchant_filters.search.matching import Matches

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from typing import Self
 
-from penchant.config.settings import BLEND, Config
+from penchant.config.settings import BLEND, UNIGRAMS, Config
 from penchant.home import Home
-from penchant.operations.arms import UNIGRAMS, Arm, arms_of
+from penchant.operations.arms import Arm, arms_of
 from penchant.operations.naming import own_names
 from penchant.operations.surveying import with_answers
 from penchant_profiles.errors import PenchantError, describe

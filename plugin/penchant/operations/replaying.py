@@ -8,12 +8,12 @@ from pathlib import Path, PurePath
 
 import numpy as np
 
-from penchant.config.settings import BLEND
+from penchant.config.settings import BLEND, RANDOM, SENDER, UNPERSONALISED
 from penchant.experiments.baselines import Senders, draw
 from penchant.experiments.evidence import ArmInfo, MailTrial, Purpose, SearchTrial
 from penchant.experiments.trec import read_judgments, read_queries
 from penchant.home import Home
-from penchant.operations.arms import RANDOM, SENDER, UNPERSONALISED, Arm, info_of
+from penchant.operations.arms import Arm, info_of
 from penchant.operations.hindsight import Hindsight
 from penchant.operations.interleaving import arm_ranking
 from penchant.operations.modelling import arms_for, writings_of

@@ -5,9 +5,9 @@ from functools import partial
 from itertools import islice
 
 from penchant.caches.snapshot import Snapshot
-from penchant.config.settings import BLEND, LOCAL, ONLINE
+from penchant.config.settings import BLEND, LOCAL, ONLINE, PERSONAL, WORK
 from penchant.home import Home
-from penchant.operations.arms import PERSONAL, WORK, arm_named
+from penchant.operations.arms import arm_named
 from penchant.operations.learning import preferences
 from penchant_filters.mail.judging import Judge
 from penchant_filters.mail.scoring import mail_bags, mail_evidence

@@ -8,7 +8,7 @@ from typing import Any
 
 from penchant.home import Home
 from penchant.operations import surveying
-from penchant.operations.exporting import _write_csv
+from penchant.operations.sheets import write_csv
 from penchant_profiles.errors import PenchantError, UnreadableError
 from penchant_profiles.formats.plain import MEGABYTE, decode, read_bytes, unix_lines
 from penchant_profiles.formats.table import column_key, header_of, read_table
@@ -55,7 +55,7 @@ def write_sheet(home: Home, path: Path) -> None:
     words = {True: "yes", False: "no", None: None}
     cells = [row | {"relevant": words[row["relevant"]]} for row in rows(home)]
     titled = [{title: row[key] or "" for key, title in _COLUMNS.items()} for row in cells]
-    _write_csv(path, list(_COLUMNS.values()), titled)
+    write_csv(path, list(_COLUMNS.values()), titled)
 
 
 def read_sheet(home: Home, path: Path) -> tuple[int, list[str]]:

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import msgspec
 
-from penchant.config.settings import BLEND, nearest
+from penchant.config.settings import BLEND, PERSONAL, WORK, nearest
 from penchant.experiments.survey_figures import SurveyFigures, measured
 from penchant.home import Home
-from penchant.operations.arms import PERSONAL, WORK
 from penchant.operations.jobs import Job, request
 from penchant_profiles.document import digest
 from penchant_profiles.errors import PenchantError

@@ -5,10 +5,10 @@ import time
 from dataclasses import dataclass
 
 from penchant.caches.snapshot import Snapshot
-from penchant.config.settings import BLEND, LEARNED
+from penchant.config.settings import BLEND, LEARNED, RANDOM, SENDER, UNPERSONALISED
 from penchant.experiments.baselines import Senders, draw
 from penchant.home import Home
-from penchant.operations.arms import RANDOM, SENDER, UNPERSONALISED, arm_named
+from penchant.operations.arms import arm_named
 from penchant.operations.fitting import current_snapshot
 from penchant.operations.scoring import judge_of
 from penchant.store.log import Arrival

@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 
+from penchant_profiles.text.bags import sum_by
 from penchant_profiles.text.terms import Floats, TermIds, look_up
 from penchant_profiles.text.words import stem, word_id
 
@@ -54,4 +55,4 @@ def _general(language: str) -> Background:
 def _by_stem(frequencies: Mapping[str, float], language: str) -> Background:
     stems = np.array([word_id(stem(word, language)) for word in frequencies], np.uint64)
     ids, rows = np.unique(stems, return_inverse=True)
-    return Background(ids, np.bincount(rows, np.fromiter(frequencies.values(), float)))
+    return Background(ids, sum_by(rows, np.fromiter(frequencies.values(), float), len(ids)))
