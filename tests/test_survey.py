@@ -210,7 +210,7 @@ def test_pooled_tables_agree_with_scipy():
     for title, sample in (("average precision", alone), ("overlap", overlaps)):
         expected = 9, sample.mean(), sample.var(ddof=1)
         assert rows_of(people, title)[0][-3:] == pytest.approx(expected)
-    paired, independent, *constant = rows_of(people, "t-tests")
+    paired, independent = rows_of(people, "t-tests")
     first, second = (
         stats.ttest_rel(network, alone),
         stats.ttest_ind(alone, posts[:6], equal_var=False),
@@ -219,13 +219,12 @@ def test_pooled_tables_agree_with_scipy():
     assert paired[1:5] == ("linkedin/network", "linkedin", "paired", 9)
     assert paired[6:] == pytest.approx((*first, first.pvalue))
     assert independent[6:] == pytest.approx((*second, 2 * second.pvalue))
-    assert {row[6:] for row in constant} == {(None, None, None)}
 
 
 def test_a_person_counts_once_and_alone_gives_no_variance_or_test():
     two = person({("a", "folder", False): 0.2, ("b", "folder", False): 0.6})
-    assert rows_of([two], "average precision") == [("a", 1, 0.2, None), ("b", 1, 0.6, None)]
-    assert rows_of([two], "t-tests")[0][5:] == (pytest.approx(-0.4), None, None, None)
+    assert [row[:2] for row in rows_of([two], "your judgment")] == [("a", 0.2), ("b", 0.6)]
+    assert len(survey_figures.tables([two])) == 2
     other = person({("c", "folder", False): 1})
     assert rows_of([two, other], "average precision") == [("folder", 2, 0.7, pytest.approx(0.18))]
     paper = msgspec.structs.replace(other, method="paper")
