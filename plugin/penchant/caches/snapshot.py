@@ -16,8 +16,12 @@ from numpy.typing import NDArray
 from penchant.config.settings import BLEND
 from penchant_filters.mail.judging import Calibration
 from penchant_filters.mail.learned import Learned
+from penchant_filters.search.rerank import Taste
 from penchant_profiles.model.term_model import TermModel, origins_of
-from penchant_profiles.text.terms import Floats, Indices, find
+from penchant_profiles.text.terms import Floats, Indices
+
+OPENED = "(opened)"
+"""The model of the search results that the user opened. No source can have this name."""
 
 _SUMMARY, _ARRAYS = "summary.json", "arrays.bin"
 _ALIGNMENT = 64
@@ -33,6 +37,8 @@ class Summary(Struct, frozen=True):
     sources: tuple[str, ...]
     arms: tuple[str, ...]
     """The names of the models: the blend, each source, and online and local if both exist."""
+    opened: int
+    """How many documents went into the model of opened results."""
     pins: dict[int, str]
     calibrations: dict[str, Calibration]
     has_threshold: bool
@@ -65,32 +71,36 @@ class Snapshot:
     def model(self, arm: str) -> TermModel:
         return TermModel(*(self._arrays[f"{arm}/{column}"] for column in _COLUMNS))
 
+    def taste(self, arm: str) -> Taste:
+        occurrences, keys = self._arrays[f"{arm}/occurrences"], self._arrays[f"{arm}/keys"]
+        return Taste(self.model(arm), occurrences, keys)
+
     @property
     def learned(self) -> Learned:
         return Learned(*(self._arrays[f"/{column.name}"] for column in fields(Learned)))
 
     def personal_scores(self, arm: str, keys: Indices) -> Floats:
         """How well each document fits the model; NaN for one that came after the snapshot."""
-        is_known, rows = find(self._arrays["keys"], keys.astype(np.uint64))
-        scores = np.full(len(keys), np.nan)
-        scores[is_known] = self._arrays[f"{arm}/personal"][rows]
-        return scores
+        return self._arrays[f"{arm}/personal"].take(keys, mode="clip").astype(np.float64)
 
 
 def write_snapshot(
     folder: Path,
     summary: Summary,
-    models: Mapping[str, TermModel],
+    tastes: Mapping[str, Taste],
     learned: Learned,
     keys: list[int],
     personal: Mapping[str, Floats],
 ) -> None:
     def arrays() -> Iterator[tuple[str, NDArray[Any]]]:
-        yield "keys", np.array(keys, dtype=np.uint64)
         yield from ((f"/{one.name}", getattr(learned, one.name)) for one in fields(Learned))
-        for arm, model in models.items():
-            yield f"{arm}/personal", personal[arm]
-            yield from ((f"{arm}/{column}", getattr(model, column)) for column in _COLUMNS)
+        for arm, taste in tastes.items():
+            by_key = np.full(max(keys, default=0) + 2, np.nan, np.float32)  # the last: any later
+            by_key[keys] = personal[arm]
+            yield f"{arm}/personal", by_key
+            yield f"{arm}/occurrences", taste.occurrences
+            yield f"{arm}/keys", taste.keys
+            yield from ((f"{arm}/{column}", getattr(taste.model, column)) for column in _COLUMNS)
 
     layout = {}
     with (folder / _ARRAYS).open("wb") as file:

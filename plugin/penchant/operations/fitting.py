@@ -7,23 +7,27 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from penchant.caches.snapshot import Snapshot, Summary, write_snapshot
+from penchant.caches.snapshot import OPENED, Snapshot, Summary, write_snapshot
 from penchant.config.settings import Config
 from penchant.home import Home
 from penchant.operations.learning import learn
 from penchant.operations.modelling import (
     Writings,
     estimate_usages,
+    is_member,
     listed_frequencies,
+    vectors_for,
     writings_of,
 )
 from penchant.operations.workers import Workers
 from penchant.store.store import Counter
-from penchant_filters.search.rerank import personal_evidence
+from penchant_filters.search.rerank import Taste, personal_evidence
 from penchant_profiles.document import digest
-from penchant_profiles.model.term_model import Tally, TermModel, term_model
+from penchant_profiles.model.term_model import Tally, term_model
+from penchant_profiles.model.usage import estimate
 from penchant_profiles.sources.base import expanded
 from penchant_profiles.sources.kinds import uses
+from penchant_profiles.text.analyser import readings
 from penchant_profiles.text.background import background_for
 from penchant_profiles.text.bags import Run, bags_of
 from penchant_profiles.text.terms import Floats, TermIds
@@ -76,16 +80,26 @@ def fit(home: Home, staging: Path) -> None:
     last_key, analysed = stored.last_key(), set(home.vectors.keys())
     searchable = sorted(analysed.intersection(stored.searchable(config.feeding("search"))))
     usages = estimate_usages(home, config, writings)
-    models: dict[str, TermModel] = {}
-    if usages.arms:
-        terms = np.unique(np.concatenate([usage.ids for usage in usages.arms.values()]))
-        mail = sorted(analysed.intersection(stored.mail()))
+    mail = sorted(analysed.intersection(stored.mail()))
+    arms, languages = dict(usages.arms), set(usages.languages)
+    members = {arm: _members(config, writings, arm) for arm in arms}
+    opened = vectors_for(home, clicked := home.store.clicks.opened())
+    languages.update(*(vector.languages for vector in opened.values()))
+    banned = {words for ban in config.profile.ban for words in readings(ban, languages)}
+    usage = estimate(opened, mail=opened.keys() & mail, written=clicked, banned=banned)
+    if len(usage.ids):
+        arms[OPENED], members[OPENED] = usage, set(opened)
+    tastes: dict[str, Taste] = {}
+    if arms:
+        terms = np.unique(np.concatenate([usage.ids for usage in arms.values()]))
         in_mail = _tally(home, terms, mail)
         in_index = in_mail if searchable == mail else _tally(home, terms, searchable)
-        background = background_for(usages.languages, listed_frequencies(config))
-        for arm, usage in usages.arms.items():
-            models[arm] = term_model(usage, background, in_mail, in_index)
-    keys, personal = _personal_scores(home, models, searchable if models else [])
+        background = background_for(languages, listed_frequencies(config))
+        for arm, usage in arms.items():
+            model = term_model(usage, background, in_mail, in_index)
+            tastes[arm] = Taste.of(model, usage, members[arm])
+    keys, personal = _personal_scores(home, tastes, searchable if tastes else [])
+    models = {arm: tastes[arm].model for arm in usages.arms}
     lesson = learn(home, models)
     summary = Summary(
         settings=_settings_hash(config),
@@ -94,11 +108,19 @@ def fit(home: Home, staging: Path) -> None:
         last_key=last_key,
         sources=tuple(name for name in writings if name in models),
         arms=tuple(models),
+        opened=len(members.get(OPENED, ())),
         pins=usages.pins,
         calibrations=lesson.calibrations,
         has_threshold=lesson.has_threshold,
     )
-    write_snapshot(staging, summary, models, lesson.learned, keys, personal)
+    write_snapshot(staging, summary, tastes, lesson.learned, keys, personal)
+
+
+def _members(config: Config, writings: Mapping[str, Writings], arm: str) -> set[int]:
+    """The documents whose words are in a model, with the copies that were counted only once."""
+    return {
+        key for name, one in writings.items() if is_member(config, name, arm) for key in one.own
+    }
 
 
 def _tally(home: Home, terms: TermIds, keys: list[int]) -> Tally:
@@ -109,15 +131,15 @@ def _tally(home: Home, terms: TermIds, keys: list[int]) -> Tally:
 
 
 def _personal_scores(
-    home: Home, models: Mapping[str, TermModel], searchable: list[int]
+    home: Home, tastes: Mapping[str, Taste], searchable: list[int]
 ) -> tuple[list[int], dict[str, Floats]]:
     keys: list[int] = []
-    scores: dict[str, list[Floats]] = {arm: [np.zeros(0)] for arm in models}
+    scores: dict[str, list[Floats]] = {arm: [np.zeros(0)] for arm in tastes}
     for batch in home.vectors.batches(searchable):
         keys += batch
         bags = bags_of(Run.of(list(batch.values())))
-        for arm, model in models.items():
-            scores[arm].append(personal_evidence(bags, model).totals)
+        for arm, taste in tastes.items():
+            scores[arm].append(personal_evidence(bags, np.array(list(batch)), taste).totals)
     return keys, {arm: np.concatenate(parts) for arm, parts in scores.items()}
 
 
@@ -135,4 +157,5 @@ def _settings_hash(config: Config) -> str:
 
 
 def _evidence_hash(home: Home, writings: Mapping[str, Writings]) -> str:
-    return digest(msgspec.json.encode([writings, sorted(home.store.reactions.all().items())]))
+    reactions, opened = home.store.reactions.all(), home.store.clicks.opened()
+    return digest(msgspec.json.encode([writings, sorted(reactions.items()), sorted(opened)]))

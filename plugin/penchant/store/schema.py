@@ -109,4 +109,23 @@ CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
 INSERT INTO counters VALUES ('identity', abs(random() % 4294967296))
 """
 
-MIGRATIONS = (_VERSION_1,)
+_VERSION_2 = """
+CREATE TABLE clicks (
+    id INTEGER PRIMARY KEY,
+    time REAL NOT NULL,
+    key INTEGER,
+    query TEXT,  -- a hash, erased with the document
+    weights TEXT NOT NULL,  -- as learned from this click and the earlier ones
+    page TEXT NOT NULL  -- the ranks and signals of the hits that the user chose among
+);
+CREATE INDEX clicks_by_key ON clicks (key);
+CREATE INDEX contents_by_path ON contents (id) WHERE thread = '';
+CREATE TRIGGER unlink_clicks AFTER DELETE ON contents  -- an edited file hands its clicks on
+    WHEN EXISTS (SELECT 1 FROM clicks WHERE key = old.key)
+    BEGIN UPDATE clicks SET (key, query) = (
+        SELECT key, clicks.query FROM contents JOIN documents USING (key)
+        WHERE contents.id = old.id AND thread = '' AND kind = 'file' ORDER BY key DESC
+    ) WHERE key = old.key; END
+"""
+
+MIGRATIONS = (_VERSION_1, _VERSION_2)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 
+from penchant.store.clicks import Clicks
 from penchant.store.database import Database
 from penchant.store.documents import Documents
 from penchant.store.jobs import Jobs
@@ -36,6 +37,7 @@ class Store:
         self.log = Log(self.database)
         self.journal = Journal(self.database)
         self.reactions = Reactions(self.database)
+        self.clicks = Clicks(self.database)
         self.jobs = Jobs(self.database)
 
     def source(self, name: str) -> SourceRecord:
