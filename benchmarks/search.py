@@ -1,6 +1,7 @@
 """Does a one-word query find this person's later papers, given their earlier ones?
 And does it find more of them once they have opened some results of other queries?"""
 
+import argparse
 import json
 import math
 import random
@@ -102,7 +103,7 @@ def with_clicks(home, user, papers, look_ups, chance):
     return measured
 
 
-def main():
+def main(clicks):
     papers = {paper["id"]: paper for paper in data.records("acl_papers")}
     indexed = [paper for paper in papers.values() if paper["year"] >= 2020 and paper["abstract"]]
     chance, users = random.Random(0), []
@@ -121,9 +122,9 @@ def main():
                 "known-item MRR": reciprocal_ranks(home, look_ups),
                 "known-item MRR, plain": reciprocal_ranks(home, look_ups, plain=True),
             }
-            users.append(
-                measured | with_clicks(home, user, papers, look_ups, random.Random(number))
-            )
+            if clicks:
+                measured |= with_clicks(home, user, papers, look_ups, random.Random(number))
+            users.append(measured)
 
     def mean(name, among=users):
         return np.mean([value for one in among for value in one[name]])
@@ -133,9 +134,11 @@ def main():
         print(f"{name:32} {mean(name):9.3f} {mean(name, users[1::2]):9.3f}")
     data.check_floor("nDCG@10", mean("nDCG@10"), FLOOR)
     floor = max(KNOWN_ITEM_FLOOR, KNOWN_ITEM_SHARE * mean("known-item MRR, plain"))
-    for name in ("known-item MRR", "clicks: known-item MRR after"):
+    for name in ["known-item MRR"] + ["clicks: known-item MRR after"] * clicks:
         data.check_floor(name, mean(name), round(floor, 4))
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--clicks", action="store_true", help="also simulate opened results")
+    main(parser.parse_args().clicks)
