@@ -109,7 +109,19 @@ CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
 INSERT INTO counters VALUES ('identity', abs(random() % 4294967296))
 """
 
-_VERSION_2 = """
+_EXPERIMENTS = """
+ALTER TABLE arrivals ADD COLUMN thread TEXT;
+ALTER TABLE arrivals ADD COLUMN shows_stars INTEGER NOT NULL DEFAULT 0;
+CREATE TABLE duels (
+    time REAL NOT NULL,
+    first TEXT NOT NULL,
+    second TEXT NOT NULL,
+    query TEXT NOT NULL,  -- a hash
+    winner TEXT
+)
+"""
+
+_CLICKS = """
 CREATE TABLE clicks (
     id INTEGER PRIMARY KEY,
     time REAL NOT NULL,
@@ -128,4 +140,4 @@ CREATE TRIGGER unlink_clicks AFTER DELETE ON contents  -- an edited file hands i
     ) WHERE key = old.key; END
 """
 
-MIGRATIONS = (_VERSION_1, _VERSION_2)
+MIGRATIONS = (_VERSION_1, _EXPERIMENTS, _CLICKS)

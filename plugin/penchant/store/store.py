@@ -9,6 +9,7 @@ from pathlib import Path
 from penchant.store.clicks import Clicks
 from penchant.store.database import Database
 from penchant.store.documents import Documents
+from penchant.store.duels import Duels
 from penchant.store.jobs import Jobs
 from penchant.store.journal import Journal
 from penchant.store.log import Log
@@ -38,6 +39,7 @@ class Store:
         self.journal = Journal(self.database)
         self.reactions = Reactions(self.database)
         self.clicks = Clicks(self.database)
+        self.duels = Duels(self.database)
         self.jobs = Jobs(self.database)
 
     def source(self, name: str) -> SourceRecord:
