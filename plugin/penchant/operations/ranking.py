@@ -116,8 +116,7 @@ def _rank(home: Home, query: Query, candidates: _Candidates, profile: str | None
     personal_weight, keys = home.config.search.personal_weight, candidates.keys
     if not personal_weight or not len(keys):
         return plain_ranking(candidates.relevance)
-    arm = profile or BLEND
-    signals = _signals(home, query, candidates, snapshot, arm)
+    signals = _signals(home, query, candidates, snapshot, profile)
     weights = home.store.clicks.weights()
     parts = {
         signal.value: values * (1 if signal is Signal.QUERY else personal_weight * weights[signal])
@@ -136,21 +135,26 @@ def _rank(home: Home, query: Query, candidates: _Candidates, profile: str | None
         )
         if not snapshot or Signal.PROFILE not in parts:
             return learned
-        evidence = _evidence(snapshot, arm, keys[[place]], [vector_of(document)])
+        evidence = _evidence(snapshot, profile or BLEND, keys[[place]], [vector_of(document)])
         return evidence.reasons(0, document, snapshot.origins) + learned
 
     return Ranking(parts, reasons, signals)
 
 
 def _signals(
-    home: Home, query: Query, candidates: _Candidates, snapshot: Snapshot | None, arm: str
+    home: Home,
+    query: Query,
+    candidates: _Candidates,
+    snapshot: Snapshot | None,
+    profile: str | None,
 ) -> dict[Signal, Floats]:
     general = {Signal.RECENCY: recency(candidates.written, time.time())}
-    if snapshot and arm in snapshot.summary.arms:
+    if snapshot and (arm := profile or BLEND) in snapshot.summary.arms:
         general[Signal.PROFILE] = _affinity(snapshot, arm, candidates)
     if opened := home.store.clicks.opened():
         general[Signal.OPENED] = np.isin(candidates.keys, list(opened)).astype(np.float64)
-        if snapshot and arm == BLEND and (known := snapshot.summary.opened):
+        # A model that is asked for by name stands alone, so that models compare fairly.
+        if snapshot and not profile and (known := snapshot.summary.opened):
             trust = known / (known + _HALF_TRUST_OPENED)
             general[Signal.LIKE_OPENED] = trust * _affinity(snapshot, OPENED, candidates)
     # A longer query knows what it wants, so the user's habits have less to say about it.
