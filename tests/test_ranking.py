@@ -101,7 +101,8 @@ def test_opened_results_pull_similar_ones_up_until_forgotten(penchant, library):
     click(penchant, "recipe", "loaf.txt")
     penchant("sync")
     assert signals(penchant, "apple.txt", "core")["like opened"] > 1
-    assert "like opened" not in signals(penchant, "apple.txt", "core", "--profile", "mine")
+    for name in ("mine", "blend"):
+        assert "like opened" not in signals(penchant, "apple.txt", "core", "--profile", name)
     assert penchant.terms() == terms
     with penchant.home() as home:
         home.store.clicks.forget()

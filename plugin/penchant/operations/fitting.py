@@ -14,7 +14,6 @@ from penchant.operations.learning import learn
 from penchant.operations.modelling import (
     Writings,
     estimate_usages,
-    is_member,
     listed_frequencies,
     vectors_for,
     writings_of,
@@ -24,7 +23,7 @@ from penchant.store.store import Counter
 from penchant_filters.search.rerank import Taste, personal_evidence
 from penchant_profiles.document import digest
 from penchant_profiles.model.term_model import Tally, term_model
-from penchant_profiles.model.usage import estimate
+from penchant_profiles.model.usage import Usage, estimate
 from penchant_profiles.sources.base import expanded
 from penchant_profiles.sources.kinds import uses
 from penchant_profiles.text.analyser import readings
@@ -81,20 +80,16 @@ def fit(home: Home, staging: Path) -> None:
     searchable = sorted(analysed.intersection(stored.searchable(config.feeding("search"))))
     usages = estimate_usages(home, config, writings)
     mail = sorted(analysed.intersection(stored.mail()))
-    arms, languages = dict(usages.arms), set(usages.languages)
-    members = {arm: _members(config, writings, arm) for arm in arms}
-    opened = vectors_for(home, clicked := home.store.clicks.opened())
-    languages.update(*(vector.languages for vector in opened.values()))
-    banned = {words for ban in config.profile.ban for words in readings(ban, languages)}
-    usage = estimate(opened, mail=opened.keys() & mail, written=clicked, banned=banned)
-    if len(usage.ids):
+    arms, members = dict(usages.arms), dict(usages.members)
+    opened = home.store.clicks.opened()
+    if len((usage := _usage_of_opened(home, opened, mail)).ids):
         arms[OPENED], members[OPENED] = usage, set(opened)
     tastes: dict[str, Taste] = {}
     if arms:
         terms = np.unique(np.concatenate([usage.ids for usage in arms.values()]))
         in_mail = _tally(home, terms, mail)
         in_index = in_mail if searchable == mail else _tally(home, terms, searchable)
-        background = background_for(languages, listed_frequencies(config))
+        background = background_for(usages.languages, listed_frequencies(config))
         for arm, usage in arms.items():
             model = term_model(usage, background, in_mail, in_index)
             tastes[arm] = Taste.of(model, usage, members[arm])
@@ -116,11 +111,11 @@ def fit(home: Home, staging: Path) -> None:
     write_snapshot(staging, summary, tastes, lesson.learned, keys, personal)
 
 
-def _members(config: Config, writings: Mapping[str, Writings], arm: str) -> set[int]:
-    """The documents whose words are in a model, with the copies that were counted only once."""
-    return {
-        key for name, one in writings.items() if is_member(config, name, arm) for key in one.own
-    }
+def _usage_of_opened(home: Home, opened: Mapping[int, float], mail: list[int]) -> Usage:
+    vectors = vectors_for(home, opened)
+    languages = {language for vector in vectors.values() for language in vector.languages}
+    banned = {words for ban in home.config.profile.ban for words in readings(ban, languages)}
+    return estimate(vectors, mail=vectors.keys() & mail, written=opened, banned=banned)
 
 
 def _tally(home: Home, terms: TermIds, keys: list[int]) -> Tally:
