@@ -156,6 +156,12 @@ def test_an_opened_result_is_credited_to_the_arm_that_drafted_it(penchant, libra
         assert [(duel.arms, duel.winner) for duel in observing.duels(home)] == [
             (("food", "ice"), "ice")
         ]
+    with penchant.config.open("a") as config:
+        config.write('[arms.cold]\nsources = ["ice"]\n[arms.all]\nsources = ["ice", "food"]\n')
+    penchant("forget", "ice")
+    with penchant.home() as home:
+        assert (observing.duels(home), home.config.experiment.interleave) == ([], ())
+        assert {name: arm.sources for name, arm in home.config.arms.items()} == {"all": ("food",)}
 
 
 @given(st.permutations(range(7)), st.permutations(range(7)))

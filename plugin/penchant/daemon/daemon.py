@@ -32,7 +32,7 @@ def run(home: Home, stop: threading.Event) -> None:
                 log.info("waiting for another penchant command to finish")
         # New mail takes many short steps, and after each would wait this long for a busy thread.
         sys.setswitchinterval(0.001)
-        _Daemon(Keeper(home)).serve(stop)
+        _Daemon(Keeper(home, is_daemon=True)).serve(stop)
     finally:
         writer.release()
         only_one.release()
@@ -91,6 +91,8 @@ class _Daemon:
         jobs = self._keeper.home.store.jobs
         job, *names = request.split()
         try:
+            if names:  # they may cost money, so once begun nobody may take the job over
+                jobs.finish(number, {})
             jobs.finish(number, {"reports": self._keeper.run(Job(job), names)})
         except Exception as error:
             if not self._keeper.stopping.is_set():  # or the command takes the job over

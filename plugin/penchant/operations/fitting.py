@@ -18,6 +18,7 @@ from penchant.operations.modelling import (
     vectors_for,
     writings_of,
 )
+from penchant.operations.surveying import answers_stamp
 from penchant.operations.workers import Workers
 from penchant.store.store import Counter
 from penchant_filters.search.rerank import Taste, personal_evidence
@@ -37,7 +38,7 @@ _NOTICEABLE_CHANGE = 200
 
 
 class Fitter:
-    def __init__(self, home: Home, workers: Workers) -> None:
+    def __init__(self, home: Home, workers: Workers | None) -> None:
         self._home = home
         self._workers = workers
         self._lock = threading.Lock()
@@ -60,7 +61,10 @@ class Fitter:
         with self._lock, self._home.store.attempting("updating the model"):
             if self.is_due():
                 with self._home.staging() as staging:
-                    self._workers.call(fit, staging)
+                    if self._workers:
+                        self._workers.call(fit, staging)
+                    else:
+                        fit(self._home, staging)
                     self._home.snapshots.publish(staging, self._home.store.advance(Counter.MODEL))
 
 
@@ -154,5 +158,6 @@ def _settings_hash(config: Config) -> str:
 
 
 def _evidence_hash(home: Home, writings: Mapping[str, Writings]) -> str:
-    reactions, opened = home.store.reactions.all(), home.store.clicks.opened()
-    return digest(msgspec.json.encode([writings, sorted(reactions.items()), sorted(opened)]))
+    reactions = sorted(home.store.reactions.all().items())
+    opened = sorted(home.store.clicks.opened())
+    return digest(msgspec.json.encode([writings, reactions, opened, answers_stamp(home)]))

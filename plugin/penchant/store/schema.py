@@ -121,6 +121,23 @@ CREATE TABLE duels (
 )
 """
 
+_SURVEY = """
+CREATE TABLE survey_terms (
+    source TEXT NOT NULL,
+    term TEXT NOT NULL,
+    kind TEXT,  -- this and the rest are null for a term that was answered on an earlier list
+    method TEXT,
+    has_network INTEGER,
+    place INTEGER
+);
+CREATE TABLE survey_answers (
+    term TEXT PRIMARY KEY,
+    specificity INTEGER NOT NULL,  -- 0 for an irrelevant term
+    side TEXT,
+    is_invented INTEGER NOT NULL
+)
+"""
+
 _CLICKS = """
 CREATE TABLE clicks (
     id INTEGER PRIMARY KEY,
@@ -140,4 +157,4 @@ CREATE TRIGGER unlink_clicks AFTER DELETE ON contents  -- an edited file hands i
     ) WHERE key = old.key; END
 """
 
-MIGRATIONS = (_VERSION_1, _EXPERIMENTS, _CLICKS)
+MIGRATIONS = (_VERSION_1, _EXPERIMENTS, _SURVEY, _CLICKS)

@@ -10,6 +10,8 @@ from penchant_profiles.sources.base import Source, SourceSettings, Use
 
 ENTRY_POINT_GROUP = "penchant.sources"
 WEEKLY = 7 * 24 * 60
+TOKEN = ("password_command", "password_env")
+PARTICULAR_OPTIONS = (*TOKEN, "base_url", "ca_file", "include", "exclude", "author")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,9 +28,16 @@ class SourceKind:
     is_mail: bool = False
     is_last_resort: bool = False
     """It recognises any folder or address, so other kinds are asked first."""
+    options: tuple[str, ...] = PARTICULAR_OPTIONS
+    """Those that it heeds. `source add` refuses the others."""
+    theme: str = "From other packages"
 
     def load(self) -> type[Source]:
-        source: type[Source] = resolve_name(self.implementation)
+        try:
+            source: type[Source] = resolve_name(self.implementation)
+        except Exception as error:
+            cause = describe(error)
+            raise PenchantError(f"{self.implementation} cannot be loaded: {cause}") from None
         return source
 
 
@@ -39,10 +48,15 @@ class _Broken(SourceKind):
         raise PenchantError(self.takes)
 
 
+class _Kinds(dict[str, SourceKind]):
+    def __missing__(self, name: str) -> SourceKind:
+        return _Broken("", f"there is no kind {name!r}; was its package uninstalled?")
+
+
 @cache
 def kinds() -> dict[str, SourceKind]:
     points = sorted(entry_points(group=ENTRY_POINT_GROUP), key=_is_built_in)
-    return dict(sorted({point.name: _kind(point) for point in points}.items()))
+    return _Kinds(sorted({point.name: _kind(point) for point in points}.items()))
 
 
 def open_source(settings: SourceSettings) -> Source:
@@ -51,6 +65,10 @@ def open_source(settings: SourceSettings) -> Source:
 
 def uses(settings: SourceSettings) -> tuple[Use, ...]:
     return kinds()[settings.kind].use if settings.use is None else settings.use
+
+
+def is_paid(settings: SourceSettings) -> bool:
+    return kinds()[settings.kind].refresh_minutes is None
 
 
 def refresh_seconds(settings: SourceSettings) -> float | None:
