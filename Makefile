@@ -22,7 +22,7 @@ installs:
 
 benchmark: $(VENV)/.dev
 	$(BIN)/python -m benchmarks.mail
-	$(BIN)/python -m benchmarks.search
+	$(BIN)/python -m benchmarks.search --clicks
 	$(BIN)/python -m benchmarks.search_speed
 	$(BIN)/python -m benchmarks.experiments
 	$(BIN)/python -m benchmarks.study

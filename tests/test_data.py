@@ -50,15 +50,17 @@ def logged(penchant, tmp_path):
 
 
 def test_export_gives_the_same_rows_as_json_and_csv(penchant, logged, tmp_path):
-    assert len(penchant.json("export", tmp_path / "out")) == 4
+    penchant("search", "c++", "--open", 1, "--json")
+    assert len(penchant.json("export", tmp_path / "out")) == 6
     tables = {}
-    for name in ("models", "log"):
+    for name in ("models", "log", "clicks"):
         tables[name] = json.loads((tmp_path / f"out/penchant-{name}.json").read_text())
         with (tmp_path / f"out/penchant-{name}.csv").open(encoding="utf-8-sig") as file:
             assert [row.keys() for row in csv.DictReader(file)] == [r.keys() for r in tables[name]]
     blend = {row["term"]: row["weight"] for row in tables["models"] if row["model"] == "blend"}
     assert blend == weights(penchant)
     assert {row["model"] for row in tables["models"]} == {"blend", "notes", "box"}
+    assert [row["document"] for row in tables["clicks"]] == [str(tmp_path / "notes/a.txt")]
     [entry] = penchant.entries()
     assert {row["arm"]: row["score"] for row in tables["log"]} == pytest.approx(entry.scores)
     assert all(row["read"] and not row["replied"] for row in tables["log"])

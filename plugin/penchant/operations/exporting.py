@@ -10,6 +10,7 @@ from penchant.config.settings import BLEND
 from penchant.home import Home
 from penchant.operations.profiling import top_terms
 from penchant.operations.sheets import write_csv
+from penchant.store.clicks import Click
 from penchant_filters.mail.outcomes import Outcome
 
 _MODEL_COLUMNS = ("model", "term", "weight", "sources")
@@ -24,6 +25,7 @@ def export(home: Home, folder: Path, top: int) -> dict[Path, int]:
     for name, columns, rows in (
         ("models", _MODEL_COLUMNS, list(_models(home, top))),
         ("log", (*_LOG_COLUMNS, *Outcome), list(_log(home))),
+        ("clicks", Click._fields, list(_clicks(home))),
     ):
         for suffix, write in (("json", _write_json), ("csv", write_csv)):
             write(path := folder / f"penchant-{name}.{suffix}", columns, rows)
@@ -43,6 +45,10 @@ def _log(home: Home) -> Iterator[_Row]:
         row = dict(zip(_LOG_COLUMNS, cells, strict=True))
         times = {"arrived": row["arrived"]} | {one.value: outcomes.get(one) for one in Outcome}
         yield row | {column: _moment(time) for column, time in times.items()}
+
+
+def _clicks(home: Home) -> Iterator[_Row]:
+    return (one._asdict() | {"time": _moment(one.time)} for one in home.store.clicks.rows())
 
 
 def _moment(time: float | None) -> str | None:

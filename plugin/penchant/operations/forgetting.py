@@ -28,6 +28,8 @@ def remove_sources(home: Home, names: Sequence[str]) -> None:
 def forget(home: Home, names: Sequence[str], *, whole_log: bool = False) -> None:
     remove_sources(home, [name for name in names if name in home.config.sources])
     home.store.log.forget(home.store.log.names() if whole_log else names)
+    if whole_log:
+        home.store.clicks.forget()
     home.store.duels.forget(home.store.duels.names() if whole_log else names)
     request(home, Job.REFRESH)
 

@@ -109,7 +109,7 @@ CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
 INSERT INTO counters VALUES ('identity', abs(random() % 4294967296))
 """
 
-_EXPERIMENTS = """
+_VERSION_2 = """
 ALTER TABLE arrivals ADD COLUMN thread TEXT;
 ALTER TABLE arrivals ADD COLUMN shows_stars INTEGER NOT NULL DEFAULT 0;
 CREATE TABLE duels (
@@ -118,10 +118,7 @@ CREATE TABLE duels (
     second TEXT NOT NULL,
     query TEXT NOT NULL,  -- a hash
     winner TEXT
-)
-"""
-
-_SURVEY = """
+);
 CREATE TABLE survey_terms (
     source TEXT NOT NULL,
     term TEXT NOT NULL,
@@ -135,10 +132,7 @@ CREATE TABLE survey_answers (
     specificity INTEGER NOT NULL,  -- 0 for an irrelevant term
     side TEXT,
     is_invented INTEGER NOT NULL
-)
-"""
-
-_CLICKS = """
+);
 CREATE TABLE clicks (
     id INTEGER PRIMARY KEY,
     time REAL NOT NULL,
@@ -157,4 +151,4 @@ CREATE TRIGGER unlink_clicks AFTER DELETE ON contents  -- an edited file hands i
     ) WHERE key = old.key; END
 """
 
-MIGRATIONS = (_VERSION_1, _EXPERIMENTS, _SURVEY, _CLICKS)
+MIGRATIONS = (_VERSION_1, _VERSION_2)
