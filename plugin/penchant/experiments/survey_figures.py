@@ -152,8 +152,8 @@ def _own_tables(figures: SurveyFigures) -> Iterator[Table]:
         [(name, *(measure(one) for measure, _ in _MEASURES.values())) for name, one in named],
         " ".join(f"{name.capitalize()}: {note}" for name, (_, note) in _MEASURES.items()),
     )
-    rows = [(name, *one.overlaps) for name, one in named if len(named) > 1]
-    yield Table("overlap", ("model", *names), list(rows), _OVERLAP)
+    rows: list[tuple[str | float, ...]] = [(name, *one.overlaps) for name, one in named]
+    yield Table("overlap", ("model", *names), list(rows) if len(rows) > 1 else [], _OVERLAP)
 
 
 def _tables(figures: Sequence[SurveyFigures]) -> Iterator[Table]:
