@@ -20,7 +20,7 @@ def test_the_best_new_mail_is_flagged_and_nothing_else_changes(penchant, account
     assert account.flags() == before | {"good": MARK}
     entries = penchant.entries()
     assert sorted(entry.is_flagged for entry in entries) == [False, True]
-    assert all(entry.scores.keys() == {"blend", "imap", "learned"} for entry in entries)
+    assert all(entry.scores.keys() > {"blend", "imap", "learned"} for entry in entries)
     assert penchant.json("sync")[0]["flags"] == 0
 
 
