@@ -10,6 +10,8 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 from msgspec import Meta, Struct, field
 
+from penchant.config.people import PeopleSettings
+from penchant.config.topics import TopicSettings
 from penchant_filters.mail.styles import MarkStyle
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.formats.plain import read_text
@@ -65,6 +67,8 @@ class Config(Struct, frozen=True):
     profile: ProfileSettings = field(default_factory=ProfileSettings)
     mail: MailSettings = field(default_factory=MailSettings)
     search: SearchSettings = field(default_factory=SearchSettings)
+    topics: TopicSettings = field(default_factory=TopicSettings)
+    people: PeopleSettings = field(default_factory=PeopleSettings)
     experiment: ExperimentSettings = field(default_factory=ExperimentSettings)
     sources: dict[str, SourceSettings] = field(default_factory=dict)
     arms: dict[str, ArmSettings] = field(default_factory=dict)
@@ -85,6 +89,8 @@ _SECTIONS: dict[str, type[Struct]] = {
     "profile": ProfileSettings,
     "mail": MailSettings,
     "search": SearchSettings,
+    "topics": TopicSettings,
+    "people": PeopleSettings,
     "experiment": ExperimentSettings,
 }
 

@@ -1,0 +1,1 @@
+"""Ranking people and venues."""

@@ -1,0 +1,1 @@
+"""Topics, keyphrases and expert profiles."""
