@@ -29,6 +29,10 @@ class Person:
     name: str
     address: str = ""
     part: Part = Part.AUTHOR
+    orcid: str = ""
+    id: str = ""
+    """What a scholarly database tells them from their namesakes by."""
+    affiliation: str = ""
 
 
 @dataclass(frozen=True, slots=True)

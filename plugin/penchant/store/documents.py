@@ -51,7 +51,7 @@ class Documents:
             *(identity, document.kind, sender, message, answers),
             *(len(document.text), document.written, now),
         ).lastrowid
-        people = json.dumps([(one.name, one.address, one.part) for one in document.people])
+        people = json.dumps(list(map(_person_row, document.people)))
         self._db.execute(
             "INSERT INTO contents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(key, document.id, document.title, people, document.venue),
@@ -233,8 +233,14 @@ class Documents:
         return keys
 
 
+def _person_row(one: Person) -> tuple[str, ...]:
+    scholarly = one.orcid, one.id, one.affiliation
+    return one.name, one.address, one.part, *(scholarly if any(scholarly) else ())
+
+
 def _people(encoded: str) -> tuple[Person, ...]:
-    return tuple(Person(name, address, Part(part)) for name, address, part in json.loads(encoded))
+    rows = json.loads(encoded)
+    return tuple(Person(name, address, Part(part), *more) for name, address, part, *more in rows)
 
 
 def _document(*row: Any) -> Document:

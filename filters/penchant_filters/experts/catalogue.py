@@ -1,0 +1,83 @@
+"""Who wrote each document of the collection, when and where, as columns."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+import numpy as np
+from msgspec import Struct
+
+from penchant_filters.experts.identities import Byline
+from penchant_profiles.text.terms import Floats, Indices, Mask
+
+
+class Card(NamedTuple):
+    key: int
+    written: float | None
+    thread: int
+    """0 for anything but mail."""
+    is_reply: bool
+    venue: str
+    bylines: list[Byline]
+
+
+class Catalogue(Struct, frozen=True):
+    """One row for each document."""
+
+    keys: Indices
+    written: Floats
+    """NaN if unknown."""
+    threads: Indices
+    is_reply: Mask
+    venue_places: Indices
+    author_counts: Indices
+    byline_places: Indices
+    """Every row's authors, laid end to end."""
+    venues: list[str]
+    bylines: list[Byline]
+
+    @classmethod
+    def empty(cls) -> Self:
+        none = np.zeros(0, np.int64)
+        return cls(none, np.zeros(0), none, np.zeros(0, np.bool_), none, none, none, [], [])
+
+    @property
+    def is_mail(self) -> Mask:
+        is_mail: Mask = self.threads != 0
+        return is_mail
+
+    def plus(self, cards: Iterable[Card]) -> "Catalogue":
+        if not (added := list(cards)):
+            return self
+        venues = {venue: place for place, venue in enumerate(self.venues)}
+        bylines = {byline: place for place, byline in enumerate(self.bylines)}
+        authors = [bylines.setdefault(one, len(bylines)) for card in added for one in card.bylines]
+        return Catalogue(
+            np.append(self.keys, [card.key for card in added]),
+            np.append(self.written, np.array([card.written for card in added], np.float64)),
+            np.append(self.threads, [card.thread for card in added]),
+            np.append(self.is_reply, [card.is_reply for card in added]),
+            np.append(self.venue_places, [venues.setdefault(c.venue, len(venues)) for c in added]),
+            np.append(self.author_counts, [len(card.bylines) for card in added]),
+            np.append(self.byline_places, np.array(authors, np.int64)),
+            list(venues),
+            list(bylines),
+        )
+
+    def only(self, is_kept: Mask) -> "Catalogue":
+        """No name stays that only the others had."""
+        if is_kept.all():
+            return self
+        venues, venue_places = np.unique(self.venue_places[is_kept], return_inverse=True)
+        authors = self.byline_places[np.repeat(is_kept, self.author_counts)]
+        bylines, byline_places = np.unique(authors, return_inverse=True)
+        return Catalogue(
+            self.keys[is_kept],
+            self.written[is_kept],
+            self.threads[is_kept],
+            self.is_reply[is_kept],
+            venue_places,
+            self.author_counts[is_kept],
+            byline_places,
+            [self.venues[place] for place in venues.tolist()],
+            [self.bylines[place] for place in bylines.tolist()],
+        )

@@ -1,0 +1,156 @@
+"""The people of a collection."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from difflib import get_close_matches
+from functools import cached_property
+
+import numpy as np
+
+from penchant_filters.experts.catalogue import Catalogue
+from penchant_filters.experts.identities import Byline, plain
+from penchant_filters.experts.names import read_name
+from penchant_profiles.errors import PenchantError
+from penchant_profiles.text.terms import Indices
+
+_SHOWN = 6
+
+
+class UnknownPersonError(PenchantError):
+    pass
+
+
+class Directory:
+    """People are numbered from 0. A number holds for this directory only."""
+
+    def __init__(
+        self, catalogue: Catalogue, identities: Indices, groups: Mapping[str, Collection[str]]
+    ) -> None:
+        self._catalogue, self._groups = catalogue, groups
+        roots, self.owners = np.unique(identities, return_inverse=True)
+        """The person of each byline."""
+        self._size = len(roots)
+        rows = np.repeat(np.arange(len(catalogue.keys)), catalogue.author_counts)
+        pairs = np.sort(rows * self._size + self.owners[catalogue.byline_places])
+        self.rows, self.authors = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], self._size or 1)
+        """Each authorship's row in the catalogue, ascending, and its person."""
+
+    def __len__(self) -> int:
+        return self._size
+
+    def authors_of(self, key: int) -> tuple[int, ...]:
+        return self._authors_by_key.get(key, ())
+
+    def keys_of(self, person: int) -> list[int]:
+        return sorted(self._catalogue.keys[self.rows[self.authors == person]].tolist())
+
+    def bylines_of(self, person: int) -> list[Byline]:
+        """The most used first."""
+        order, starts = self._bylines_by_person
+        places = order[starts[person] : starts[person + 1]].tolist()
+        return [self._catalogue.bylines[place] for place in places]
+
+    def name_of(self, person: int) -> str:
+        """As the documents most often give it, in full if any does."""
+        bylines = self.bylines_of(person)
+        named = [one.name for one in bylines if one.name and "@" not in one.name]
+        if len(named) > 1:
+            named.sort(key=lambda name: not read_name(name).is_full)
+        return named[0] if named else bylines[0].handles[0]
+
+    def mark_of(self, person: int) -> str:
+        """What tells them from a namesake, if anything does."""
+        marks = (one.orcid or one.address or one.id for one in self.bylines_of(person))
+        return next(filter(None, marks), "")
+
+    def called(self, handle: str) -> list[int]:
+        """Everyone who has this name in any order, or this address or id."""
+        wanted, name = plain(handle), read_name(handle.strip())
+        if exact := self._by_handle.get(wanted):
+            return sorted(exact)
+        slug = "-".join([*name.given, name.family])
+        return sorted(
+            {
+                int(self.owners[place])
+                for place, one in enumerate(self._catalogue.bylines)
+                if name.family in plain(one.name)
+                and (read_name(one.name) == name or one.name == slug)
+            }
+        )
+
+    def containing(self, text: str) -> list[int]:
+        """Everyone with a name or an address that has all of these words."""
+        words = set(_words(text))
+        found = (people for one, people in self._by_handle.items() if words <= set(_words(one)))
+        return sorted(set[int]().union(*found)) if words else []
+
+    def person(self, name: str) -> int:
+        people = self.called(name) or self.containing(name)
+        if len(people) == 1:
+            return people[0]
+        if not people:
+            close = get_close_matches(plain(name), self._by_handle, n=1, cutoff=0.8)
+            meant = [self.name_of(min(self._by_handle[one])) for one in close]
+            advice = f"did you mean {meant[0]!r}?" if meant else "`penchant people` lists them"
+            raise UnknownPersonError(f"no author in the collection is called {name!r}; {advice}")
+        people.sort(key=lambda person: -self.document_counts[person])
+        shown = [f"{self.name_of(one)} {self.mark_of(one)}".strip() for one in people[:_SHOWN]]
+        more = "; ..." * (len(people) > _SHOWN)
+        raise PenchantError(
+            f"{name!r} fits {len(people)} people: {'; '.join(shown)}{more}. "
+            "Give the full name, an address or an id"
+        )
+
+    def group(self, name: str) -> list[int]:
+        """One of the config's, or everyone with these words in an affiliation or a mail domain."""
+        for label, members in self._groups.items():
+            if plain(label) == plain(name):
+                try:
+                    return sorted(set(map(self.person, members)))
+                except PenchantError as error:
+                    raise PenchantError(f"people.groups.{label}: {error}") from None
+        wanted = f" {' '.join(_words(name))} "
+        places = [
+            place
+            for place, one in enumerate(self._catalogue.bylines)
+            for home in (one.affiliation, one.address.partition("@")[2])
+            if home and wanted in f" {' '.join(_words(home))} "
+        ]
+        if not places:
+            known = f" (it has {', '.join(self._groups)})" if self._groups else ""
+            raise PenchantError(
+                f"{name!r} is no group of the config{known}, and in no author's affiliation "
+                "or mail domain"
+            )
+        return sorted(set(self.owners[places].tolist()))
+
+    @cached_property
+    def document_counts(self) -> Indices:
+        return np.bincount(self.authors, minlength=self._size)
+
+    @cached_property
+    def _authors_by_key(self) -> dict[int, tuple[int, ...]]:
+        found = defaultdict(list)
+        keys = self._catalogue.keys[self.rows].tolist()
+        for key, person in zip(keys, self.authors.tolist(), strict=True):
+            found[key].append(person)
+        return {key: tuple(people) for key, people in found.items()}
+
+    @cached_property
+    def _bylines_by_person(self) -> tuple[Indices, Indices]:
+        uses = np.bincount(self._catalogue.byline_places, minlength=len(self.owners))
+        order = np.lexsort((-uses, self.owners))
+        return order, np.searchsorted(self.owners[order], np.arange(self._size + 1))
+
+    @cached_property
+    def _by_handle(self) -> dict[str, set[int]]:
+        found = defaultdict(set)
+        for byline, person in zip(self._catalogue.bylines, self.owners.tolist(), strict=True):
+            for handle in byline.handles:
+                found[plain(handle)].add(person)
+        return dict(found)
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", plain(text))

@@ -1,0 +1,64 @@
+"""What expertise mining reads of many documents at once, without their text."""
+
+import json
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+
+from penchant.store.database import Database, listed
+from penchant_filters.experts.catalogue import Card
+from penchant_filters.experts.identities import Byline, byline_of
+from penchant_profiles.document import Kind, Part, digest
+from penchant_profiles.model.copies import Listing
+from penchant_profiles.text.analyser import bare_subject
+
+_IN_SOURCES = "source IN (SELECT value FROM json_each(?))"
+
+
+def keys_in(database: Database, sources: Collection[str]) -> list[int]:
+    """A key may come more than once."""
+    select = f"SELECT json_group_array(key) FROM locations WHERE {_IN_SOURCES}"
+    return list(json.loads(database.value(select, listed(sources))))
+
+
+def listings(database: Database, keys: Collection[int]) -> list[Listing]:
+    rows = database.execute(
+        """SELECT (SELECT min(source) FROM locations l WHERE l.key = d.key),
+            key, title, size, written, kind = 'paper'
+        FROM documents d CROSS JOIN contents USING (key)
+        WHERE key IN (SELECT value FROM json_each(?)) AND kind IN ('paper', 'profile')
+        ORDER BY key""",
+        listed(keys),
+    )
+    return list(map(Listing._make, rows))
+
+
+def cards(database: Database, keys: Collection[int], now: float) -> Iterator[Card]:
+    """Of all but bulk mail."""
+    rows = database.execute(
+        """SELECT key, iif(written <= ?, written, NULL), kind, title, parent, venue, people
+        FROM documents CROSS JOIN contents USING (key)
+        WHERE key IN (SELECT value FROM json_each(?)) AND NOT is_bulk ORDER BY key""",
+        now,
+        listed(keys),
+    )
+    for key, written, kind, title, parent, venue, people in rows:
+        if kind != Kind.MAIL:
+            yield Card(key, written, 0, False, venue * (kind == Kind.PAPER), _bylines(people))
+            continue
+        # By subject, since much mail lacks references, and a weekly notice is one conversation.
+        thread = 1 + int(digest(bare_subject(title).strip().lower() or str(key))[:15], 16)
+        yield Card(key, written, thread, bool(parent) or _is_reply(title), "", _bylines(people))
+
+
+def _is_reply(subject: str) -> bool:
+    tags = subject.removesuffix(bare_subject(subject)).lower().replace("]", " ").split()
+    return not {"re:", "aw:", "antw:", "sv:"}.isdisjoint(tags)
+
+
+@lru_cache(maxsize=4096)
+def _bylines(people: str) -> list[Byline]:
+    return [
+        byline_of(name, address, *more)
+        for name, address, part, *more in json.loads(people)
+        if part in (Part.AUTHOR, Part.USER) and (name or address)
+    ]
