@@ -45,6 +45,12 @@ class Catalogue(Struct, frozen=True):
         is_mail: Mask = self.threads != 0
         return is_mail
 
+    def rows_of(self, keys: Indices) -> Indices:
+        """-1 for a key that is not in it."""
+        rows = np.full(max(self.keys.max(initial=0), keys.max(initial=0)) + 1, -1)
+        rows[self.keys] = np.arange(len(self.keys))
+        return rows[keys]
+
     def plus(self, cards: Iterable[Card]) -> "Catalogue":
         if not (added := list(cards)):
             return self

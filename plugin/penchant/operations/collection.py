@@ -1,20 +1,136 @@
-"""The documents that expertise is mined from."""
+"""The documents that expertise is mined from, and the two caches that make them quick to ask.
+
+The keeper saves the caches. A reader makes up in memory for whatever has changed since.
+"""
 
 import time
+from functools import partial
 
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from penchant.caches.records import read_record, write_record
 from penchant.home import Home
+from penchant.operations.modelling import vectors_for
 from penchant.store.collection import cards, keys_in, listings
+from penchant.store.store import Counter
 from penchant_filters.experts.catalogue import Catalogue
+from penchant_filters.experts.identities import identify
+from penchant_filters.experts.library import Library
+from penchant_filters.experts.postings import Postings
+from penchant_profiles.errors import PenchantError
 from penchant_profiles.model.copies import repeats
+from penchant_profiles.text.terms import Indices
+
+_CENSUS, _POSTINGS = "census.bin", "postings.bin"
+_UNPOSTED = 500  # documents that a reader may have to post for itself
+_BATCH = 500
+_NONE = np.zeros(0, np.int64)
+
+
+class Census(Struct, frozen=True):
+    stamp: str
+    corrections: str
+    """The user's, that the identities follow."""
+    stored: Indices
+    """The sources' keys, with those of bulk mail and of repeats."""
+    listed: Indices
+    repeated: Indices
+    """The keys of what may be a paper, and of those that are another's copy."""
+    catalogue: Catalogue
+    identities: Indices
 
 
 def collection_keys(home: Home) -> list[int]:
     """Of the sources used for `experts`: each paper once, and no bulk mail. Ascending."""
-    return sorted(catalogue(home).keys.tolist())
+    return sorted(census(home).catalogue.keys.tolist())
 
 
-def catalogue(home: Home) -> Catalogue:
+def census(home: Home) -> Census:
+    saved = read_record(home.cache / _CENSUS, Census)
+    return _updated(home, saved or Census("", "", _NONE, _NONE, _NONE, Catalogue.empty(), _NONE))
+
+
+def required_census(home: Home) -> Census:
+    if len((found := census(home)).catalogue.keys):
+        return found
+    if home.config.feeding("experts"):
+        raise PenchantError("the sources used for experts have no documents yet: `penchant sync`")
+    raise PenchantError(
+        "no source is used for experts; add one, as with "
+        "`penchant source add bibliography FILE --use experts`"
+    )
+
+
+def library(home: Home, catalogue: Catalogue) -> Library:
+    saved = _saved_postings(home)
+    parts = [saved, _postings(home, _without(catalogue.keys, saved.keys))]
+    return Library(catalogue, parts, partial(vectors_for, home))
+
+
+def is_kept_up(home: Home) -> bool:
+    saved = read_record(home.cache / _CENSUS, Census)
+    if saved is None or read_record(home.cache / _POSTINGS, Postings) is None:
+        return False
+    return saved.stamp == _stamp(home) and saved.corrections == _corrections(home)
+
+
+def keep_collection(home: Home) -> None:
+    """For the holder of the lock. No name or word of a deleted document is left."""
+    found, saved = census(home), _saved_postings(home)
+    is_kept = found.catalogue.rows_of(saved.keys) >= 0
+    missing = _without(found.catalogue.keys, saved.keys)
+    with home.staging() as staging:
+        if len(missing) > _UNPOSTED or not is_kept.all() or not len(saved.keys):
+            added = _postings(home, missing)
+            postings = saved.merged(is_kept, added) if is_kept.any() else added
+            write_record(home.cache / _POSTINGS, postings, staging)
+        write_record(home.cache / _CENSUS, found, staging)
+
+
+def _updated(home: Home, old: Census) -> Census:
+    new = old if (stamp := _stamp(home)) == old.stamp else _with_documents(home, old, stamp)
+    bylines, corrections = new.catalogue.bylines, _corrections(home)
+    if corrections == old.corrections and bylines == old.catalogue.bylines:
+        return new
+    identities = identify(bylines, home.config.people.same, home.config.people.apart)
+    return replace(new, corrections=corrections, identities=np.array(identities, np.int64))
+
+
+def _with_documents(home: Home, old: Census, stamp: str) -> Census:
     database = home.store.database
-    keys = set(keys_in(database, home.config.feeding("experts")))
-    keys -= {one.key for one in repeats(listings(database, keys))}
-    return Catalogue.empty().plus(cards(database, keys, time.time()))
+    keys = np.sort(np.array(keys_in(database, home.config.feeding("experts")), np.int64))
+    stored = keys[np.diff(keys, prepend=-1) > 0]
+    fresh, kept = _without(stored, old.stored), old.listed[np.isin(old.listed, stored)]
+    listed, repeated = old.listed, old.repeated
+    if (papers := listings(database, fresh.tolist())) or len(kept) < len(listed):
+        papers = listings(database, kept.tolist()) + papers
+        listed = np.array([one.key for one in papers], np.int64)
+        repeated = np.array([one.key for one in repeats(papers)], np.int64)
+    wanted = _without(stored, repeated)
+    added = _without(wanted, _without(old.stored, old.repeated))
+    catalogue = old.catalogue.only(np.isin(old.catalogue.keys, wanted))
+    catalogue = catalogue.plus(cards(database, added.tolist(), time.time()))
+    return Census(stamp, old.corrections, stored, listed, repeated, catalogue, old.identities)
+
+
+def _stamp(home: Home) -> str:
+    return repr((home.store.get(Counter.REVISION), home.config.feeding("experts")))
+
+
+def _corrections(home: Home) -> str:
+    return repr((home.config.people.same, home.config.people.apart))
+
+
+def _saved_postings(home: Home) -> Postings:
+    return read_record(home.cache / _POSTINGS, Postings) or Postings.of([])
+
+
+def _postings(home: Home, keys: Indices) -> Postings:
+    batches = (keys[start : start + _BATCH].tolist() for start in range(0, len(keys), _BATCH))
+    return Postings.of(vectors_for(home, batch) for batch in batches)
+
+
+def _without(keys: Indices, others: Indices) -> Indices:
+    return keys[~np.isin(keys, others)]

@@ -1,0 +1,79 @@
+"""The collection's words, by the rows of its catalogue."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from penchant_filters.experts.catalogue import Catalogue
+from penchant_filters.experts.postings import Postings
+from penchant_profiles.text.analyser import EMPTY_VECTOR, Vector
+from penchant_profiles.text.bags import Run
+from penchant_profiles.text.terms import Floats, Indices, Mask, WordIds
+from penchant_profiles.text.words import LINK
+
+Phrase = tuple[int, ...]
+"""Word ids, with gaps as in a vector."""
+
+_BATCH = 1000
+
+
+class Uses(NamedTuple):
+    rows: Indices
+    in_text: Floats
+    """How many times."""
+    in_title: Mask
+
+
+class Library:
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        parts: Sequence[Postings],
+        read: Callable[[list[int]], dict[int, Vector]],
+    ) -> None:
+        """The parts may hold documents that have left the catalogue."""
+        self.catalogue, self._read = catalogue, read
+        self.size = len(catalogue.keys)
+        self._parts = [(part, catalogue.rows_of(part.keys)) for part in parts]
+        self.lengths = np.zeros(self.size)
+        for part, rows in self._parts:
+            self.lengths[rows[rows >= 0]] = part.lengths[rows >= 0]
+
+    def uses(self, word: int) -> Uses:
+        found = []
+        for part, rows in self._parts:
+            places, in_text, in_title = part.find(word)
+            found.append((rows[places], in_text.astype(np.float64), in_title))
+        columns = [np.concatenate(column) for column in zip(*found, strict=True)]
+        return Uses(*(column[columns[0] >= 0] for column in columns))
+
+    def rarity(self, words: WordIds) -> Floats:
+        """The inverse document frequency, as BM25 has it."""
+        holders = np.sum([part.holders(words) for part, _ in self._parts], axis=0)
+        rarity: Floats = np.log((self.size + 1) / (np.minimum(holders, self.size) + 0.5))
+        return rarity
+
+    def holding_all(self, phrase: Phrase) -> Indices:
+        words = {word for word in phrase if word > LINK}
+        counts = np.bincount(np.concatenate([self.uses(word).rows for word in words]))
+        return np.flatnonzero(counts == len(words))
+
+    def phrase_uses(self, phrase: Phrase, among: Indices) -> Uses:
+        """In those of the rows that have the words side by side."""
+        in_text, in_title = np.zeros(len(among)), np.zeros(len(among), np.bool_)
+        for start in range(0, len(among), _BATCH):
+            run = Run.of(self.vectors(among[start : start + _BATCH]))
+            at = np.flatnonzero(run.words[: max(len(run.words) - len(phrase) + 1, 0)] == phrase[0])
+            for offset, word in enumerate(phrase):
+                at = at[run.words[at + offset] == word]
+            places, is_titled = start + run.documents[at], run.positions[at] < 0
+            np.add.at(in_text, places[~is_titled], 1)
+            in_title[places[is_titled]] = True
+        is_found = in_title | (in_text > 0)
+        return Uses(among[is_found], in_text[is_found], in_title[is_found])
+
+    def vectors(self, rows: Iterable[int] | Indices) -> list[Vector]:
+        keys = self.catalogue.keys[np.fromiter(rows, np.int64)].tolist()
+        found = self._read(keys)
+        return [found.get(key, EMPTY_VECTOR) for key in keys]

@@ -1,0 +1,85 @@
+"""Which documents have a word among their author's own.
+
+The search index will not do: it holds what a mail quotes, and the names of its recipients.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Self
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from penchant_profiles.text.analyser import Vector
+from penchant_profiles.text.bags import Run
+from penchant_profiles.text.terms import Indices, Mask, WordIds
+from penchant_profiles.text.words import LINK
+
+_IN_TITLE, _COUNT = 0x80, 0x7F
+
+
+class Postings(Struct, frozen=True):
+    keys: Indices
+    lengths: Indices
+    """Of each document's text, in words that can be terms."""
+    words: WordIds
+    starts: Indices
+    """Where each word's postings begin, and at last where they end."""
+    places: NDArray[np.uint32]
+    """Among the keys."""
+    marks: NDArray[np.uint8]
+    """How often the word is in the text, with the top bit set if it is in the title."""
+
+    @classmethod
+    def of(cls, batches: Iterable[Mapping[int, Vector]]) -> Self:
+        keys: list[int] = []
+        lengths, entries = [np.zeros(0, np.int64)], [np.zeros(0, np.uint64)]
+        for batch in batches:
+            run = Run.of(list(batch.values()))
+            is_word = run.words > LINK
+            documents, in_text = run.documents[is_word], run.positions[is_word] >= 0
+            pairs = run.words[is_word].astype(np.int64) << 24 | (documents + len(keys))
+            pairs, which, counts = np.unique(pairs, return_inverse=True, return_counts=True)
+            in_texts = np.bincount(which[in_text], minlength=len(pairs))
+            marks = np.minimum(in_texts, _COUNT) | _IN_TITLE * (counts > in_texts)
+            entries.append(pairs.astype(np.uint64) << 8 | marks.astype(np.uint64))
+            lengths.append(np.bincount(documents[in_text], minlength=run.size))
+            keys += batch
+        return cls._unpacked(np.array(keys, np.int64), np.concatenate(lengths), entries)
+
+    def find(self, word: int) -> tuple[NDArray[np.uint32], NDArray[np.uint8], Mask]:
+        """The places of the documents that have it: how often in the text, and if in the title."""
+        at = int(np.searchsorted(self.words, np.uint32(word)))
+        is_known = at < len(self.words) and self.words[at] == word
+        span = slice(self.starts[at], self.starts[at + is_known])
+        return self.places[span], self.marks[span] & _COUNT, self.marks[span] >= _IN_TITLE
+
+    def holders(self, words: WordIds) -> Indices:
+        """How many documents have each."""
+        ends = (self.starts[np.searchsorted(self.words, words, side)] for side in ("right", "left"))
+        return next(ends) - next(ends)
+
+    def merged(self, is_kept: Mask, added: "Postings") -> "Postings":
+        numbers = np.cumsum(is_kept) - 1
+        entries = [
+            self._packed(numbers)[is_kept[self.places]],
+            added._packed(np.arange(len(added.keys)) + is_kept.sum()),
+        ]
+        keys = np.append(self.keys[is_kept], added.keys)
+        return self._unpacked(keys, np.append(self.lengths[is_kept], added.lengths), entries)
+
+    def _packed(self, numbers: Indices) -> NDArray[np.uint64]:
+        """Word, place and mark in one number each, so that sorting needs no more memory."""
+        entries = np.repeat(self.words.astype(np.uint64) << 32, np.diff(self.starts))
+        entries |= (numbers << 8).astype(np.uint32)[self.places] | self.marks
+        return entries
+
+    @classmethod
+    def _unpacked(cls, keys: Indices, lengths: Indices, parts: list[NDArray[np.uint64]]) -> Self:
+        entries = np.concatenate(parts)
+        parts.clear()
+        entries.sort()
+        low, words = entries.astype("<u8", copy=False).view("<u4").reshape(-1, 2).T
+        starts = np.flatnonzero(np.append(len(words) > 0, words[1:] != words[:-1]))
+        ends = np.append(starts, len(words))
+        return cls(keys, lengths, words[starts], ends, low >> 8, low.astype(np.uint8))

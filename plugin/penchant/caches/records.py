@@ -1,0 +1,37 @@
+"""A record with arrays in it, as one file that is mapped instead of read."""
+
+import os
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+from msgspec import msgpack
+
+_T = TypeVar("_T")
+_TYPES = [np.dtype(name) for name in ("?", "u1", "<u4", "<i8", "<f8")]
+
+
+def write_record(path: Path, record: object, staging: Path) -> None:
+    with (staging / path.name).open("wb") as file:
+        file.write(msgpack.encode(record, enc_hook=_extension))
+        file.flush()
+        os.fsync(file.fileno())
+    (staging / path.name).replace(path)
+
+
+def read_record(path: Path, shape: type[_T]) -> _T | None:
+    """None if it is missing or damaged."""
+    try:
+        data = np.memmap(path, mode="r").data
+        return msgpack.decode(data, type=shape, ext_hook=_array, dec_hook=lambda _, array: array)
+    except (OSError, ValueError, IndexError, msgspec.MsgspecError):
+        return None
+
+
+def _extension(array: Any) -> msgpack.Ext:
+    return msgpack.Ext(_TYPES.index(array.dtype), np.ascontiguousarray(array).data)
+
+
+def _array(code: int, data: memoryview) -> Any:
+    return np.frombuffer(data, _TYPES[code])
