@@ -9,6 +9,8 @@ from msgspec import Struct
 from penchant_filters.experts.identities import Byline
 from penchant_profiles.text.terms import Floats, Indices, Mask
 
+_YEAR = 365.25 * 86_400
+
 
 class Card(NamedTuple):
     key: int
@@ -16,6 +18,7 @@ class Card(NamedTuple):
     thread: int
     """0 for anything but mail."""
     is_reply: bool
+    is_overview: bool
     venue: str
     bylines: list[Byline]
 
@@ -28,6 +31,7 @@ class Catalogue(Struct, frozen=True):
     """NaN if unknown."""
     threads: Indices
     is_reply: Mask
+    is_overview: Mask
     venue_places: Indices
     author_counts: Indices
     byline_places: Indices
@@ -37,13 +41,26 @@ class Catalogue(Struct, frozen=True):
 
     @classmethod
     def empty(cls) -> Self:
-        none = np.zeros(0, np.int64)
-        return cls(none, np.zeros(0), none, np.zeros(0, np.bool_), none, none, none, [], [])
+        none, no_flags = np.zeros(0, np.int64), np.zeros(0, np.bool_)
+        return cls(none, np.zeros(0), none, no_flags, no_flags, none, none, none, [], [])
 
     @property
     def is_mail(self) -> Mask:
         is_mail: Mask = self.threads != 0
         return is_mail
+
+    def years(self, rows: Indices) -> Indices:
+        """0 if unknown."""
+        written = self.written[rows]
+        years = np.nan_to_num(written).astype("datetime64[s]").astype("datetime64[Y]")
+        return np.where(np.isnan(written), 0, years.astype(np.int64) + 1970)
+
+    def ages(self, rows: Indices) -> Floats:
+        """In years before the newest document. One without a date is of middling age."""
+        if not len(dates := self.written[~np.isnan(self.written)]):
+            return np.zeros(len(rows))
+        ages: Floats = (dates.max() - np.nan_to_num(self.written[rows], nan=dates.mean())) / _YEAR
+        return ages
 
     def rows_of(self, keys: Indices) -> Indices:
         """-1 for a key that is not in it."""
@@ -62,6 +79,7 @@ class Catalogue(Struct, frozen=True):
             np.append(self.written, np.array([card.written for card in added], np.float64)),
             np.append(self.threads, [card.thread for card in added]),
             np.append(self.is_reply, [card.is_reply for card in added]),
+            np.append(self.is_overview, [card.is_overview for card in added]),
             np.append(self.venue_places, [venues.setdefault(c.venue, len(venues)) for c in added]),
             np.append(self.author_counts, [len(card.bylines) for card in added]),
             np.append(self.byline_places, np.array(authors, np.int64)),
@@ -81,6 +99,7 @@ class Catalogue(Struct, frozen=True):
             self.written[is_kept],
             self.threads[is_kept],
             self.is_reply[is_kept],
+            self.is_overview[is_kept],
             venue_places,
             self.author_counts[is_kept],
             byline_places,

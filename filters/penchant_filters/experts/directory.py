@@ -12,7 +12,7 @@ from penchant_filters.experts.catalogue import Catalogue
 from penchant_filters.experts.identities import Byline, plain
 from penchant_filters.experts.names import read_name
 from penchant_profiles.errors import PenchantError
-from penchant_profiles.text.terms import Indices
+from penchant_profiles.text.terms import Indices, Mask
 
 _SHOWN = 6
 
@@ -41,6 +41,11 @@ class Directory:
 
     def authors_of(self, key: int) -> tuple[int, ...]:
         return self._authors_by_key.get(key, ())
+
+    def authorships(self, is_wanted: Mask) -> tuple[Indices, Indices]:
+        """Of some of the catalogue's documents: the row and the person of each."""
+        is_theirs = is_wanted[self.rows]
+        return self.rows[is_theirs], self.authors[is_theirs]
 
     def keys_of(self, person: int) -> list[int]:
         return sorted(self._catalogue.keys[self.rows[self.authors == person]].tolist())

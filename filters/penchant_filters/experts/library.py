@@ -1,14 +1,16 @@
 """The collection's words, by the rows of its catalogue."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from penchant_filters.experts.catalogue import Catalogue
-from penchant_filters.experts.postings import Postings
-from penchant_profiles.text.analyser import EMPTY_VECTOR, Vector
+from penchant_filters.experts.postings import Postings, language_bits
+from penchant_profiles.text.analyser import EMPTY_VECTOR, Vector, readings
 from penchant_profiles.text.bags import Run
+from penchant_profiles.text.languages import LANGUAGES
 from penchant_profiles.text.terms import Floats, Indices, Mask, WordIds
 from penchant_profiles.text.words import LINK
 
@@ -36,9 +38,21 @@ class Library:
         self.catalogue, self._read = catalogue, read
         self.size = len(catalogue.keys)
         self._parts = [(part, catalogue.rows_of(part.keys)) for part in parts]
-        self.lengths = np.zeros(self.size)
+        self.lengths, self._languages = np.zeros(self.size), np.zeros(self.size, np.int64)
         for part, rows in self._parts:
             self.lengths[rows[rows >= 0]] = part.lengths[rows >= 0]
+            self._languages[rows[rows >= 0]] = part.languages[rows >= 0]
+        self.usual_length = self.lengths.sum() / max(self.size, 1)
+
+    def readings(self, text: str) -> dict[Phrase, Mask]:
+        """Its words as each language stems them, with the documents in those languages."""
+        found: defaultdict[Phrase, int] = defaultdict(int)
+        spoken = int(np.bitwise_or.reduce(self._languages))
+        for language in LANGUAGES:
+            if (bit := language_bits(frozenset([language]))) & spoken:
+                for phrase in readings(text, [language]):
+                    found[phrase] |= bit
+        return {phrase: self._languages & bits > 0 for phrase, bits in found.items()}
 
     def uses(self, word: int) -> Uses:
         found = []
@@ -50,9 +64,12 @@ class Library:
 
     def rarity(self, words: WordIds) -> Floats:
         """The inverse document frequency, as BM25 has it."""
-        holders = np.sum([part.holders(words) for part, _ in self._parts], axis=0)
-        rarity: Floats = np.log((self.size + 1) / (np.minimum(holders, self.size) + 0.5))
+        rarity: Floats = np.log((self.size + 1) / (self.holders(words) + 0.5))
         return rarity
+
+    def holders(self, words: WordIds) -> Indices:
+        counts: Indices = np.sum([part.holders(words) for part, _ in self._parts], axis=0)
+        return np.minimum(counts, self.size)
 
     def holding_all(self, phrase: Phrase) -> Indices:
         words = {word for word in phrase if word > LINK}
@@ -73,7 +90,15 @@ class Library:
         is_found = in_title | (in_text > 0)
         return Uses(among[is_found], in_text[is_found], in_title[is_found])
 
-    def vectors(self, rows: Iterable[int] | Indices) -> list[Vector]:
-        keys = self.catalogue.keys[np.fromiter(rows, np.int64)].tolist()
+    def vectors(self, rows: Indices) -> list[Vector]:
+        keys = self.catalogue.keys[rows].tolist()
         found = self._read(keys)
         return [found.get(key, EMPTY_VECTOR) for key in keys]
+
+
+def best(scores: Floats, count: int) -> Indices:
+    """The places of the highest scores above nought, highest first."""
+    places = np.flatnonzero(scores > 0)
+    if len(places) > count:
+        places = places[scores[places] >= np.partition(scores[places], -count)[-count]]
+    return places[np.argsort(-scores[places], kind="stable")[:count]]

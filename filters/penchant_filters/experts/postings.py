@@ -4,6 +4,7 @@ The search index will not do: it holds what a mail quotes, and the names of its 
 """
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from penchant_profiles.text.analyser import Vector
 from penchant_profiles.text.bags import Run
+from penchant_profiles.text.languages import LANGUAGES
 from penchant_profiles.text.terms import Indices, Mask, WordIds
 from penchant_profiles.text.words import LINK
 
@@ -22,6 +24,8 @@ class Postings(Struct, frozen=True):
     keys: Indices
     lengths: Indices
     """Of each document's text, in words that can be terms."""
+    languages: Indices
+    """Of each document; see `language_bits`."""
     words: WordIds
     starts: Indices
     """Where each word's postings begin, and at last where they end."""
@@ -33,6 +37,7 @@ class Postings(Struct, frozen=True):
     @classmethod
     def of(cls, batches: Iterable[Mapping[int, Vector]]) -> Self:
         keys: list[int] = []
+        languages: list[int] = []
         lengths, entries = [np.zeros(0, np.int64)], [np.zeros(0, np.uint64)]
         for batch in batches:
             run = Run.of(list(batch.values()))
@@ -45,7 +50,9 @@ class Postings(Struct, frozen=True):
             entries.append(pairs.astype(np.uint64) << 8 | marks.astype(np.uint64))
             lengths.append(np.bincount(documents[in_text], minlength=run.size))
             keys += batch
-        return cls._unpacked(np.array(keys, np.int64), np.concatenate(lengths), entries)
+            languages += [language_bits(vector.languages) for vector in batch.values()]
+        columns = np.array(keys, np.int64), np.concatenate(lengths), np.array(languages, np.int64)
+        return cls(*columns, *_unpacked(entries))
 
     def find(self, word: int) -> tuple[NDArray[np.uint32], NDArray[np.uint8], Mask]:
         """The places of the documents that have it: how often in the text, and if in the title."""
@@ -65,8 +72,12 @@ class Postings(Struct, frozen=True):
             self._packed(numbers)[is_kept[self.places]],
             added._packed(np.arange(len(added.keys)) + is_kept.sum()),
         ]
-        keys = np.append(self.keys[is_kept], added.keys)
-        return self._unpacked(keys, np.append(self.lengths[is_kept], added.lengths), entries)
+        return Postings(
+            np.append(self.keys[is_kept], added.keys),
+            np.append(self.lengths[is_kept], added.lengths),
+            np.append(self.languages[is_kept], added.languages),
+            *_unpacked(entries),
+        )
 
     def _packed(self, numbers: Indices) -> NDArray[np.uint64]:
         """Word, place and mark in one number each, so that sorting needs no more memory."""
@@ -74,12 +85,18 @@ class Postings(Struct, frozen=True):
         entries |= (numbers << 8).astype(np.uint32)[self.places] | self.marks
         return entries
 
-    @classmethod
-    def _unpacked(cls, keys: Indices, lengths: Indices, parts: list[NDArray[np.uint64]]) -> Self:
-        entries = np.concatenate(parts)
-        parts.clear()
-        entries.sort()
-        low, words = entries.astype("<u8", copy=False).view("<u4").reshape(-1, 2).T
-        starts = np.flatnonzero(np.append(len(words) > 0, words[1:] != words[:-1]))
-        ends = np.append(starts, len(words))
-        return cls(keys, lengths, words[starts], ends, low >> 8, low.astype(np.uint8))
+
+@cache
+def language_bits(languages: frozenset[str]) -> int:
+    return sum(1 << place for place, language in enumerate(LANGUAGES) if language in languages)
+
+
+def _unpacked(
+    parts: list[NDArray[np.uint64]],
+) -> tuple[WordIds, Indices, NDArray[np.uint32], NDArray[np.uint8]]:
+    entries = np.concatenate(parts)
+    parts.clear()
+    entries.sort()
+    low, words = entries.astype("<u8", copy=False).view("<u4").reshape(-1, 2).T
+    starts = np.flatnonzero(np.append(len(words) > 0, words[1:] != words[:-1]))
+    return words[starts], np.append(starts, len(words)), low >> 8, low.astype(np.uint8)

@@ -7,9 +7,9 @@ from functools import lru_cache
 from penchant.store.database import Database, listed
 from penchant_filters.experts.catalogue import Card
 from penchant_filters.experts.identities import Byline, byline_of
-from penchant_profiles.document import Kind, Part, digest
+from penchant_filters.experts.titles import is_overview, is_reply, thread_of
+from penchant_profiles.document import Kind, Part
 from penchant_profiles.model.copies import Listing
-from penchant_profiles.text.analyser import bare_subject
 
 _IN_SOURCES = "source IN (SELECT value FROM json_each(?))"
 
@@ -42,17 +42,11 @@ def cards(database: Database, keys: Collection[int], now: float) -> Iterator[Car
         listed(keys),
     )
     for key, written, kind, title, parent, venue, people in rows:
-        if kind != Kind.MAIL:
-            yield Card(key, written, 0, False, venue * (kind == Kind.PAPER), _bylines(people))
-            continue
-        # By subject, since much mail lacks references, and a weekly notice is one conversation.
-        thread = 1 + int(digest(bare_subject(title).strip().lower() or str(key))[:15], 16)
-        yield Card(key, written, thread, bool(parent) or _is_reply(title), "", _bylines(people))
-
-
-def _is_reply(subject: str) -> bool:
-    tags = subject.removesuffix(bare_subject(subject)).lower().replace("]", " ").split()
-    return not {"re:", "aw:", "antw:", "sv:"}.isdisjoint(tags)
+        if kind == Kind.MAIL:
+            thread = thread_of(title) or key
+            yield Card(key, written, thread, bool(parent) or is_reply(title), False, "", _bylines(people))
+        else:
+            yield Card(key, written, 0, False, is_overview(title), venue, _bylines(people))
 
 
 @lru_cache(maxsize=4096)
