@@ -1,0 +1,69 @@
+"""Sections 3.1 and 3.2 of Bordea and Buitelaar, "Expertise Mining"."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+
+from penchant_profiles.document import Document
+from penchant_profiles.expertise.mentions import Candidates, Matrix, Mentions
+from penchant_profiles.expertise.noun_phrases import phrases_of
+from penchant_profiles.expertise.skill_types import ALL_SKILL_TYPES
+from penchant_profiles.text.terms import Floats, Mask
+
+COMMON_WORD = 1e-5
+"""A word that is more frequent in general is too general a topic."""
+
+_LEAST_OCCURRENCES = 2
+_SMALL_COLLECTION = 20  # so few documents cannot show that a phrase is too specific
+# The paper's limits are 5 and 10^9 pages. OpenAlex has some 3 x 10^8 works, not the whole web.
+_LEAST_HITS, _MOST_HITS = 5, 5_000_000
+
+
+def ranks(tokens: Floats, frequencies: Floats) -> Floats:
+    """R = Tn x Fn, given each candidate's length and its frequency after a skill type."""
+    result: Floats = tokens / tokens.max(initial=1) * frequencies / frequencies.max(initial=1)
+    return result
+
+
+def candidate_ranks(candidates: Candidates, introduced: Mask) -> Floats:
+    tokens = np.array([len(label.split()) for label in candidates.labels], np.float64)
+    frequencies = candidates.counts(introduced)
+    return ranks(tokens * (frequencies > 0), frequencies)
+
+
+def is_kept(candidates: Candidates, occurrences: Matrix, hits: Mapping[str, int] = {}) -> Mask:
+    """Neither too general nor too specific: by its hits if they are known, or else offline."""
+    counts, background = occurrences.sum(axis=0), candidates.mentions.background
+    least = _LEAST_OCCURRENCES if occurrences.shape[0] >= _SMALL_COLLECTION else 1
+    return np.array(
+        [
+            _LEAST_HITS <= hits[key] <= _MOST_HITS
+            if key in hits
+            else count >= least and (" " in label or background.get(key, 0) <= COMMON_WORD)
+            for key, label, count in zip(candidates.keys, candidates.labels, counts, strict=True)
+        ],
+        np.bool_,
+    )
+
+
+def keyphrases(
+    documents: Sequence[Document], top: int, skill_types: Collection[str] = ALL_SKILL_TYPES
+) -> list[list[str]]:
+    """Each document's topics by R x TF-IDF, with these documents as the collection. If it has
+    too few, its other noun phrases follow, with R = 1."""
+    mentions = Mentions.of(enumerate(map(phrases_of, documents)))
+    candidates = Candidates(mentions, np.ones(len(mentions.phrases), np.bool_))
+    rank = candidate_ranks(candidates, mentions.introduced_by(skill_types))
+    occurrences = mentions.matrix() @ candidates.within(np.ones(len(rank), np.bool_))[0]
+    # Plus one, or every phrase of a single file would score nothing.
+    idf = np.log((len(documents) + 1) / (occurrences > 0).sum(axis=0))
+    is_fit = is_kept(candidates, occurrences)
+    found = []
+    for place in range(len(documents)):
+        row = occurrences[[place]]
+        topics = row.indices
+        is_mined = (rank[topics] > 0) & is_fit[topics]
+        scores = np.where(is_mined, rank[topics], 1) * row.data * idf[topics]
+        best = topics[np.lexsort((topics, -scores, ~is_fit[topics], ~is_mined))[:top]]
+        found.append([candidates.labels[topic] for topic in best])
+    return found
