@@ -23,6 +23,7 @@ class Job(StrEnum):
     REINDEX = "reindex"
     CATCH_UP = "catch-up"
     UNDO = "undo"
+    MINE = "mine"  # bring the topics of the named method up to date
 
 
 class Report(NamedTuple):

@@ -16,6 +16,8 @@ from penchant.operations.fitting import Fitter
 from penchant.operations.indexing import FEW, Indexer
 from penchant.operations.ingesting import Ingested, ingest
 from penchant.operations.jobs import Job, Report
+from penchant.operations.miner import Miner
+from penchant.operations.mining import Method
 from penchant.operations.triage import note_replies, triage
 from penchant.operations.workers import Workers
 from penchant.store.sources import forget_all_but
@@ -45,6 +47,7 @@ class Keeper:
         self._workers = Workers(home)
         self.indexer = Indexer(home, self._workers)
         self.fitter = Fitter(home, self._workers)
+        self._miner = Miner(home, self._workers)
         self._sources: dict[str, Source] = {}
         self._locks = defaultdict[str, _Locks](lambda: _Locks(threading.Lock(), threading.Lock()))
         self._config_lock = threading.RLock()
@@ -62,6 +65,8 @@ class Keeper:
             return [self._undo(name) for name in accounts]
         if job is Job.SYNC:
             return self._sync(names)
+        if job is Job.MINE:
+            return [Report(name, error=self._miner.mine(Method(name))) for name in names]
         if job is Job.REINDEX:
             self.indexer.start_again()
         if job in (Job.REINDEX, Job.CATCH_UP):
@@ -151,8 +156,9 @@ class Keeper:
 
     def settle(self, ingested: Ingested) -> None:
         """Follows up on stored changes. Bulk is left for the indexer to catch up with."""
+        self._miner.remove(deleted := self.home.store.documents.delete_unplaced())
         with self.mending_index():
-            self.indexer.remove(self.home.store.documents.delete_unplaced())
+            self.indexer.remove(deleted)
             if 0 < len(ingested.added) <= FEW:
                 self.indexer.add(ingested.added)
         if ingested.added:
@@ -257,3 +263,4 @@ class Keeper:
             shutil.rmtree(home.cache)
         with self.mending_index():
             home.index.keys()
+        self._miner.prune()

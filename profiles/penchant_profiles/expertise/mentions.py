@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, repeat
@@ -15,6 +15,7 @@ from scipy import sparse
 from penchant_profiles.expertise.noun_phrases import Phrases
 from penchant_profiles.expertise.skill_types import with_plurals
 from penchant_profiles.expertise.topic_keys import topic_key, word_key
+from penchant_profiles.expertise.topics import Yield
 from penchant_profiles.text.background import general_frequencies
 from penchant_profiles.text.terms import Floats, Indices, Mask
 
@@ -158,6 +159,21 @@ class Candidates:
         for phrase in used[np.argsort(-uses[used] * np.where(is_short, 0.1, 1), kind="stable")]:
             spellings[self.of_spelling[phrase]].append(int(phrase))
         return spellings
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    """What a method makes of the candidates."""
+
+    candidates: Candidates
+    scores: Floats
+    """Nought for a candidate that is no topic."""
+    ranks: Floats
+    frequencies: Matrix
+    """R, and TF by document and candidate."""
+    skill_types: Sequence[Yield] = ()
+    smoothing: float = 0
+    """Added before IRF's logarithm, so that what everyone writes of still counts."""
 
 
 def _usual_meanings(definitions: Mapping[str, list[str]]) -> Iterator[tuple[str, str]]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from penchant_profiles.document import Document
-from penchant_profiles.expertise.mentions import Candidates, Matrix, Mentions
+from penchant_profiles.expertise.mentions import Candidates, Matrix, Mentions, Ranking
 from penchant_profiles.expertise.noun_phrases import phrases_of
 from penchant_profiles.expertise.skill_types import ALL_SKILL_TYPES
 from penchant_profiles.text.terms import Floats, Mask
@@ -44,6 +44,24 @@ def is_kept(candidates: Candidates, occurrences: Matrix, hits: Mapping[str, int]
         ],
         np.bool_,
     )
+
+
+def rank_topics(
+    mentions: Mentions, skill_types: Collection[str], hits: Mapping[str, int] = {}
+) -> Ranking:
+    introduced = mentions.introduced_by(skill_types)
+    candidates = Candidates(mentions, introduced)
+    rank = candidate_ranks(candidates, introduced)
+    occurrences = mentions.matrix() @ candidates.within(rank > 0)[0]
+    return Ranking(candidates, rank * is_kept(candidates, occurrences, hits), rank, occurrences)
+
+
+def leading_phrases(mentions: Mentions, skill_types: Collection[str]) -> list[str]:
+    """The candidates by R, before any is dropped."""
+    introduced = mentions.introduced_by(skill_types)
+    candidates = Candidates(mentions, introduced)
+    order = np.argsort(-candidate_ranks(candidates, introduced), kind="stable")
+    return [candidates.labels[one] for one in order]
 
 
 def keyphrases(

@@ -1,0 +1,47 @@
+"""Phrases that any field's writing is full of, and that name no subject."""
+
+from penchant_profiles.expertise.topic_keys import word_key
+from penchant_profiles.text.words import LINK, normalise, words_of
+
+
+def _keys(words: str) -> frozenset[str]:
+    return frozenset(map(word_key, words.split()))
+
+
+# They judge or count what follows, or say what is done to it.
+_OPENINGS = _keys(
+    """additional another available best better certain competitive comprehensive current different
+    effective efficient existing extensive few first following further given good improved
+    improving important last latest many more most much multiple new next novel one possible
+    previous prior promising proposed recent second several significant simple specific
+    state-of-the-art three two using various"""
+)
+# They say what kind of text it is, or how the work went.
+_HEADS = _keys(
+    """advice agenda amount answer approach baseline call challenge conference contribution digest
+    example experiment finding framework gain help improvement insight introduction investigation issue
+    lesson meeting message method number overview paper participation performance perspective
+    problem proceeding question report result shared-task study submission suggestion task
+    technique thing track variety way work workshop"""
+)
+# They name a subject only together with a word that does.
+_FILLERS = _keys(
+    """al analysis application art automatic based benchmark case code corpus data dataset default
+    description design development effect error et evaluation experimental feature file function
+    high information initial large large-scale level list model object order package process range
+    real-world research resource set setting small state support system term test time tool
+    training type use user value version wide"""
+)
+
+
+def is_hollow(phrase: str) -> bool:
+    words = normalise(phrase).split()
+    keys = list(map(word_key, words))
+    return (
+        keys[0] in _OPENINGS
+        or keys[-1] in _HEADS
+        or _FILLERS.issuperset(keys)
+        # Initials, dates, version numbers and courtesies.
+        or not any(word.id > LINK for word in words_of(words[-1], "en"))
+        or not any(map(str.isalpha, words[0]))
+    )

@@ -1,0 +1,78 @@
+"""The default ranking: a topic is what documents are about, and not just what they often say.
+
+The paper counts only what follows a skill type. Titles say more: nobody calls a paper or a thread
+"experimental results".
+"""
+
+from collections.abc import Collection
+
+import numpy as np
+from scipy import sparse
+
+from penchant_profiles.expertise.hollow import is_hollow
+from penchant_profiles.expertise.mentions import Candidates, Matrix, Mentions, Ranking
+from penchant_profiles.expertise.paper import COMMON_WORD
+from penchant_profiles.expertise.yields import yields
+from penchant_profiles.text.terms import Floats
+
+_SMALL_COLLECTION = 100  # with fewer threads, what a single one is about is a topic too
+_IN_TITLE, _INTRODUCED, _DWELT_ON, _IN_PASSING = 1, 0.3, 0.1, 0.01
+_LEAST_SUPPORT = 0.1
+_DWELLING = 3  # mentions in one document
+_USUALLY_WHOLE = 0.3
+_USUALLY_LAST = 0.5
+_ONE_WORD = 0.3
+
+
+def rank_topics(mentions: Mentions, skill_types: Collection[str]) -> Ranking:
+    everywhere = np.ones(len(mentions.phrases), np.bool_)
+    least = 1 if mentions.subjects.max(initial=0) < _SMALL_COLLECTION else 2
+    candidates = Candidates(mentions, everywhere, least, mentions.acronyms)
+    weights = _specificity(candidates)
+    holds, ends = candidates.within(weights > 0)
+    phrases, places = mentions.matrix(), np.arange(len(mentions.keys))
+    threads = sparse.csr_array((np.ones(len(places), np.float32), (mentions.subjects, places)), (len(places),) * 2)
+
+    def spread(found: Matrix) -> Floats:
+        """In how many threads: a long one, and a mail that is sent every week, count once."""
+        counts: Floats = (threads @ found > 0).sum(axis=0).astype(np.float64)
+        return counts
+
+    occurrences, titled = phrases @ holds, mentions.matrix(mentions.in_title) @ holds
+    mentioned, total = spread(occurrences), np.maximum(occurrences.sum(axis=0), 1)
+    # "Neural machine" is hardly ever a whole phrase, or the end of one.
+    weights *= np.minimum(candidates.counts(everywhere) / total / _USUALLY_WHOLE, 1)
+    weights *= np.minimum(phrases.sum(axis=0) @ ends / total / _USUALLY_LAST, 1)
+    weights *= mentioned >= least
+    support = (
+        _IN_TITLE * spread(titled)
+        + _DWELT_ON * spread(occurrences >= _DWELLING)
+        + _IN_PASSING * mentioned
+    )
+    # Judged without them, or a skill type would vouch for its own phrases.
+    found = yields(candidates, weights * support / np.maximum(mentioned, 1), skill_types)
+    learned = {one.word for one in found if one.is_learned}
+    introduced = mentions.matrix(mentions.introduced_by({*skill_types, *learned})) @ ends
+    support += _INTRODUCED * spread(introduced)
+    scores = weights * support * (support >= _LEAST_SUPPORT * (least > 1))
+    return Ranking(
+        candidates,
+        scores / (scores.max(initial=0) or 1),
+        scores / (mentioned + 1),
+        occurrences.log1p() + 2 * titled.sign(),
+        found,
+        smoothing=1,
+    )
+
+
+def _specificity(candidates: Candidates) -> Floats:
+    background = candidates.mentions.background
+
+    def specificity(key: str, label: str) -> float:
+        if is_hollow(label):
+            return 0
+        if " " in label or len(candidates.word_keys(label)) > 1:
+            return 1
+        return _ONE_WORD * min(COMMON_WORD / 3 / background.get(key, 1e-9), 1) ** 2
+
+    return np.array(list(map(specificity, candidates.keys, candidates.labels)), np.float64)
