@@ -5,7 +5,9 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
+from sys import intern
 
 import regex
 
@@ -16,7 +18,7 @@ Tagged = tuple[str, str]
 
 _PARAGRAPH_END = re.compile(r"\n[ \t]*\n")
 # A heading or a list item ends without a full stop; a wrapped line is longer, or runs on.
-_LINE_END = regex.compile(r"^(.{1,45})\n(?=[ \t]*[\p{Lu}\d])|\n(?=[ \t]*[-*•] )", regex.MULTILINE)
+_LINE_END = re.compile(r"\n(?:(?<![^\n]{46}\n)(?=[ \t]*[A-ZÀ-ÞА-Я\d])|(?=[ \t]*[-*•] ))")
 _ADDRESS = re.compile(r"://|\bwww\.|@\w|\w\.(?:com|org|net|edu|gov|html?)\b")
 _LETTER = r"[[\p{L}\p{N}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}]]"
 _TOKEN = regex.compile(
@@ -43,16 +45,21 @@ _ENDINGS = (
     (("ss", "us", "is"), "NN"),
     (("s",), "NNS"),
 )
-_NOUN_FOR = {"VB": "NN", "VBP": "NN", "VBZ": "NNS", "VBD": "VBN"}
-_BEFORE_NOUN = frozenset(["DT", "JJ", "PRP$", "POS", "IN", "VBG", ""])
-_VERB_FOR = {"NN": "VB", "NNS": "VBZ", "VBN": "VBD"}
-_BEFORE_VERB = frozenset(["MD", "PRP"])
+# The lexicon knows each word's commonest tag. These correct it by the tag before it.
+_RULES = {
+    "DT JJ PRP$ POS IN VBG .": {"VB": "NN", "VBP": "NN", "VBZ": "NNS", "VBD": "VBN"},
+    "NN": {"VB": "NN", "VBP": "NN"},  # a singular subject would take -s
+    "NN NNS NNP NNPS JJ": {"VBG": "NN"},
+    "MD PRP": {"NN": "VB", "NNS": "VBZ", "VBN": "VBD"},
+}
+_RULES_BEFORE_OBJECT = {"NN NNP": {"NNS": "VBZ"}, "TO": {"NN": "VB"}}
 _OBJECT_START = frozenset(["the", "a", "an", "our", "their", "its", "these", "how"])
-_NOT_SUBJECTS = frozenset(["me", "him", "us", "them", "it", "you"])
+# No rule applies to these words, or to the word after one.
 _FIXED = frozenset(
-    """am is are was were be been being has have had having do does did doing
-    that this these those such same other""".split()  # noqa: SIM905
+    """am is are was were be been being has have had having do does did doing using including
+    that this these those me him us them it you""".split()  # noqa: SIM905
 )
+_MAX_REMEMBERED = 100_000
 
 
 def tagged_sentences(text: str) -> Iterator[list[Tagged]]:
@@ -69,16 +76,44 @@ def sentences_with_language(text: str) -> Iterator[tuple[str, list[Tagged]]]:
     text = unicodedata.normalize("NFKC", text).replace("\xad", "").replace("’", "'")
     spoken = languages_of(text.lower().split())
     language = spoken[0]
-    for paragraph in _PARAGRAPH_END.split(_LINE_END.sub(r"\1\n\n", text)):
+    for paragraph in _PARAGRAPH_END.split(_LINE_END.sub("\n\n", text)):
         if len(spoken) > 1:
             found = set(paragraph.lower().split())
             language = max((language, *spoken), key=lambda one: len(found & EMPTY_WORDS[one]))
-        tokens = [token for chunk in paragraph.split() for token in _tokens(chunk, language)]
-        start = 0
-        for end in [at for at, (_, tag) in enumerate(tokens, 1) if tag == "."] + [len(tokens)]:
-            if sentence := tokens[start:end]:
-                yield language, _in_context(sentence) if language == FALLBACK else sentence
-            start = end
+        tokens = list(chain.from_iterable(map(_chunks(language).__getitem__, paragraph.split())))
+        for sentence in _sentences(tokens, language):
+            yield language, sentence
+
+
+def _sentences(tokens: list[Tagged], language: str) -> Iterator[list[Tagged]]:
+    doubtful = _corrections() if language == FALLBACK else {}
+    start, before = 0, "."
+    for at, (word, tag) in enumerate(tokens):
+        if tag == ".":
+            yield tokens[start : at + 1]
+            start = at + 1
+        elif (before, tag) in doubtful:
+            corrected, needs_object = doubtful[before, tag]
+            has_object = at + 1 < len(tokens) and tokens[at + 1][0] in _OBJECT_START
+            is_fixed = word.lower() in _FIXED or (
+                at > start and tokens[at - 1][0].lower() in _FIXED
+            )
+            if has_object == needs_object and not is_fixed:
+                tokens[at] = word, (tag := corrected)
+        before = tag
+    if start < len(tokens):
+        yield tokens[start:]
+
+
+@cache
+def _corrections() -> dict[tuple[str, str], tuple[str, bool]]:
+    return {
+        (before, tag): (corrected, rules is _RULES_BEFORE_OBJECT)
+        for rules in (_RULES, _RULES_BEFORE_OBJECT)
+        for befores, changes in rules.items()
+        for before in befores.split()
+        for tag, corrected in changes.items()
+    }
 
 
 @cache
@@ -88,16 +123,34 @@ def _lexicon() -> dict[str, str]:
     assert package and package.origin
     lines = (Path(package.origin).parent / "en" / "en-lexicon.txt").read_text("utf-8").splitlines()
     entries = (line.partition(" ") for line in lines if not line.startswith(";;;"))
-    return {word: tag.partition("|")[0] for word, _, tag in entries}
+    return {word: intern(tag.partition("|")[0]) for word, _, tag in entries}
 
 
-@lru_cache(maxsize=1 << 17)
-def _tokens(chunk: str, language: str) -> tuple[Tagged, ...]:
-    if _ADDRESS.search(chunk):
-        return ((chunk[:-1], "SYM"), (".", ".")) if chunk[-1] == "." else ((chunk, "SYM"),)
-    return tuple((token[0], _tag(token[0], language)) for token in _TOKEN.finditer(chunk))
+class _Chunks(dict[str, tuple[Tagged, ...]]):
+    """The tokens of space-delimited chunks, so that most text costs one look-up per chunk."""
+
+    def __init__(self, language: str) -> None:
+        self._language = language
+
+    def __missing__(self, chunk: str) -> tuple[Tagged, ...]:
+        if chunk.isascii() and chunk.isalnum():
+            tokens: tuple[Tagged, ...] = ((chunk, _tag(chunk, self._language)),)
+        elif _ADDRESS.search(chunk):
+            tokens = ((chunk[:-1], "SYM"), (".", ".")) if chunk[-1] == "." else ((chunk, "SYM"),)
+        else:
+            words = [token[0] for token in _TOKEN.finditer(chunk)]
+            tokens = tuple([(word, _tag(word, self._language)) for word in words])
+        if len(chunk) <= MAX_WORD_LENGTH:
+            if len(self) >= _MAX_REMEMBERED:
+                self.clear()
+            self[chunk] = tokens
+        return tokens
 
 
+_chunks = cache(_Chunks)
+
+
+@lru_cache(maxsize=1 << 15)
 def _tag(word: str, language: str) -> str:
     if len(word) > MAX_WORD_LENGTH:
         return "SYM"
@@ -132,26 +185,3 @@ def _english_tag(word: str) -> str:
         tag = _english_tag(last)
         return tag if tag in ("NN", "NNS") else "NN" if tag == "VBG" else "JJ"
     return next((tag for endings, tag in _ENDINGS if word.endswith(endings)), "NN")
-
-
-def _in_context(sentence: list[Tagged]) -> list[Tagged]:
-    """The lexicon knows each word's commonest tag; its neighbours correct the usual mistakes."""
-    before, previous = "", ""
-    for at, (word, tag) in enumerate(sentence):
-        if (tag in _NOUN_FOR or tag in _VERB_FOR or tag == "VBG") and word.lower() not in _FIXED:
-            following = sentence[at + 1][0] if at + 1 < len(sentence) else ""
-            if following in _OBJECT_START:
-                if (tag == "NNS" and before.startswith("NN")) or before == "TO":
-                    tag = _VERB_FOR.get(tag, tag)
-            elif tag == "VBG":
-                if before.startswith(("NN", "JJ")) and word not in ("using", "including"):
-                    tag = "NN"
-            elif before in _BEFORE_VERB and previous not in _NOT_SUBJECTS:
-                tag = _VERB_FOR.get(tag, tag)
-            elif (before in _BEFORE_NOUN and previous.lower() not in _FIXED) or (
-                before == "NN" and tag in ("VB", "VBP")  # a singular subject would take -s
-            ):
-                tag = _NOUN_FOR.get(tag, tag)
-            sentence[at] = word, tag
-        before, previous = tag, word
-    return sentence
