@@ -30,7 +30,7 @@ CREATE TABLE spellings (method TEXT, topic INTEGER, text TEXT, key INTEGER);
 CREATE INDEX spellings_by_topic ON spellings (topic);
 CREATE INDEX spellings_by_key ON spellings (key);
 CREATE TABLE yields (
-    method TEXT, word TEXT, uses INTEGER, share REAL, topics INTEGER, is_learned INTEGER, key INTEGER
+    method TEXT, word TEXT, uses INTEGER, share REAL, topics INTEGER, learned INTEGER, key INTEGER
 );
 CREATE TABLE hits (topic INTEGER PRIMARY KEY, count INTEGER)
 """

@@ -141,7 +141,13 @@ def _show_skill_types(found: Mined, top: int, as_json: bool) -> None:
     print_table(
         ("skill type", "uses", "yield", "topics", ""),
         [
-            (one.word, f"{one.uses:,}", f"{one.share:.0%}", f"{one.topics:,}", "learned" * one.is_learned)
+            (
+                one.word,
+                f"{one.uses:,}",
+                f"{one.share:.0%}",
+                f"{one.topics:,}",
+                "learned" * one.is_learned,
+            )
             for one in rows
         ],
         right=(1, 2, 3),

@@ -8,6 +8,7 @@ from penchant.experiments.evidence import ArmInfo, Purpose
 from penchant_profiles.sources.kinds import kinds
 
 UNIGRAMS, WORK, PERSONAL = (f"{BLEND}/{one}" for one in ("unigrams", "work", "personal"))
+EXPERTISE = f"{BLEND}/expertise"
 RANDOM, SENDER, UNPERSONALISED = (f"{BASELINE}/{one}" for one in ("random", "sender", "none"))
 
 
@@ -22,6 +23,8 @@ class Arm:
     phrases: bool = True
     words: int | None = None
     """Only this many of the latest."""
+    topics: bool = False
+    """Only the expertise topics."""
 
     def has_network(self, config: Config, source: str) -> bool:
         return config.sources[source].network if self.network is None else self.network
@@ -43,6 +46,7 @@ def arms_of(config: Config, written: Collection[str], networked: Collection[str]
             members = tuple(name for name in weighted if _origin(config, name) == origin)
             arms[origin] = Arm(Purpose.MIX, members)
     arms[UNIGRAMS] = Arm(Purpose.MIX, weighted, phrases=False)
+    arms[EXPERTISE] = Arm(Purpose.MIX, weighted, network=False, topics=True)
     for name, declared in config.arms.items():
         members = tuple(one for one in declared.sources or weighted if one in written)
         arms[name] = Arm(Purpose.MIX, members, declared.network, declared.phrases)
@@ -52,7 +56,7 @@ def arms_of(config: Config, written: Collection[str], networked: Collection[str]
 def arm_named(config: Config, profile: str | None) -> str:
     """What `--profile` means. "work" and "personal" are the survey's, unless they are taken."""
     is_taken = profile in config.sources or profile in config.arms
-    if not is_taken and f"{BLEND}/{profile}" in (WORK, PERSONAL):
+    if not is_taken and f"{BLEND}/{profile}" in (WORK, PERSONAL, EXPERTISE):
         return f"{BLEND}/{profile}"
     return profile or BLEND
 

@@ -81,7 +81,9 @@ def variants(home: Home, phrase: str) -> list[str]:
             return []
         return cache.spellings(Method.DEFAULT, [topic := int(topics.ids[row])]).get(topic, [])
 
-    return [one for one in _cached(home, read) or [] if one.lower().split() != phrase.lower().split()]
+    return [
+        one for one in _cached(home, read) or [] if one.lower().split() != phrase.lower().split()
+    ]
 
 
 def settings_stamp(home: Home) -> str:

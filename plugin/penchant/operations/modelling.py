@@ -9,6 +9,7 @@ from typing import Self
 from penchant.config.settings import BLEND, Config
 from penchant.home import Home
 from penchant.operations.arms import UNIGRAMS, Arm, arms_of
+from penchant.operations.expertise_profile import OwnTopics
 from penchant.operations.naming import own_names
 from penchant_profiles.errors import PenchantError, describe
 from penchant_profiles.formats.frequencies import read_frequencies
@@ -80,6 +81,7 @@ class Modeller:
         self._names = frozenset[str]()
         self._listings = cache(home.store.documents.listings)
         self._vectors = lru_cache(maxsize=1)(partial(vectors_for, home))
+        self._topics = OwnTopics(home, config)
         self._word_counts: dict[int, int] = {}
         self._usages: dict[object, Usage] = {}
         self._older_usages: dict[object, Usage] = {}
@@ -104,7 +106,10 @@ class Modeller:
     def parts(self, arm: Arm) -> dict[str, tuple[Usage, float]]:
         """Each of its sources' usage and weight. A source that is named counts even at weight 0."""
         return {
-            name: (self._usage_of(written, arm.words), self._config.sources[name].weight or 1)
+            name: (
+                self._usage_of(written, arm.words, arm.topics),
+                self._config.sources[name].weight or 1,
+            )
             for name, written in self.counted_once(arm).items()
         }
 
@@ -131,10 +136,14 @@ class Modeller:
         self._word_counts |= {key: vector.word_count for key, vector in uncounted.items()}
         return sum(self._word_counts.get(key, 0) for key in keys)
 
-    def _usage_of(self, written: Writings, words: int | None) -> Usage:
-        recipe = written, words, self._names
+    def _usage_of(self, written: Writings, words: int | None, topics: bool = False) -> Usage:
+        recipe = written, words, topics, self._names
         if recipe not in self._usages:
-            self._usages[recipe] = self._older_usages.get(recipe) or self._estimate(written, words)
+            self._usages[recipe] = self._older_usages.get(recipe) or (
+                self._topics.usage(written.own, self._usage_of(written, words))
+                if topics
+                else self._estimate(written, words)
+            )
         return self._usages[recipe]
 
     def _estimate(self, written: Writings, words: int | None) -> Usage:

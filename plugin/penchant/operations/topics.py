@@ -109,7 +109,9 @@ def as_skos(found: Mined, top: int, among: Collection[int] | None = None) -> dic
 
 def _best(found: Mined, top: int, among: Collection[int] | None) -> tuple[list[int], list[float]]:
     topics = found.topics
-    rows, scores = (np.arange(len(topics)), topics.scores) if among is None else topics.profile(among)
+    rows, scores = (
+        (np.arange(len(topics)), topics.scores) if among is None else topics.profile(among)
+    )
     return rows[:top].tolist(), scores[:top].tolist()
 
 

@@ -19,10 +19,10 @@ _OPENINGS = _keys(
 # They say what kind of text it is, or how the work went.
 _HEADS = _keys(
     """advice agenda amount answer approach baseline call challenge conference contribution digest
-    example experiment finding framework gain help improvement insight introduction investigation issue
-    lesson meeting message method number overview paper participation performance perspective
-    problem proceeding question report result shared-task study submission suggestion task
-    technique thing track variety way work workshop"""
+    example experiment feedback finding framework gain help improvement insight introduction
+    investigation issue lesson meeting message method number overview paper participation
+    performance perspective problem proceeding question report result shared-task study submission
+    suggestion task technique thing track variety way work workshop"""
 )
 # They name a subject only together with a word that does.
 _FILLERS = _keys(

@@ -98,7 +98,12 @@ class Candidates:
     ) -> None:
         self.mentions = mentions
         self._meanings = {
-            short + ending: meaning for short, meaning in acronyms.items() for ending in ("", "s")
+            form: meaning
+            for short, meaning in acronyms.items()
+            for form in (short, f"{short}s", short.lower(), short.capitalize())
+            # "ipmi" is IPMI, but "it" is not IT.
+            if form.startswith(short)
+            or (len(short) > 2 and word_key(form) not in mentions.background)
         }
         chosen_counts = np.bincount(mentions.phrases[chosen], minlength=len(mentions.spellings))
         keys = ["".join(self.word_keys(one)) for one in mentions.spellings]

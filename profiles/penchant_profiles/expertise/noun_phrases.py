@@ -1,14 +1,16 @@
 """A document's noun phrases, each with the noun that introduces it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import takewhile
 from typing import Any
 
 from msgspec import Struct
 
-from penchant_profiles.document import Document, digest
-from penchant_profiles.expertise.skill_types import PREPOSITIONS
+from penchant_profiles.document import Document, Kind, digest
+from penchant_profiles.expertise.skill_types import ARTICLES, PREPOSITIONS
 from penchant_profiles.expertise.tagging import Tagged, sentences_with_language
 from penchant_profiles.text.analyser import own_words
 from penchant_profiles.text.languages import EMPTY_WORDS, FALLBACK
@@ -19,7 +21,7 @@ MAX_CHARACTERS = 200_000
 
 _GRAMMAR = "NP: {<JJ.*|VBG|VBN|CD|NN.*>* <NN.*|VBG>}"
 _CHUNKABLE = frozenset(["JJ", "JJR", "JJS", "VBG", "VBN", "CD", "NN", "NNS", "NNP", "NNPS"])
-_ARTICLES = frozenset(["a", "an", "the"])
+_LONG_TAG = re.compile(r"^\s*\[[^\]]*\]")  # "[PATCH some-long-branch-name v2 01/12]"
 _MAX_RUN = 30  # longer is a list of words, on which the chunker would take quadratic time
 
 
@@ -40,6 +42,8 @@ class Phrases(Struct, frozen=True, array_like=True):
 
 def phrases_of(document: Document) -> Phrases:
     title, text = own_words(document)
+    if document.kind is Kind.MAIL:
+        title = _LONG_TAG.sub("", title)
     names = {person.name.lower() for person in document.people}
     spellings, introducers, acronyms = [], [], {}
     languages = Counter[str]()
@@ -61,22 +65,35 @@ def phrases_of(document: Document) -> Phrases:
 def noun_phrases(sentence: Sequence[Tagged]) -> Iterator[tuple[int, int]]:
     """Where each begins and ends."""
     start, run = 0, list[str]()
-    for at, (word, tag) in enumerate([*sentence, ("", "")]):
-        if tag in _CHUNKABLE and (word.lower() not in EMPTY_WORDS[FALLBACK] or tag == "NNP"):
-            run.append(tag)
+    for at, token in enumerate([*sentence, ("", "")]):
+        if _is_chunkable(token):
+            run.append(token[1])
             continue
         if 0 < len(run) <= _MAX_RUN:
             yield from ((start + first, start + end) for first, end in _chunks(tuple(run)))
         start, run = at + 1, []
 
 
+def opening_phrase(sentence: Sequence[Tagged]) -> str:
+    """The noun phrase that it begins with, if any. For just that, nltk need not be imported."""
+    run = list(takewhile(_is_chunkable, sentence))
+    while run and not run[-1][1].startswith(("NN", "VBG")):
+        run.pop()
+    return " ".join(word for word, _ in run) if len(run) <= MAX_WORDS else ""
+
+
 def introducer(sentence: Sequence[Tagged], start: int) -> str:
     """The noun before the preposition, and perhaps article, that the phrase at `start` follows."""
-    start -= start > 0 and sentence[start - 1][0].lower() in _ARTICLES
+    start -= start > 0 and sentence[start - 1][0].lower() in ARTICLES
     if start < 2 or sentence[start - 1][0].lower() not in PREPOSITIONS:
         return ""
     word, tag = sentence[start - 2]
     return word.lower() if tag.startswith("NN") else ""
+
+
+def _is_chunkable(token: Tagged) -> bool:
+    word, tag = token
+    return tag in _CHUNKABLE and (word.lower() not in EMPTY_WORDS[FALLBACK] or tag == "NNP")
 
 
 @lru_cache(maxsize=1 << 16)  # few runs of tags are common, so nltk is seldom asked

@@ -7,22 +7,14 @@ import numpy as np
 from penchant_profiles.document import Document
 from penchant_profiles.expertise.mentions import Candidates, Matrix, Mentions, Ranking
 from penchant_profiles.expertise.noun_phrases import phrases_of
+from penchant_profiles.expertise.ranks import COMMON_WORD, ranks
 from penchant_profiles.expertise.skill_types import ALL_SKILL_TYPES
 from penchant_profiles.text.terms import Floats, Mask
-
-COMMON_WORD = 1e-5
-"""A word that is more frequent in general is too general a topic."""
 
 _LEAST_OCCURRENCES = 2
 _SMALL_COLLECTION = 20  # so few documents cannot show that a phrase is too specific
 # The paper's limits are 5 and 10^9 pages. OpenAlex has some 3 x 10^8 works, not the whole web.
 _LEAST_HITS, _MOST_HITS = 5, 5_000_000
-
-
-def ranks(tokens: Floats, frequencies: Floats) -> Floats:
-    """R = Tn x Fn, given each candidate's length and its frequency after a skill type."""
-    result: Floats = tokens / tokens.max(initial=1) * frequencies / frequencies.max(initial=1)
-    return result
 
 
 def candidate_ranks(candidates: Candidates, introduced: Mask) -> Floats:

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from penchant_profiles.expertise.hollow import is_hollow
 from penchant_profiles.expertise.mentions import Candidates, Matrix, Mentions, Ranking
-from penchant_profiles.expertise.paper import COMMON_WORD
+from penchant_profiles.expertise.ranks import COMMON_WORD
 from penchant_profiles.expertise.yields import yields
 from penchant_profiles.text.terms import Floats
 
@@ -31,7 +31,9 @@ def rank_topics(mentions: Mentions, skill_types: Collection[str]) -> Ranking:
     weights = _specificity(candidates)
     holds, ends = candidates.within(weights > 0)
     phrases, places = mentions.matrix(), np.arange(len(mentions.keys))
-    threads = sparse.csr_array((np.ones(len(places), np.float32), (mentions.subjects, places)), (len(places),) * 2)
+    threads = sparse.csr_array(
+        (np.ones(len(places), np.float32), (mentions.subjects, places)), (len(places),) * 2
+    )
 
     def spread(found: Matrix) -> Floats:
         """In how many threads: a long one, and a mail that is sent every week, count once."""

@@ -19,6 +19,7 @@ SKILL_TYPES = {field: frozenset(words.split()) for field, words in _BY_FIELD.ite
 ALL_SKILL_TYPES = frozenset[str]().union(*SKILL_TYPES.values())
 
 PREPOSITIONS = frozenset({"of", "for", "to", "in", "on"})
+ARTICLES = frozenset({"a", "an", "the"})
 """What stands between a skill type and its topic."""
 
 

@@ -25,7 +25,9 @@ def yields(candidates: Candidates, aboutness: Floats, known: Collection[str]) ->
     places = np.flatnonzero(np.array(list(map(bool, words)), np.bool_)[mentions.introducers])
     rows = candidates.of_spelling[mentions.phrases[places]]
     introducers = [words[one] for one in mentions.introducers[places].tolist()]
-    examples = dict(zip(introducers, mentions.keys[mentions.documents[places]].tolist(), strict=True))
+    examples = dict(
+        zip(introducers, mentions.keys[mentions.documents[places]].tolist(), strict=True)
+    )
     fruit = [pair for pair in zip(introducers, rows.tolist(), strict=True) if is_topic[pair[1]]]
     uses, hits = Counter(introducers), Counter(word for word, _ in fruit)
     topics = Counter(word for word, _ in set(fruit))
