@@ -17,6 +17,7 @@ from penchant.operations.modelling import (
     listed_frequencies,
     writings_of,
 )
+from penchant.operations.surveying import answers_stamp
 from penchant.operations.workers import Workers
 from penchant.store.store import Counter
 from penchant_filters.search.rerank import personal_evidence
@@ -34,7 +35,7 @@ _NOTICEABLE_CHANGE = 200
 
 
 class Fitter:
-    def __init__(self, home: Home, workers: Workers) -> None:
+    def __init__(self, home: Home, workers: Workers | None) -> None:
         self._home = home
         self._workers = workers
         self._lock = threading.Lock()
@@ -57,7 +58,10 @@ class Fitter:
         with self._lock, self._home.store.attempting("updating the model"):
             if self.is_due():
                 with self._home.staging() as staging:
-                    self._workers.call(fit, staging)
+                    if self._workers:
+                        self._workers.call(fit, staging)
+                    else:
+                        fit(self._home, staging)
                     self._home.snapshots.publish(staging, self._home.store.advance(Counter.MODEL))
 
 
@@ -137,4 +141,5 @@ def _settings_hash(config: Config) -> str:
 
 
 def _evidence_hash(home: Home, writings: Mapping[str, Writings]) -> str:
-    return digest(msgspec.json.encode([writings, sorted(home.store.reactions.all().items())]))
+    reactions = sorted(home.store.reactions.all().items())
+    return digest(msgspec.json.encode([writings, reactions, answers_stamp(home)]))
