@@ -62,6 +62,14 @@ class Catalogue(Struct, frozen=True):
         ages: Floats = (dates.max() - np.nan_to_num(self.written[rows], nan=dates.mean())) / _YEAR
         return ages
 
+    def named_in(self, is_wanted: Mask) -> set[Byline]:
+        return {self.bylines[place] for place in self.byline_places_in(is_wanted).tolist()}
+
+    def byline_places_in(self, is_wanted: Mask) -> Indices:
+        """Each once."""
+        places = self.byline_places[np.repeat(is_wanted, self.author_counts)]
+        return np.flatnonzero(np.bincount(places))
+
     def rows_of(self, keys: Indices) -> Indices:
         """-1 for a key that is not in it."""
         rows = np.full(max(self.keys.max(initial=0), keys.max(initial=0)) + 1, -1)

@@ -17,10 +17,6 @@ from penchant_profiles.text.terms import Indices, Mask
 _SHOWN = 6
 
 
-class UnknownPersonError(PenchantError):
-    pass
-
-
 class Directory:
     """People are numbered from 0. A number holds for this directory only."""
 
@@ -48,7 +44,11 @@ class Directory:
         return self.rows[is_theirs], self.authors[is_theirs]
 
     def keys_of(self, person: int) -> list[int]:
-        return sorted(self._catalogue.keys[self.rows[self.authors == person]].tolist())
+        return sorted(self._catalogue.keys[self.rows_of(person)].tolist())
+
+    def rows_of(self, person: int) -> Indices:
+        order, starts = self._authorships_by_person
+        return self.rows[order[starts[person] : starts[person + 1]]]
 
     def bylines_of(self, person: int) -> list[Byline]:
         """The most used first."""
@@ -98,7 +98,7 @@ class Directory:
             close = get_close_matches(plain(name), self._by_handle, n=1, cutoff=0.8)
             meant = [self.name_of(min(self._by_handle[one])) for one in close]
             advice = f"did you mean {meant[0]!r}?" if meant else "`penchant people` lists them"
-            raise UnknownPersonError(f"no author in the collection is called {name!r}; {advice}")
+            raise PenchantError(f"no author in the collection is called {name!r}; {advice}")
         people.sort(key=lambda person: -self.document_counts[person])
         shown = [f"{self.name_of(one)} {self.mark_of(one)}".strip() for one in people[:_SHOWN]]
         more = "; ..." * (len(people) > _SHOWN)
@@ -106,6 +106,12 @@ class Directory:
             f"{name!r} fits {len(people)} people: {'; '.join(shown)}{more}. "
             "Give the full name, an address or an id"
         )
+
+    def handle_for(self, name: str) -> str:
+        """What the config can call the person by: the name, if it is written so anywhere."""
+        if plain(name) in self._by_handle:
+            return name
+        return self.mark_of(person := self.person(name)) or self.name_of(person)
 
     def group(self, name: str) -> list[int]:
         """One of the config's, or everyone with these words in an affiliation or a mail domain."""
@@ -141,6 +147,10 @@ class Directory:
         for key, person in zip(keys, self.authors.tolist(), strict=True):
             found[key].append(person)
         return {key: tuple(people) for key, people in found.items()}
+
+    @cached_property
+    def _authorships_by_person(self) -> tuple[Indices, Indices]:
+        return np.argsort(self.authors, kind="stable"), np.append(0, self.document_counts.cumsum())
 
     @cached_property
     def _bylines_by_person(self) -> tuple[Indices, Indices]:

@@ -1,8 +1,12 @@
 """Expert finding as in Bordea and Buitelaar, "Expertise Mining", sections 3.2 and 4.2."""
 
+import re
+from collections.abc import Sequence
+
 import numpy as np
 
 from penchant_filters.experts.directory import Directory
+from penchant_filters.experts.identities import Byline
 from penchant_filters.experts.library import Library
 from penchant_profiles.text.bags import sum_by
 from penchant_profiles.text.terms import Floats
@@ -34,3 +38,13 @@ def year_counts(library: Library, directory: Directory, counts: Floats) -> Float
     rows, people = directory.authorships(counts > 0)
     pairs = np.unique([people, library.catalogue.years(rows)], axis=1)
     return sum_by(pairs[0], pairs[1] > 0, len(directory))
+
+
+def author_filter(bylines: Sequence[Byline]) -> str:
+    """How to ask OpenAlex for one person's works. The paper asked Sindice, which has closed."""
+    if known := [one.id for one in bylines if re.fullmatch(r"A\d+", one.id)]:
+        return f"authorships.author.id:{known[0]}"
+    if known := [one.orcid for one in bylines if one.orcid]:
+        return f"authorships.author.orcid:{known[0]}"
+    words = re.findall(r"[^\W_]+", " ".join(reversed(bylines[0].name.split(","))))
+    return f'raw_author_name.search:"{" ".join(words)}"'

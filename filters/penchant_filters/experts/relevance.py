@@ -61,8 +61,7 @@ def leading_words(
     words, which = np.unique(bags.ids[is_word].astype(np.uint32), return_inverse=True)
     tfidf = bags.counts[is_word] * library.rarity(words)[which]
     tfidf *= (weights / np.sqrt(sum_by(documents, tfidf**2, len(vectors)) + 1e-12))[documents]
-    is_usable = (np.bincount(which) >= min(len(vectors), 2)) & (library.holders(words) > 0)
-    centroid = sum_by(which, tfidf, len(words)) * is_usable
+    centroid = sum_by(which, tfidf, len(words)) * (np.bincount(which) >= min(len(vectors), 2))
     return words[top := best(centroid, count)], centroid[top]
 
 
@@ -76,7 +75,9 @@ def bm25(library: Library, words: WordIds, weights: Floats) -> Floats:
 
 def own_uses(library: Library, uses: Uses) -> Uses:
     """A reply's subject is the asker's. It tells what the reply is about if that says something."""
-    is_curt = library.catalogue.is_reply[uses.rows] & (library.lengths[uses.rows] < _SUBSTANTIAL_WORDS)
+    is_curt = library.catalogue.is_reply[uses.rows] & (
+        library.lengths[uses.rows] < _SUBSTANTIAL_WORDS
+    )
     in_title = uses.in_title & ~is_curt
     is_left = in_title | (uses.in_text > 0)
     return Uses(uses.rows[is_left], uses.in_text[is_left], in_title[is_left])

@@ -18,7 +18,9 @@ _LONGEST = 400
 def is_overview(title: str) -> bool:
     """Surveys, tutorials and the reports of shared tasks come from those who oversee a field."""
     title = title[:_LONGEST].lower()
-    return bool(_SUMS_UP.search(title) or (_SETS_TASK.search(title) and not _TAKES_PART.search(title)))
+    return bool(
+        _SUMS_UP.search(title) or (_SETS_TASK.search(title) and not _TAKES_PART.search(title))
+    )
 
 
 def is_reply(subject: str) -> bool:

@@ -32,15 +32,14 @@ class Tally(NamedTuple):
     scores: Floats
     """Of each person."""
     evidence: Floats
-    """For each document that has the topic, how much it counted."""
+    """For each document that has the topic, how much it counted. Without one, no one is listed."""
 
 
 def heard(catalogue: Catalogue, directory: Directory, me: Collection[str]) -> Mask:
     """Every document but the mail of the user and of robots."""
     is_silent = np.zeros(len(directory), np.bool_)
     is_mail = catalogue.is_mail
-    writers = catalogue.byline_places[np.repeat(is_mail, catalogue.author_counts)]
-    for place in np.flatnonzero(np.bincount(writers)).tolist():
+    for place in catalogue.byline_places_in(is_mail).tolist():
         byline = catalogue.bylines[place]
         # "Ann Bot" may be a person; an address or a one-word name says more.
         marks = byline.address.partition("@")[0], byline.name * (" " not in byline.name)
@@ -58,7 +57,6 @@ def tally(
     may_vote: Mask,
     asks: Callable[[Indices], Mask],
 ) -> Tally:
-    """Only those get a score who have used the topic's own words."""
     scores = found.scores + _venue_focus(catalogue, found.scores) * (found.scores > 0)
     votes = _votes(scores * may_vote)
     rows = best(votes, _DEPTH)
@@ -67,14 +65,14 @@ def tally(
     mail = rows[catalogue.is_mail[rows]]
     votes[mail] *= _standing(catalogue, directory, mail, asks)
     rows, people = directory.authorships(votes > 0)
-    rows, people = _one_to_a_thread(catalogue, rows, people, votes[rows] * (1 + found.is_direct[rows]))
+    rows, people = _one_to_a_thread(
+        catalogue, rows, people, votes[rows] * (1 + found.is_direct[rows])
+    )
     # The years' votes are added as roots: work over five years beats as much work in one.
     pairs, which = np.unique(people * 10_000 + catalogue.years(rows), return_inverse=True)
     by_year = np.sqrt(sum_by(which, votes[rows], len(pairs)))
     totals = sum_by(pairs // 10_000, by_year, len(directory)) ** 2
-    is_direct = found.is_direct & may_vote
-    has_said = np.bincount(directory.authorships(is_direct)[1], minlength=len(directory)) > 0
-    return Tally(totals * has_said, (votes + 1e-9 * found.scores) * is_direct)
+    return Tally(totals, (votes + 1e-9 * found.scores) * (found.is_direct & may_vote))
 
 
 def _votes(scores: Floats) -> Floats:
@@ -103,7 +101,9 @@ def _standing(
     order = np.lexsort((catalogue.written[rows], catalogue.is_reply[rows], catalogue.threads[rows]))
     firsts = order[np.diff(catalogue.threads[rows[order]], prepend=-1) != 0]
     firsts = firsts[~catalogue.is_reply[rows[firsts]]]
-    starters = dict(zip(catalogue.threads[rows[firsts]].tolist(), people[firsts].tolist(), strict=True))
+    starters = dict(
+        zip(catalogue.threads[rows[firsts]].tolist(), people[firsts].tolist(), strict=True)
+    )
     writers = dict(zip(rows.tolist(), people.tolist(), strict=True))
     pairs = zip(mail.tolist(), catalogue.threads[mail].tolist(), strict=True)
     is_own = np.array([starters.get(thread) == writers.get(row) for row, thread in pairs], np.bool_)

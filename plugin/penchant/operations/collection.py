@@ -4,6 +4,7 @@ The keeper saves the caches. A reader makes up in memory for whatever has change
 """
 
 import time
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -21,11 +22,13 @@ from penchant_filters.experts.library import Library
 from penchant_filters.experts.postings import Postings
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.model.copies import repeats
+from penchant_profiles.text.analyser import bare_subject
 from penchant_profiles.text.terms import Indices
 
 _CENSUS, _POSTINGS = "census.bin", "postings.bin"
 _UNPOSTED = 500  # documents that a reader may have to post for itself
 _BATCH = 500
+_IN_A_THREAD = 3
 _NONE = np.zeros(0, np.int64)
 
 
@@ -40,6 +43,14 @@ class Census(Struct, frozen=True):
     """The keys of what may be a paper, and of those that are another's copy."""
     catalogue: Catalogue
     identities: Indices
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    id: str
+    title: str
+    year: int | None
+    venue: str
 
 
 def collection_keys(home: Home) -> list[int]:
@@ -67,6 +78,16 @@ def library(home: Home, catalogue: Catalogue) -> Library:
     saved = _saved_postings(home)
     parts = [saved, _postings(home, _without(catalogue.keys, saved.keys))]
     return Library(catalogue, parts, partial(vectors_for, home))
+
+
+def evidence_of(home: Home, keys: Indices, count: int) -> list[Evidence]:
+    """The first of these documents, and of a thread only one."""
+    found: dict[str, Evidence] = {}
+    for _, one in home.store.documents.read(keys[: _IN_A_THREAD * count].tolist()):
+        title = " ".join(one.heading.split())
+        year = None if one.written is None else time.gmtime(one.written).tm_year
+        found.setdefault(bare_subject(title).strip(), Evidence(one.id, title, year, one.venue))
+    return list(found.values())[:count]
 
 
 def is_kept_up(home: Home) -> bool:

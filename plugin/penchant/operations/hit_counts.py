@@ -1,6 +1,6 @@
 """How many works in OpenAlex have a phrase. Only phrases of public sources are ever sent."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
@@ -45,17 +45,24 @@ def hit_counts(
 ) -> tuple[dict[str, int], str | None]:
     """By key, for as many of the first phrases as are allowed; and why some are missing."""
     wanted = {topic_key(phrase): phrase for phrase in phrases[: config.topics.look_ups]}
+    return counted(config, cache, {key: {"search": f'"{one}"'} for key, one in wanted.items()})
+
+
+def counted(
+    config: Config, cache: TopicCache, wanted: Mapping[str, dict[str, str]]
+) -> tuple[dict[str, int], str | None]:
+    """By key, how many works each query finds; and why some are missing."""
     known, trouble = cache.hits(), None
     try:
-        _look_up(config, cache, [one for key, one in wanted.items() if topic_id(key) not in known])
+        _look_up(config, cache, {k: one for k, one in wanted.items() if topic_id(k) not in known})
     except PenchantError as error:
         trouble = str(error)
     known = cache.hits()
     return {key: known[topic_id(key)] for key in wanted if topic_id(key) in known}, trouble
 
 
-def _look_up(config: Config, cache: TopicCache, phrases: Sequence[str]) -> None:
-    if not phrases:
+def _look_up(config: Config, cache: TopicCache, queries: Mapping[str, dict[str, str]]) -> None:
+    if not queries:
         return
     from penchant_profiles.sources.openalex import OpenAlexSource  # httpx is slow to import
 
@@ -64,7 +71,6 @@ def _look_up(config: Config, cache: TopicCache, phrases: Sequence[str]) -> None:
     keyless = SourceSettings(kind="openalex", target="", base_url=config.topics.openalex_url)
     settings = keyless if keyless.base_url else next(own, keyless)
     with OpenAlexSource(settings).connect() as service:
-        for phrase in phrases:
-            query = {"search": f'"{phrase}"', "per_page": "1", "select": "id"}
-            count = service.get("/works", _Found, query).meta.count
-            cache.add_hits(topic_id(topic_key(phrase)), count)
+        for key, query in queries.items():
+            found = service.get("/works", _Found, {**query, "per_page": "1", "select": "id"})
+            cache.add_hits(topic_id(key), found.meta.count)

@@ -44,7 +44,9 @@ def cards(database: Database, keys: Collection[int], now: float) -> Iterator[Car
     for key, written, kind, title, parent, venue, people in rows:
         if kind == Kind.MAIL:
             thread = thread_of(title) or key
-            yield Card(key, written, thread, bool(parent) or is_reply(title), False, "", _bylines(people))
+            yield Card(
+                key, written, thread, bool(parent) or is_reply(title), False, "", _bylines(people)
+            )
         else:
             yield Card(key, written, 0, False, is_overview(title), venue, _bylines(people))
 

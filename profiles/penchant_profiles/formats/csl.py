@@ -9,6 +9,7 @@ from typing import Any
 from penchant_profiles.document import Document, Kind, Person, digest
 from penchant_profiles.errors import UnreadableError
 from penchant_profiles.formats.dates import read_date
+from penchant_profiles.formats.papers import orcid_in
 from penchant_profiles.formats.plain import valid_unicode
 
 _TAG = re.compile(r"</?(?:jats:[\w-]+|mml:\w+|i|b|em|strong|sub|sup|span|p|scp?)\b[^<>]*>")
@@ -79,7 +80,18 @@ def _person(author: Any) -> Person:
         return Person(without_markup(author))
     parts = _fields(author)
     name = " ".join(filter(None, [_text(parts.get(part)) for part in _NAME_PARTS]))
-    return Person(without_markup(parts.get("literal") or name or parts.get("name")))
+    return Person(
+        without_markup(parts.get("literal") or name or parts.get("name")),
+        orcid=orcid_in(_text(parts.get("orcid"))),
+        affiliation=_affiliation(parts.get("affiliation")),
+    )
+
+
+def _affiliation(given: Any) -> str:
+    """Crossref's is a list of objects with a name."""
+    places = given if isinstance(given, list) else [given]
+    names = (place.get("name") if isinstance(place, dict) else place for place in places)
+    return "; ".join(filter(None, map(without_markup, names)))
 
 
 def _issued(issued: Any) -> float | None:

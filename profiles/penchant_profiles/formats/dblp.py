@@ -65,7 +65,8 @@ def _paper(record: Element) -> Paper:
 
 
 def _author(element: Element) -> Author:
-    return dblp_author(element.get("pid") or _text(element), _text(element))
+    author = dblp_author(element.get("pid") or _text(element), _text(element))
+    return author._replace(orcid=element.get("orcid", ""))
 
 
 def _text(element: Element | None) -> str:

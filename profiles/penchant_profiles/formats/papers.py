@@ -9,6 +9,7 @@ from typing import NamedTuple
 from penchant_profiles.document import Document, Kind, Part, Person, digest
 from penchant_profiles.formats.dates import read_date
 
+ORCID_ID = r"(?:\d{4}-){3}\d{3}[\dX]"
 _HEADING = re.compile(r"^(?:Abstract|ABSTRACT)[:.]? (?=[A-Z])")  # not "Abstract algebra is"
 _MEETING_ABSTRACT = re.compile(r"^Abstract [A-Z-]{0,6}\d[\w-]{0,12}: ")
 
@@ -17,6 +18,13 @@ class Author(NamedTuple):
     id: str
     name: str
     affiliation: str = ""
+    orcid: str = ""
+
+    def person(self, part: Part) -> Person:
+        """Where a database has no id, the name stands in for one."""
+        known_as = "" if self.id.startswith(self.name) or orcid_in(self.id) else self.id
+        orcid = orcid_in(self.orcid or self.id)
+        return Person(self.name, "", part, orcid, known_as, self.affiliation)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,13 +52,19 @@ class Paper:
             title=self.plain_title,
             text=_HEADING.sub("", self.abstract),
             people=tuple(
-                Person(author.name, part=Part.USER if author.id in me else Part.AUTHOR)
+                author.person(Part.USER if author.id in me else Part.AUTHOR)
                 for author in self.authors
                 if author.name
             ),
             venue=self.venue,
             written=read_date(self.date) if self.date[:4].isdigit() and self.date[3:] else None,
         )
+
+
+def orcid_in(text: str) -> str:
+    """Also of `https://orcid.org/...`."""
+    found = re.search(ORCID_ID, text.upper()) if text else None
+    return found[0] if found else ""
 
 
 def documents(papers: Iterable[Paper]) -> list[Document]:

@@ -9,14 +9,13 @@ from msgspec import Struct
 
 from penchant_profiles.document import Document
 from penchant_profiles.formats.csl import without_markup
-from penchant_profiles.formats.papers import Author, Paper, documents, own_documents
+from penchant_profiles.formats.papers import ORCID_ID, Author, Paper, documents, own_documents
 from penchant_profiles.sources.base import Known, Role
 from penchant_profiles.sources.http import Params, Service
 from penchant_profiles.sources.online import OnlineSource
 from penchant_profiles.sources.people import MAX_CANDIDATES, Candidate, FindsPeople
 from penchant_profiles.sources.scholarly import (
     MAX_OWN_WORKS,
-    ORCID_ID,
     WORKS_PER_COAUTHOR,
     OwnPapers,
     ids_in,
@@ -105,22 +104,25 @@ def _papers(service: Service, authors: str, fields: str, limit: int) -> list[Pap
 
 
 def _paper(work: _Work) -> Paper:
-    authors = (authorship.get("author") or {} for authorship in work.get("authorships") or [])
     venue = (work.get("primary_location") or {}).get("source") or {}
     return Paper(
         str(work.get("id") or ""),
         without_markup(work.get("title")),
-        tuple(map(_author, authors)),
+        tuple(map(_author, work.get("authorships") or [])),
         without_markup(venue.get("display_name")),
         str(work.get("publication_date") or work.get("publication_year") or ""),
         _abstract(work),
     )
 
 
-def _author(author: dict[str, Any]) -> Author:
+def _author(authorship: dict[str, Any]) -> Author:
+    author, places = authorship.get("author") or {}, authorship.get("institutions") or []
     short = _short(author.get("id"))
     return Author(
-        "" if short in _PLACEHOLDERS else short, without_markup(author.get("display_name"))
+        "" if short in _PLACEHOLDERS else short,
+        without_markup(author.get("display_name")),
+        "; ".join(without_markup(place.get("display_name")) for place in places if place),
+        without_markup(author.get("orcid")),
     )
 
 

@@ -11,8 +11,6 @@ MAX_OWN_WORKS = 5000
 MAX_COAUTHORS = 25
 WORKS_PER_COAUTHOR = 50
 
-ORCID_ID = r"(?:\d{4}-){3}\d{3}[\dX]"
-
 
 class OwnPapers:
     def __init__(self, papers: Iterable[Paper], me: Collection[str]) -> None:
