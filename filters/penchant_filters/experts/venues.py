@@ -16,7 +16,7 @@ from penchant_profiles.text.bags import sum_by
 from penchant_profiles.text.terms import Floats, Indices, WordIds
 
 _WORDS = 80
-_NEIGHBOURS = 400
+_NEIGHBOURS = 800
 _SHARPNESS = 2
 _HALF_LIFE_YEARS = 4
 _IMPACT_POWER = 0.25

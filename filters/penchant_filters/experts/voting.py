@@ -14,13 +14,13 @@ from penchant_profiles.text.bags import sum_by
 from penchant_profiles.text.terms import Floats, Indices, Mask
 
 _DEPTH = 1000
-_RANK_OFFSET = 60
+_RANK_OFFSET = 100
 _HALF_LIFE_YEARS = 4
 _OVERVIEW = 3
 _SMALL_VENUE = 5  # papers added to every venue's size, so that one paper does not define it
 _SPECIALISED = 10  # times the collection's share of a topic, at which a venue has its full say
 _ANSWER, _STATEMENT, _QUESTION = 1, 0.5, 0.15
-_READ_FOR_QUESTIONS = 150
+_READ_FOR_QUESTIONS = 100
 _ROBOT = re.compile(
     r"(?:^|[-_.+\[ ])(?:bot|robot|jenkins|gerrit|bugzilla|jira|cron|daemon|postmaster|bounces?"
     r"|notifications?|newsletters?|digest|alerts?|builds?|buildbot|noreply)(?:$|[-_.+\] ])",

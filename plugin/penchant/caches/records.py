@@ -3,18 +3,21 @@
 import os
 from pathlib import Path
 from typing import Any, TypeVar
+from zlib import crc32
 
 import msgspec
 import numpy as np
 from msgspec import msgpack
 
 _T = TypeVar("_T")
+_CHECKSUM_BYTES = 4
 _TYPES = [np.dtype(name) for name in ("?", "u1", "<u4", "<i8", "<f8")]
 
 
 def write_record(path: Path, record: object, staging: Path) -> None:
     with (staging / path.name).open("wb") as file:
-        file.write(msgpack.encode(record, enc_hook=_extension))
+        file.write(data := msgpack.encode(record, enc_hook=_extension))
+        file.write(_checksum(data))
         file.flush()
         os.fsync(file.fileno())
     (staging / path.name).replace(path)
@@ -23,10 +26,16 @@ def write_record(path: Path, record: object, staging: Path) -> None:
 def read_record(path: Path, shape: type[_T]) -> _T | None:
     """None if it is missing or damaged."""
     try:
-        data = np.memmap(path, mode="r").data
+        content = np.memmap(path, mode="r").data
+        if content[-_CHECKSUM_BYTES:] != _checksum(data := content[:-_CHECKSUM_BYTES]):
+            return None
         return msgpack.decode(data, type=shape, ext_hook=_array, dec_hook=lambda _, array: array)
-    except (OSError, ValueError, IndexError, msgspec.MsgspecError):
+    except (OSError, ValueError, msgspec.MsgspecError):
         return None
+
+
+def _checksum(data: bytes | memoryview) -> bytes:
+    return crc32(data).to_bytes(_CHECKSUM_BYTES)
 
 
 def _extension(array: Any) -> msgpack.Ext:

@@ -4,6 +4,7 @@ The keeper saves the caches. A reader makes up in memory for whatever has change
 """
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -27,6 +28,7 @@ from penchant_profiles.text.terms import Indices
 
 _CENSUS, _POSTINGS = "census.bin", "postings.bin"
 _UNPOSTED = 500  # documents that a reader may have to post for itself
+_BULK = 5000
 _BATCH = 500
 _IN_A_THREAD = 3
 _NONE = np.zeros(0, np.int64)
@@ -36,6 +38,7 @@ class Census(Struct, frozen=True):
     stamp: str
     corrections: str
     """The user's, that the identities follow."""
+    last_key: int
     stored: Indices
     """The sources' keys, with those of bulk mail and of repeats."""
     listed: Indices
@@ -59,8 +62,7 @@ def collection_keys(home: Home) -> list[int]:
 
 
 def census(home: Home) -> Census:
-    saved = read_record(home.cache / _CENSUS, Census)
-    return _updated(home, saved or Census("", "", _NONE, _NONE, _NONE, Catalogue.empty(), _NONE))
+    return _updated(home, _saved_census(home))
 
 
 def required_census(home: Home) -> Census:
@@ -90,24 +92,37 @@ def evidence_of(home: Home, keys: Indices, count: int) -> list[Evidence]:
     return list(found.values())[:count]
 
 
-def is_kept_up(home: Home) -> bool:
-    saved = read_record(home.cache / _CENSUS, Census)
-    if saved is None or read_record(home.cache / _POSTINGS, Postings) is None:
-        return False
-    return saved.stamp == _stamp(home) and saved.corrections == _corrections(home)
+def keep_collection(home: Home, apart: Callable[[Callable[[Home], None]], None]) -> None:
+    """For the holder of the lock. No name or word of a deleted document is left.
+    Bulk work is given to `apart`, so that its memory is given back."""
+    saved = _saved_census(home)
+    if not saved.stamp and not home.config.feeding("experts"):
+        return
+    if home.store.documents.last_key() - saved.last_key > _BULK:
+        return apart(_save)
+    found, postings = _updated(home, saved), _saved_postings(home)
+    if _are_due(postings, found.catalogue):
+        return apart(_save) if len(found.stored) + len(postings.keys) > _BULK else _save(home)
+    if found is not saved:
+        _write(home, _CENSUS, found)
 
 
-def keep_collection(home: Home) -> None:
-    """For the holder of the lock. No name or word of a deleted document is left."""
+def _save(home: Home) -> None:
     found, saved = census(home), _saved_postings(home)
     is_kept = found.catalogue.rows_of(saved.keys) >= 0
-    missing = _without(found.catalogue.keys, saved.keys)
+    added = _postings(home, _without(found.catalogue.keys, saved.keys))
+    _write(home, _POSTINGS, saved.merged(is_kept, added) if is_kept.any() else added)
+    _write(home, _CENSUS, found)
+
+
+def _write(home: Home, name: str, record: Struct) -> None:
     with home.staging() as staging:
-        if len(missing) > _UNPOSTED or not is_kept.all() or not len(saved.keys):
-            added = _postings(home, missing)
-            postings = saved.merged(is_kept, added) if is_kept.any() else added
-            write_record(home.cache / _POSTINGS, postings, staging)
-        write_record(home.cache / _CENSUS, found, staging)
+        write_record(home.cache / name, record, staging)
+
+
+def _are_due(postings: Postings, catalogue: Catalogue) -> bool:
+    has_deleted = (catalogue.rows_of(postings.keys) < 0).any()
+    return bool(has_deleted) or len(catalogue.keys) - len(postings.keys) > _UNPOSTED
 
 
 def _updated(home: Home, old: Census) -> Census:
@@ -133,7 +148,8 @@ def _with_documents(home: Home, old: Census, stamp: str) -> Census:
     added = _without(wanted, _without(old.stored, old.repeated))
     catalogue = old.catalogue.only(np.isin(old.catalogue.keys, wanted))
     catalogue = catalogue.plus(cards(database, added.tolist(), time.time()))
-    return Census(stamp, old.corrections, stored, listed, repeated, catalogue, old.identities)
+    last_key = home.store.documents.last_key()
+    return Census(stamp, old.corrections, last_key, stored, listed, repeated, catalogue, old.identities)
 
 
 def _stamp(home: Home) -> str:
@@ -142,6 +158,11 @@ def _stamp(home: Home) -> str:
 
 def _corrections(home: Home) -> str:
     return repr((home.config.people.same, home.config.people.apart))
+
+
+def _saved_census(home: Home) -> Census:
+    saved = read_record(home.cache / _CENSUS, Census)
+    return saved or Census("", "", 0, _NONE, _NONE, _NONE, Catalogue.empty(), _NONE)
 
 
 def _saved_postings(home: Home) -> Postings:

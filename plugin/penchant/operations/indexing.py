@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from penchant.home import Home
-from penchant.operations.collection import is_kept_up, keep_collection
+from penchant.operations.collection import keep_collection
 from penchant.operations.workers import Workers
 from penchant.store.store import Counter
 from penchant_filters.search.engine import Batch
@@ -25,7 +25,6 @@ FEW = 300
 """Up to this many documents are analysed at once, in the calling thread."""
 
 _MAX_BATCHES_PER_MERGE = 3
-_SMALL_HOME = 5000
 
 
 class Indexer:
@@ -94,17 +93,9 @@ class Indexer:
             batches = [one for plan in plans if len(plan) <= _MAX_BATCHES_PER_MERGE for one in plan]
             list(self._run(batches, set(), {key for batch in batches for key in batch}))
         if purge:
-            self._keep_collection()
+            keep_collection(self._home, self._workers.call)
             self._home.store.database.scrub()
             self._home.vectors.database.scrub()
-
-    def _keep_collection(self) -> None:
-        if is_kept_up(self._home):
-            return
-        if self._home.store.documents.last_key() <= _SMALL_HOME:
-            keep_collection(self._home)
-        else:
-            self._workers.call(keep_collection)
 
     def _batches(self, keys: list[int], workers: int = Workers.count) -> list[list[int]]:
         """Of even size, and enough of them to keep every worker busy."""
