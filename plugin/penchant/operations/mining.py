@@ -118,11 +118,13 @@ def _showing_progress(home: Home) -> Iterator[None]:
     done = threading.Event()
 
     def write_lines() -> None:
-        keys: set[int] = set()
+        keys, said = set[int](), -1
         while not done.wait(_PROGRESS_SECONDS):
             keys = keys or set(collection_keys(home))
             left = len(keys.difference(_cached(home, TopicCache.keys) or ()))
-            log.warning(f"mining topics: {left:,} documents to go" if left else "ranking topics")
+            if left != said:
+                said = left
+                log.warning(f"mining topics: {left:,} to go" if left else "ranking topics")
 
     thread = threading.Thread(target=write_lines, daemon=True)
     thread.start()

@@ -11,6 +11,8 @@ from penchant_profiles.expertise.topics import Spelling, Topics
 from penchant_profiles.text.terms import Indices
 
 _MAX_SPELLINGS = 8
+_SLIP = 0.01
+_LESSER_WORD = 0.2
 
 
 def assemble(ranking: Ranking, authors: Sequence[Sequence[int]]) -> tuple[Topics, list[Spelling]]:
@@ -21,15 +23,16 @@ def assemble(ranking: Ranking, authors: Sequence[Sequence[int]]) -> tuple[Topics
     ids = list(map(topic_id, keys))
     examples = np.zeros(len(mentions.spellings), np.int64)
     examples[mentions.phrases] = mentions.keys[mentions.documents]
-    spellings, names = [], {}
+    uses = np.bincount(mentions.phrases, minlength=len(mentions.spellings))
+    spellings, names = [], dict[int, int]()  # a name that two have goes to the better
     for topic, candidate in enumerate(order):
-        for place in _distinct(candidates, candidate):
+        names.setdefault(ids[topic], topic)
+        for place in _distinct(candidates, candidate, uses):
             spellings.append(Spelling(ids[topic], mentions.spellings[place], int(examples[place])))
-            names[topic_id(topic_key(mentions.spellings[place]))] = topic
-    names |= {one: topic for topic, one in enumerate(ids)}
+            names.setdefault(topic_id(topic_key(mentions.spellings[place])), topic)
     frequencies, written = ranking.frequencies[:, order].T.tocsr(), _authorship(authors)
     people = (frequencies @ written > 0).sum(axis=1)
-    pairs = np.array(list(_hierarchy(candidates, order, keys)), np.int64).reshape(-1, 2)
+    pairs = np.array(list(_hierarchy(ranking, order, keys)), np.int64).reshape(-1, 2)
     topics = Topics(
         ids=np.array(ids, np.uint64),
         scores=ranking.scores[order],
@@ -47,11 +50,15 @@ def assemble(ranking: Ranking, authors: Sequence[Sequence[int]]) -> tuple[Topics
     return topics, spellings
 
 
-def _distinct(candidates: Candidates, candidate: int) -> list[int]:
-    """Its spellings that differ by more than capitals."""
+def _distinct(candidates: Candidates, candidate: int, uses: Indices) -> list[int]:
+    """Its spellings that differ by more than capitals, less slips of the pen."""
     places: dict[str, int] = {}
-    for place in candidates.spellings[candidate]:
-        places.setdefault(candidates.mentions.spellings[place].lower(), place)
+    keys = set()
+    for place in (spellings := candidates.spellings[candidate]):
+        text = candidates.mentions.spellings[place]
+        if topic_key(text) not in keys or uses[place] >= _SLIP * uses[spellings[0]]:
+            places.setdefault(text.lower(), place)
+            keys.add(topic_key(text))
     return list(places.values())[:_MAX_SPELLINGS]
 
 
@@ -63,13 +70,22 @@ def _authorship(authors: Sequence[Sequence[int]]) -> Matrix:
 
 
 def _hierarchy(
-    candidates: Candidates, order: Indices, topics: Mapping[str, int]
+    ranking: Ranking, order: Indices, topics: Mapping[str, int]
 ) -> Iterator[tuple[int, int]]:
-    """A topic lies below the longest topic that it ends in, and the longest phrase that it
-    begins with: "neural machine translation" and "machine translation evaluation" both do."""
+    """A topic lies below the longest that it ends in and the longest that it begins with, as
+    "neural machine translation" and "machine translation evaluation" do. A single word must hold
+    its own: "answering" is not above "question answering"."""
+    candidates, scores = ranking.candidates, ranking.scores[order]
     for topic, candidate in enumerate(order):
         words = candidates.word_keys(candidates.labels[candidate])
-        endings = ("".join(words[start:]) for start in range(1, len(words)))
-        beginnings = ("".join(words[:end]) for end in range(len(words) - 1, 1, -1))
-        parents = {next(filter(topics.__contains__, one), "") for one in (endings, beginnings)}
-        yield from ((topic, topics[parent]) for parent in parents if parent)
+        parents = set()
+        for parts in (
+            [words[cut:] for cut in range(1, len(words))],
+            [words[:-cut] for cut in range(1, len(words))],
+        ):
+            for part in parts:
+                least = _LESSER_WORD * scores[topic] * (len(part) == 1)
+                if (parent := topics.get("".join(part))) is not None and scores[parent] >= least:
+                    parents.add(parent)
+                    break
+        yield from ((topic, parent) for parent in parents)

@@ -10,19 +10,19 @@ def _keys(words: str) -> frozenset[str]:
 
 # They judge or count what follows, or say what is done to it.
 _OPENINGS = _keys(
-    """additional another available best better certain competitive comprehensive current different
-    effective efficient existing extensive few first following further given good improved
-    improving important last latest many more most much multiple new next novel one possible
-    previous prior promising proposed recent second several significant simple specific
-    state-of-the-art three two using various"""
+    """add additional another available best better certain competitive comprehensive current
+    different effective efficient existing extensive few first fix following further given good
+    improved improving important last latest many more most much multiple new next novel one
+    possible previous prior promising proposed recent second several significant simple specific
+    state-of-the-art three two use using various"""
 )
 # They say what kind of text it is, or how the work went.
 _HEADS = _keys(
     """advice agenda amount answer approach baseline call challenge conference contribution digest
     example experiment feedback finding framework gain help improvement insight introduction
     investigation issue lesson meeting message method number overview paper participation
-    performance perspective problem proceeding question report result shared-task study submission
-    suggestion task technique thing track variety way work workshop"""
+    performance perspective problem proceeding question report result shared-task show study
+    submission suggestion task technique thing track variety way work workshop"""
 )
 # They name a subject only together with a word that does.
 _FILLERS = _keys(

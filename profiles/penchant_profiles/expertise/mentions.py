@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from penchant_profiles.expertise.noun_phrases import Phrases
+from penchant_profiles.expertise.ranks import COMMON_WORD
 from penchant_profiles.expertise.skill_types import with_plurals
 from penchant_profiles.expertise.topic_keys import topic_key, word_key
 from penchant_profiles.expertise.topics import Yield
@@ -80,6 +81,9 @@ class Mentions:
         shape = len(self.keys), len(self.spellings)
         return sparse.csr_array((np.ones(len(places[0]), np.float32), places), shape)
 
+    def is_common(self, word: str) -> bool:
+        return self.background.get(word_key(word), 0) > COMMON_WORD
+
     @cached_property
     def background(self) -> dict[str, float]:
         """By key, how common a word is in general, in the language where it is commonest."""
@@ -102,8 +106,7 @@ class Candidates:
             for short, meaning in acronyms.items()
             for form in (short, f"{short}s", short.lower(), short.capitalize())
             # "ipmi" is IPMI, but "it" is not IT.
-            if form.startswith(short)
-            or (len(short) > 2 and word_key(form) not in mentions.background)
+            if form.startswith(short) or (len(short) > 2 and not mentions.is_common(form))
         }
         chosen_counts = np.bincount(mentions.phrases[chosen], minlength=len(mentions.spellings))
         keys = ["".join(self.word_keys(one)) for one in mentions.spellings]
@@ -151,19 +154,22 @@ class Candidates:
         return holds, ends
 
     def _by_use(self) -> list[list[int]]:
-        """A title's capitals say nothing of how a phrase is written, and an acronym says little."""
+        """A title's capitals say nothing of how a phrase is written."""
         mentions = self.mentions
         uses = np.bincount(
             mentions.phrases, np.where(mentions.in_title, 0.01, 1), len(mentions.spellings)
         )
         used = np.flatnonzero(self.of_spelling >= 0)
-        is_short = [
-            not self._meanings.keys().isdisjoint(mentions.spellings[one].split()) for one in used
-        ]
+        uses = uses[used] * [self._plainness(mentions.spellings[one]) for one in used]
         spellings: list[list[int]] = [[] for _ in self.keys]
-        for phrase in used[np.argsort(-uses[used] * np.where(is_short, 0.1, 1), kind="stable")]:
-            spellings[self.of_spelling[phrase]].append(int(phrase))
+        for phrase in used[np.argsort(-uses, kind="stable")].tolist():
+            spellings[self.of_spelling[phrase]].append(phrase)
         return spellings
+
+    def _plainness(self, spelling: str) -> float:
+        """The long form, else "IPMI", else "ipmi", unless one is far more usual."""
+        short = self._meanings.keys() & spelling.split()
+        return 1 if not short else 0.1 if all(one[:2].isupper() for one in short) else 0.01
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ import numpy as np
 from penchant_profiles.document import Document
 from penchant_profiles.expertise.mentions import Candidates, Matrix, Mentions, Ranking
 from penchant_profiles.expertise.noun_phrases import phrases_of
-from penchant_profiles.expertise.ranks import COMMON_WORD, ranks
+from penchant_profiles.expertise.ranks import ranks
 from penchant_profiles.expertise.skill_types import ALL_SKILL_TYPES
 from penchant_profiles.text.terms import Floats, Mask
 
@@ -25,13 +25,13 @@ def candidate_ranks(candidates: Candidates, introduced: Mask) -> Floats:
 
 def is_kept(candidates: Candidates, occurrences: Matrix, hits: Mapping[str, int] = {}) -> Mask:
     """Neither too general nor too specific: by its hits if they are known, or else offline."""
-    counts, background = occurrences.sum(axis=0), candidates.mentions.background
+    counts, is_common = occurrences.sum(axis=0), candidates.mentions.is_common
     least = _LEAST_OCCURRENCES if occurrences.shape[0] >= _SMALL_COLLECTION else 1
     return np.array(
         [
             _LEAST_HITS <= hits[key] <= _MOST_HITS
             if key in hits
-            else count >= least and (" " in label or background.get(key, 0) <= COMMON_WORD)
+            else count >= least and (" " in label or not is_common(label))
             for key, label, count in zip(candidates.keys, candidates.labels, counts, strict=True)
         ],
         np.bool_,

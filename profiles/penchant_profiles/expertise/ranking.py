@@ -4,6 +4,7 @@ The paper counts only what follows a skill type. Titles say more: nobody calls a
 "experimental results".
 """
 
+from collections import Counter
 from collections.abc import Collection
 
 import numpy as np
@@ -22,6 +23,8 @@ _DWELLING = 3  # mentions in one document
 _USUALLY_WHOLE = 0.3
 _USUALLY_LAST = 0.5
 _ONE_WORD = 0.3
+_ACTION = 0.1
+_ESTABLISHED = 10  # in a profile, a topic of so many threads counts half
 
 
 def rank_topics(mentions: Mentions, skill_types: Collection[str]) -> Ranking:
@@ -60,7 +63,7 @@ def rank_topics(mentions: Mentions, skill_types: Collection[str]) -> Ranking:
     return Ranking(
         candidates,
         scores / (scores.max(initial=0) or 1),
-        scores / (mentioned + 1),
+        scores / (mentioned + _ESTABLISHED),
         occurrences.log1p() + 2 * titled.sign(),
         found,
         smoothing=1,
@@ -68,13 +71,23 @@ def rank_topics(mentions: Mentions, skill_types: Collection[str]) -> Ranking:
 
 
 def _specificity(candidates: Candidates) -> Floats:
-    background = candidates.mentions.background
+    background, verbs = candidates.mentions.background, _verbs(candidates.mentions)
 
     def specificity(key: str, label: str) -> float:
         if is_hollow(label):
             return 0
         if " " in label or len(candidates.word_keys(label)) > 1:
-            return 1
+            return _ACTION if label.split()[0].lower() in verbs else 1
         return _ONE_WORD * min(COMMON_WORD / 3 / background.get(key, 1e-9), 1) ** 2
 
     return np.array(list(map(specificity, candidates.keys, candidates.labels)), np.float64)
+
+
+def _verbs(mentions: Mentions) -> set[str]:
+    """The gerunds that begin phrases and seldom end them: "detecting", but not "reading"."""
+    firsts, lasts = Counter[str](), Counter[str]()
+    for spelling in mentions.spellings:
+        if "ing" in spelling and len(words := spelling.lower().split()) > 1:
+            firsts[words[0]] += 1
+            lasts[words[-1]] += 1
+    return {word for word in firsts if word.endswith("ing") and firsts[word] > 3 * lasts[word]}

@@ -11,7 +11,7 @@ from penchant_profiles.expertise.topic_keys import topic_id, topic_key
 from penchant_profiles.text.bags import sum_by
 from penchant_profiles.text.terms import Floats, Indices, Mask, TermIds, find
 
-_LEAST_SHARED = 2
+_LEAST_SHARED, _MANY = 2, 20
 
 
 class Yield(NamedTuple):
@@ -98,7 +98,8 @@ class Topics:
         own, sizes = self.documents(topic), self.document_counts()
         shared = self.document_counts(own)
         likeness = shared / np.sqrt(sizes * len(own))
-        is_related = shared >= _LEAST_SHARED
+        # What so many documents all have is a piece of the topic's own name.
+        is_related = (shared >= _LEAST_SHARED) & (shared < max(len(own), _MANY))
         is_related[[topic, *self._reach(topic, self.narrow, self.broad)]] = False
         is_related[self._reach(topic, self.broad, self.narrow)] = False
         return _best_first(likeness**2 * np.sqrt(self.scores / sizes), is_related)
