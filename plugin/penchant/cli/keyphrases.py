@@ -1,0 +1,41 @@
+"""keyphrases: what each document in some files is about."""
+
+from pathlib import Path
+
+import click
+
+from penchant.cli.files import _documents, _paths
+from penchant.cli.output import json_option, print_json, say
+from penchant.operations import keyphrases as operation
+
+
+@click.command()
+@_paths
+@click.option(
+    "--top",
+    metavar="K",
+    type=click.IntRange(min=1),
+    default=10,
+    show_default=True,
+    help="How many phrases for each document.",
+)
+@click.option(
+    "--method",
+    type=click.Choice(["default", "paper"]),
+    default="default",
+    help="paper: Bordea and Buitelaar's ranking, with these files as the collection.",
+)
+@json_option
+def keyphrases(paths: tuple[Path, ...], top: int, method: str, as_json: bool) -> None:
+    """Show the key phrases of each paper, message or other document in files."""
+    with _documents(paths) as documents:
+        found = operation.keyphrases(documents, top, by_paper=method == "paper")
+        if as_json:
+            print_json(
+                {"id": one.id, "title": one.heading, "phrases": phrases} for one, phrases in found
+            )
+        else:
+            for document, phrases in found:
+                say(" ".join(document.heading.split()) or "(no subject)", bold=True)
+                say(document.id, dim=True)
+                say("".join(f"  {phrase}\n" for phrase in phrases or ["(no phrases)"]))

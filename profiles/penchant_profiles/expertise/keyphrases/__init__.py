@@ -1,0 +1,1 @@
+"""The key phrases of one document, by a learned ranker."""
