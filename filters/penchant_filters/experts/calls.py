@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from penchant_profiles.errors import UnreadableError
-from penchant_profiles.formats.dates import latest_moment, read_date
+from penchant_profiles.formats.dates import read_date
 from penchant_profiles.formats.plain import MEGABYTE, read_text
 from penchant_profiles.formats.table import column_key, header_of, read_table
 
@@ -18,6 +18,7 @@ _COLUMNS = {
 }
 _MAX_BYTES = 20 * MEGABYTE
 _FIGURE = re.compile(r"\+?(\d{0,6}[.,]?\d{1,17})")
+_LAST_DAY = 36 * 3600  # until it has ended anywhere on earth
 _NOTHING = ("", "-", "n/a", "na", "none", "tba", "tbd", "rolling")
 
 
@@ -25,8 +26,10 @@ class Call(NamedTuple):
     venue: str
     text: str
     deadline: float | None
-    """The end of the day."""
     impact: float | None
+
+    def is_open(self, now: float) -> bool:
+        return self.deadline is None or now < self.deadline + _LAST_DAY
 
 
 def read_calls(path: Path, complain: Callable[[str], None]) -> list[Call]:
@@ -55,6 +58,5 @@ def read_calls(path: Path, complain: Callable[[str], None]) -> list[Call]:
             )
         if not figure and impact.lower() not in _NOTHING:
             complain(f"{venue!r}: the impact {impact!r} is not a number such as 3.5")
-        end = None if day is None else latest_moment(day)
-        calls.append(Call(venue, call, end, float(figure[1].replace(",", ".")) if figure else None))
+        calls.append(Call(venue, call, day, float(figure[1].replace(",", ".")) if figure else None))
     return calls

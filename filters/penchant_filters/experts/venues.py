@@ -69,7 +69,7 @@ def _best_calls(
     chosen: dict[int, tuple[float, Call, list[int]]] = {}
     for venue, call in sorted(calls, key=lambda pair: pair[1].deadline or np.inf):
         likeness, common = 0.0, []
-        if call.text and (call.deadline is None or call.deadline > now):
+        if call.text and call.is_open(now):
             theirs, their_weights = _unit(
                 library, vector_of(Document(Kind.FILE, "", "", call.text))
             )

@@ -41,8 +41,7 @@ def heard(catalogue: Catalogue, directory: Directory, me: Collection[str]) -> Ma
     is_mail = catalogue.is_mail
     for place in catalogue.byline_places_in(is_mail).tolist():
         byline = catalogue.bylines[place]
-        # "Ann Bot" may be a person; an address or a one-word name says more.
-        marks = byline.address.partition("@")[0], byline.name * (" " not in byline.name)
+        marks = byline.address.partition("@")[0], byline.name
         if byline.address in me or any(map(_ROBOT.search, marks)):
             is_silent[directory.owners[place]] = True
     is_heard = np.ones(len(catalogue.keys), np.bool_)

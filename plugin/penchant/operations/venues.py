@@ -69,7 +69,7 @@ def _reasons(fit: Fit, draft: Document, nearest: int, now: float) -> Iterator[st
         spelled = spellings(draft, words)
         yield f"its call names {', '.join(spelled[word] for word in words)}"
     if fit.call and (deadline := fit.call.deadline):
-        day = time.strftime("%F", time.gmtime(deadline - 1))
-        yield f"deadline {day}" if deadline > now else f"its deadline, {day}, has passed"
+        day = time.strftime("%F", time.gmtime(deadline))
+        yield f"deadline {day}" if fit.call.is_open(now) else f"its deadline, {day}, has passed"
     if fit.impact is not None:
         yield f"impact {fit.impact:g}"
