@@ -61,7 +61,9 @@ def test_the_papers_formulas(shelf):
     with shelf.home() as home:
         rank = topic_rank(home, "glacier calving")
     unit = rank * math.log(4 / 2)
-    assert scores("--method", "paper") == pytest.approx({"Tom Berg": 6 * unit, "Ida Frost": 4 * unit})
+    assert scores("--method", "paper") == pytest.approx(
+        {"Tom Berg": 6 * unit, "Ida Frost": 4 * unit}
+    )
     assert scores("--factor", "years") == pytest.approx({"Ida Frost": 2 * rank, "Tom Berg": rank})
     shelf("experts", "ice", "--method", "default", "--factor", "years", status=2)
 
@@ -134,7 +136,9 @@ def test_damaged_caches_change_nothing(either_cache, shelf):
 
 def test_other_languages_are_stemmed_as_their_own(penchant):
     text = "Die Gletscher in den Alpen schmelzen und das ist auch für die Täler nicht gut."
-    shelve(penchant, [*PAPERS, paper("Über die Schwankungen der Gletscher", ["Jo Eis"], 2020, text)])
+    shelve(
+        penchant, [*PAPERS, paper("Über die Schwankungen der Gletscher", ["Jo Eis"], 2020, text)]
+    )
     assert names(penchant.json("experts", "Schwankung")) == ["Jo Eis"]
 
 
@@ -142,14 +146,23 @@ def test_in_mail_only_what_correspondents_wrote_themselves_counts(penchant, tmp_
     question = "What makes glacier calving speed up?"
     reply = {"In_Reply_To": "<q@example.org>"}
     raws = [
-        mail("Glacier calving", question, sender="Asker <a@x.org>", message_id="<q@example.org>", age=DAY),
+        mail(
+            "Glacier calving",
+            question,
+            sender="Asker <a@x.org>",
+            message_id="<q@example.org>",
+            age=DAY,
+        ),
         mail("Re: Glacier calving", ICE, sender="Ida Frost <ida@x.org>", **reply),
         mail("Re: Glacier calving", f"Lunch soon.\n\n> {ICE}", sender="Quoter <q@x.org>", **reply),
         mail("Re: Glacier calving", ICE, sender=ME, Cc="Copied <c@x.org>", **reply),
         mail("Glacier calving weekly", ICE, sender="n@x.org", List_Unsubscribe="<mailto:u@x.org>"),
         mail("Glacier calving built", ICE, sender="jenkins@x.org"),
         mail("Field notes", ICE, sender="Teller <t@x.org>"),
-        *(mail("Re: Glacier calving", f"{question} {n}", sender="Asker <a@x.org>", **reply) for n in range(5)),
+        *(
+            mail("Re: Glacier calving", f"{question} {n}", sender="Asker <a@x.org>", **reply)
+            for n in range(5)
+        ),
     ]
     penchant.add("mail", mbox(tmp_path / "mail.mbox", raws))
     assert names(penchant.json("experts", "glacier calving")) == ["Ida Frost", "Teller", "Asker"]
@@ -159,7 +172,9 @@ def test_in_mail_only_what_correspondents_wrote_themselves_counts(penchant, tmp_
 
 def test_it_says_why_there_can_be_no_experts(penchant, tmp_path):
     assert "--use experts" in penchant("experts", "ice", status=1).stderr
-    penchant("source", "add", "folder", write(tmp_path / "pdfs", {"a.txt": ICE}), "--use", "experts")
+    penchant(
+        "source", "add", "folder", write(tmp_path / "pdfs", {"a.txt": ICE}), "--use", "experts"
+    )
     assert "penchant sync" in penchant("experts", "ice", status=1).stderr
     penchant("sync")
     assert "topics but no people" in penchant("experts", "ice", status=1).stderr

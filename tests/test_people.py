@@ -48,7 +48,9 @@ def test_ids_and_addresses(bylines, people):
     assert identify([byline_of(*one) for one in bylines]) == people
 
 
-_NAMES = st.sampled_from(["Ann Lee", "A. Lee", "Lee, Ann B.", "Ann"]) | st.text(" ,.-(Aa", max_size=6)
+_NAMES = st.sampled_from(["Ann Lee", "A. Lee", "Lee, Ann B.", "Ann"]) | st.text(
+    " ,.-(Aa", max_size=6
+)
 _BYLINES = st.builds(
     Byline, _NAMES, st.sampled_from(["", "a@x", "b@x"]), st.sampled_from(["", ORCID, OTHER_ORCID])
 )
@@ -56,7 +58,11 @@ _BYLINES = st.builds(
 
 @given(st.lists(_BYLINES, max_size=8))
 def test_no_person_has_two_orcids(bylines):
-    pairs = {(person, one.orcid) for person, one in zip(identify(bylines), bylines, strict=True) if one.orcid}
+    pairs = {
+        (person, one.orcid)
+        for person, one in zip(identify(bylines), bylines, strict=True)
+        if one.orcid
+    }
     assert len(pairs) == len(dict(pairs)) == len({orcid for _, orcid in pairs})
 
 
@@ -109,7 +115,9 @@ def test_namesakes_in_mail_are_parted_by_address(penchant, tmp_path):
     penchant.add("mail", mbox(tmp_path / "mail.mbox", raws))
     assert len(penchant.json("people")) == 1
     penchant("people", "split", "tom@sea.org")
-    assert [row["known_as"] for row in penchant.json("people", "--group", "sea.org")] == [["tom@sea.org"]]
+    assert [row["known_as"] for row in penchant.json("people", "--group", "sea.org")] == [
+        ["tom@sea.org"]
+    ]
     assert "tom@ice.org" in penchant("people", "show", "Tom Berg", status=1).stderr
 
 

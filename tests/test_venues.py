@@ -12,7 +12,10 @@ MEETING = "Meeting of the Ice Society"
     "venues",
     [
         ["2020.emnlp-main", "2021.emnlp-demo", "D19-1", "EMNLP 2018", "Proceedings of EMNLP"],
-        [f"Proceedings of the 58th Annual {MEETING} (Volume 1: Long Papers)", f"Twenty-First {MEETING}"],
+        [
+            f"Proceedings of the 58th Annual {MEETING} (Volume 1: Long Papers)",
+            f"Twenty-First {MEETING}",
+        ],
         ["Proceedings of the 2020 Conference on Ice (COI)", "COI '19", "Conference on Ice, Vol. 2"],
         ["The Journal of Glaciology", "JOURNAL OF GLACIOLOGY, 12(3)"],
     ],
@@ -22,7 +25,14 @@ def test_years_and_volumes_are_one_venue(venues):
 
 
 def test_other_venues_stay_apart():
-    venues = ["Physical Review A", "Physical Review B", "W16-23", "W16-24", "First Monday", "Monday"]
+    venues = [
+        "Physical Review A",
+        "Physical Review B",
+        "W16-23",
+        "W16-24",
+        "First Monday",
+        "Monday",
+    ]
     assert len(set(series_keys(venues))) == len(venues)
 
 

@@ -97,7 +97,7 @@ def keep_collection(home: Home, apart: Callable[[Callable[[Home], None]], None])
     Bulk work is given to `apart`, so that its memory is given back."""
     saved = _saved_census(home)
     if not saved.stamp and not home.config.feeding("experts"):
-        return
+        return None
     if home.store.documents.last_key() - saved.last_key > _BULK:
         return apart(_save)
     found, postings = _updated(home, saved), _saved_postings(home)
@@ -149,7 +149,9 @@ def _with_documents(home: Home, old: Census, stamp: str) -> Census:
     catalogue = old.catalogue.only(np.isin(old.catalogue.keys, wanted))
     catalogue = catalogue.plus(cards(database, added.tolist(), time.time()))
     last_key = home.store.documents.last_key()
-    return Census(stamp, old.corrections, last_key, stored, listed, repeated, catalogue, old.identities)
+    return Census(
+        stamp, old.corrections, last_key, stored, listed, repeated, catalogue, old.identities
+    )
 
 
 def _stamp(home: Home) -> str:
