@@ -17,7 +17,7 @@ _COLUMNS = {
     "impact": ("impact", "impact factor"),
 }
 _MAX_BYTES = 20 * MEGABYTE
-_FIGURE = re.compile(r"\+?(\d{0,6}[.,]?\d{1,17})")
+_FIGURE = re.compile(r"\+?(\d{0,6}[.,]?\d{1,17}(?:[eE][-+]?0?\d)?)")
 _LAST_DAY = 36 * 3600  # until it has ended anywhere on earth
 _NOTHING = ("", "-", "n/a", "na", "none", "tba", "tbd", "rolling")
 

@@ -58,7 +58,7 @@ class Library:
         found = []
         for part, rows in self._parts:
             places, in_text, in_title = part.find(word)
-            found.append((rows[places], in_text.astype(np.float64), in_title))
+            found.append((rows[places], in_text, in_title))
         columns = [np.concatenate(column) for column in zip(*found, strict=True)]
         return Uses(*(column[columns[0] >= 0] for column in columns))
 

@@ -1,5 +1,6 @@
 """Expert finding as in Bordea and Buitelaar, "Expertise Mining", sections 3.2 and 4.2."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -29,8 +30,7 @@ def frequencies(directory: Directory, counts: Floats) -> Floats:
 
 
 def tf_irf(frequencies: Floats) -> Floats:
-    result: Floats = frequencies * np.log(len(frequencies) / max(np.count_nonzero(frequencies), 1))
-    return result
+    return frequencies * math.log(len(frequencies) / (int(np.count_nonzero(frequencies)) or 1))
 
 
 def year_counts(library: Library, directory: Directory, counts: Floats) -> Floats:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from penchant_profiles.text.analyser import Vector
 from penchant_profiles.text.bags import Run
 from penchant_profiles.text.languages import LANGUAGES
-from penchant_profiles.text.terms import Indices, Mask, WordIds
+from penchant_profiles.text.terms import Floats, Indices, Mask, WordIds
 from penchant_profiles.text.words import LINK
 
 _IN_TITLE, _COUNT = 0x80, 0x7F
@@ -51,15 +51,16 @@ class Postings(Struct, frozen=True):
             lengths.append(np.bincount(documents[in_text], minlength=run.size))
             keys += batch
             languages += [language_bits(vector.languages) for vector in batch.values()]
-        columns = np.array(keys, np.int64), np.concatenate(lengths), np.array(languages, np.int64)
-        return cls(*columns, *_unpacked(entries))
+        spoken = np.array(languages, np.int64)
+        return cls(np.array(keys, np.int64), np.concatenate(lengths), spoken, *_unpacked(entries))
 
-    def find(self, word: int) -> tuple[NDArray[np.uint32], NDArray[np.uint8], Mask]:
+    def find(self, word: int) -> tuple[NDArray[np.uint32], Floats, Mask]:
         """The places of the documents that have it: how often in the text, and if in the title."""
         at = int(np.searchsorted(self.words, np.uint32(word)))
         is_known = at < len(self.words) and self.words[at] == word
         span = slice(self.starts[at], self.starts[at + is_known])
-        return self.places[span], self.marks[span] & _COUNT, self.marks[span] >= _IN_TITLE
+        marks = self.marks[span]
+        return self.places[span], (marks & _COUNT).astype(np.float64), marks >= _IN_TITLE
 
     def holders(self, words: WordIds) -> Indices:
         """How many documents have each."""

@@ -19,6 +19,7 @@ _WORDS = 80
 _NEIGHBOURS = 800
 _SHARPNESS = 2
 _HALF_LIFE_YEARS = 4
+_CALL_WEIGHT = 0.5
 _IMPACT_POWER = 0.25
 
 
@@ -50,7 +51,7 @@ def fits(
     announced = list(zip(venues[len(catalogue.venues) :].tolist(), calls, strict=True))
     chosen = _best_calls(library, draft, announced, now)
     for venue, (likeness, _, _) in chosen.items():
-        scores[venue] += likeness
+        scores[venue] += _CALL_WEIGHT * likeness
     impacts = {venue: call.impact for venue, call in announced if call.impact is not None}
     scores *= _impact_factors(impacts, len(keys))
     found = []

@@ -97,14 +97,18 @@ def keep_collection(home: Home, apart: Callable[[Callable[[Home], None]], None])
     Bulk work is given to `apart`, so that its memory is given back."""
     saved = _saved_census(home)
     if not saved.stamp and not home.config.feeding("experts"):
-        return None
+        return
     if home.store.documents.last_key() - saved.last_key > _BULK:
-        return apart(_save)
+        apart(_save)
+        return
     found, postings = _updated(home, saved), _saved_postings(home)
-    if _are_due(postings, found.catalogue):
-        return apart(_save) if len(found.stored) + len(postings.keys) > _BULK else _save(home)
-    if found is not saved:
-        _write(home, _CENSUS, found)
+    if not _are_due(postings, found.catalogue):
+        if found is not saved:
+            _write(home, _CENSUS, found)
+    elif len(found.stored) + len(postings.keys) > _BULK:
+        apart(_save)
+    else:
+        _save(home)
 
 
 def _save(home: Home) -> None:

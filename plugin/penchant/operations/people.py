@@ -87,14 +87,12 @@ def _save(home: Home, same: Sequence[Sequence[str]], apart: Sequence[str]) -> No
     import tomlkit  # with filelock, slow to import
 
     from penchant.config.editing import editing
-    from penchant.operations.jobs import Job, request
 
     with editing(home.paths.config) as document:
         table = document.setdefault("people", tomlkit.table())
         for key, new in {"same": list(map(list, same)), "apart": list(apart)}.items():
             if new != table.get(key, []):
                 table[key] = new
-    request(home, Job.REFRESH)
     home.reload()
 
 
