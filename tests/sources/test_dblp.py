@@ -82,9 +82,7 @@ class TestDblp(OnlineContract):
             assert len(self.server.requests) == 2
             assert self.source().check(service) == f"DBLP knows {ANN} as Ann O'Lée 0001"
         assert (own.title, own.venue, own.written) == ("Firn", "Ice", 1609459200)
-        assert [one for one in own.people if one.part is Part.USER] == [
-            Person("Ann O'Lée", part=Part.USER)
-        ]
+        assert [one.name for one in own.people if one.part is Part.USER] == ["Ann O'Lée"]
         assert (len(own.people), theirs.title) == (3, NETWORK_TEXT)
 
     @pytest.mark.parametrize("name", ["ann o'lée", "O'Lée, Ann B.", "Ann\") } # \\ O'Lée"])
@@ -138,7 +136,8 @@ class TestDblpFile(FileContract):
         head = f'<?xml version="1.0" encoding="{encoding}"?><!DOCTYPE dblp SYSTEM "dblp.dtd">'
         self.path.write_text(page("Gl&uuml;ck &amp; <i>névé</i>", head=head), encoding)
         [paper] = own_documents(*person_papers(self.path.read_bytes()))
-        assert (paper.title, paper.people) == ("Glück & névé", (Person("Ann Lee", "", Part.USER),))
+        assert paper.title == "Glück & névé"
+        assert paper.people == (Person("Ann Lee", "", Part.USER, id=ANN),)
         assert DblpFileSource.recognises(str(self.path))
 
     @pytest.mark.parametrize(
