@@ -26,7 +26,7 @@ from tests.samples import ME, mail, mbox, note, write
 ANN, BO, CY = "Ann Frost", "Bo Berg", "Cy Moraine"
 FILLER = " Experimental results show a large number of errors."
 PAPERS = [
-    ("Sea ice in winter", "We give a model of sea ice. Sea-ice thins.", [ANN]),
+    ("Sea ice in winter", "We give a model of sea ice. Sea-ice is thin.", [ANN]),
     (
         "Arctic sea ice and brine pockets",
         "An analysis of Arctic sea ice, and brine pockets.",
@@ -291,12 +291,13 @@ def test_the_daemon_mines_when_asked_and_forgets_what_is_deleted(penchant, tmp_p
         eventually(lambda: "topics.db" not in "".join(penchant.files_holding("cryoconite")))
 
 
-@pytest.mark.parametrize("damage", ["header", "end", "row"])
+@pytest.mark.parametrize("damage", ["header", "end", "phrases SET phrases", "arrays SET data"])
 def test_a_damaged_cache_is_rebuilt(penchant, library, damage):
     before, path = labels(penchant), cache_file(penchant)
-    if damage == "row":
+    if "SET" in damage:
         with closing(sqlite3.connect(path)) as cache, cache:
-            cache.executescript("UPDATE phrases SET phrases = x'c1'; DELETE FROM stamps")
+            cache.executescript(f"UPDATE {damage} = x'c1'; UPDATE stamps SET revision = ''")
+            cache.execute("DELETE FROM stamps WHERE ?", ["phrases" in damage])
     else:
         path.write_bytes(b"x" * 5000 if damage == "header" else path.read_bytes()[:-9000])
     assert labels(penchant) == before

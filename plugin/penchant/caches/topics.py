@@ -6,7 +6,7 @@ Every word in it is tied to a document that has it, and is deleted with that doc
 import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import fields
 from pathlib import Path
 from typing import NamedTuple
@@ -39,7 +39,8 @@ _LISTED = "(SELECT value FROM json_each(?))"
 
 
 class DamagedCacheError(PenchantError):
-    pass
+    def __str__(self) -> str:
+        return f"cannot use the cache of topics: {super().__str__()}"
 
 
 class Stamp(NamedTuple):
@@ -108,8 +109,11 @@ class TopicCache:
 
     def topics(self, method: str) -> Topics | None:
         rows = self._db.execute("SELECT name, type, data FROM arrays WHERE method = ?", method)
-        arrays = {name: np.frombuffer(data, kind) for name, kind, data in rows}
-        return Topics(**arrays) if arrays else None
+        try:
+            arrays = {name: np.frombuffer(data, kind) for name, kind, data in rows}
+            return Topics(**arrays) if arrays else None
+        except (TypeError, ValueError) as error:
+            raise DamagedCacheError(error) from None
 
     def spellings(self, method: str, ids: Iterable[int]) -> dict[int, list[str]]:
         """The usual one first. A topic has none once the documents that showed them are gone."""
@@ -129,9 +133,10 @@ class TopicCache:
     def add_hits(self, topic: int, count: int) -> None:
         self._db.write("REPLACE INTO hits VALUES (?, ?)", topic, count)
 
-    def check(self) -> None:
-        if self._db.value("PRAGMA quick_check(1)") != "ok":
-            raise DamagedCacheError("the cache of topics is damaged")
+    def check(self, method: str) -> None:
+        if (verdict := self._db.value("PRAGMA quick_check(1)")) != "ok":
+            raise DamagedCacheError(verdict)
+        self.topics(method)
 
 
 def has_topics(folder: Path) -> bool:
@@ -143,13 +148,16 @@ def topic_cache(folder: Path) -> Iterator[TopicCache]:
     """Open only briefly, so that no one holds on to a file that has had to be replaced."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
-        with closing(Database(folder / _NAME, [_SCHEMA], durable=False)) as database:
+        database = Database(folder / _NAME, [_SCHEMA], durable=False)
+    except (sqlite3.DatabaseError, PenchantError) as error:
+        raise DamagedCacheError(error) from None
+    try:
+        with closing(database):
             yield TopicCache(database)
     except (sqlite3.DatabaseError, msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise DamagedCacheError(f"cannot use the cache of topics: {error}") from None
+        raise DamagedCacheError(error) from None
 
 
 def discard_topics(folder: Path) -> None:
     for path in folder.glob(f"{_NAME}*"):
-        with suppress(FileNotFoundError):
-            path.unlink()
+        path.unlink(missing_ok=True)

@@ -66,7 +66,7 @@ class Miner:
         public = public_keys(home) if method is Method.PAPER else []
         stamp = Stamp(revision, digest(settings_stamp(home), listed(keys), listed(public)))
         with topic_cache(home.cache) as cache:
-            cache.check()
+            cache.check(method)
             if cache.stamp(method).contents == stamp.contents:
                 cache.restamp(method, stamp)
                 return None

@@ -90,7 +90,8 @@ class Mentions:
         highest: dict[str, float] = {}
         for language in self.languages:
             for word, frequency in general_frequencies(language, _RAREST_WORD).items():
-                highest[key] = max(highest.get(key := word_key(word), 0), frequency)
+                key = word_key(word)
+                highest[key] = max(highest.get(key, 0), frequency)
         return highest
 
 
@@ -160,9 +161,9 @@ class Candidates:
             mentions.phrases, np.where(mentions.in_title, 0.01, 1), len(mentions.spellings)
         )
         used = np.flatnonzero(self.of_spelling >= 0)
-        uses = uses[used] * [self._plainness(mentions.spellings[one]) for one in used]
+        worth = uses[used] * [self._plainness(mentions.spellings[one]) for one in used]
         spellings: list[list[int]] = [[] for _ in self.keys]
-        for phrase in used[np.argsort(-uses, kind="stable")].tolist():
+        for phrase in used[np.argsort(-worth, kind="stable")].tolist():
             spellings[self.of_spelling[phrase]].append(phrase)
         return spellings
 

@@ -45,8 +45,8 @@ def phrases_of(document: Document) -> Phrases:
     if document.kind is Kind.MAIL:
         title = _LONG_TAG.sub("", title)
     names = {person.name.lower() for person in document.people}
-    spellings, introducers, acronyms = [], [], {}
-    languages = Counter[str]()
+    spellings, introducers = list[str](), list[str]()
+    acronyms, languages = dict[str, str](), Counter[str]()
     for part in (title, text):
         in_title = len(spellings)
         for language, sentence in sentences_with_language(part[:MAX_CHARACTERS]):
