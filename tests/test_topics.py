@@ -340,6 +340,23 @@ def test_hit_counts_are_asked_only_for_public_phrases_and_only_once(penchant, li
         assert len(server.requests) == 4
 
 
+def test_an_openalex_source_is_public_and_lends_its_key(penchant, library, monkeypatch):
+    def reply(request):
+        author = {"id": "A1", "display_name": ANN}
+        work = {"id": "W1", "title": "A law of basal sliding", "authorships": [{"author": author}]}
+        return 200, {"id": "A1", "results": [work], "meta": {"count": 99}}
+
+    monkeypatch.setenv("KEY", "sesame")
+    with replaying(reply) as server:
+        source = f'kind = "openalex"\ntarget = "A1"\nbase_url = "{server.url}"\nuse = ["experts"]'
+        configure(penchant, f'hit_counts = true\n[sources.mine]\n{source}\npassword_env = "KEY"')
+        penchant("sync")
+        assert {"basal sliding", "sea ice"} <= set(labels(penchant, "--method", "paper"))
+    [asked] = [one for one in server.requests if "search" in one.query]
+    assert asked.query["search"] == '"basal sliding"'
+    assert asked.headers["Authorization"] == "Bearer sesame"
+
+
 def test_own_topics_are_a_profile_that_depends_on_the_given_writings_alone(penchant, tmp_path):
     raws = [
         mail("Notes", "A model of sea ice. The canteen has new chairs.", sender=ME, age=900),
