@@ -26,7 +26,7 @@ from tests.samples import ME, mail, mbox, note, write
 ANN, BO, CY = "Ann Frost", "Bo Berg", "Cy Moraine"
 FILLER = " Experimental results show a large number of errors."
 PAPERS = [
-    ("Sea ice in winter", "We give a model of sea ice. Sea-ice thins.", [ANN]),
+    ("Sea ice in winter", "We give a model of sea ice. Sea-ice is thin.", [ANN]),
     (
         "Arctic sea ice and brine pockets",
         "An analysis of Arctic sea ice, and brine pockets.",
@@ -291,12 +291,13 @@ def test_the_daemon_mines_when_asked_and_forgets_what_is_deleted(penchant, tmp_p
         eventually(lambda: "topics.db" not in "".join(penchant.files_holding("cryoconite")))
 
 
-@pytest.mark.parametrize("damage", ["header", "end", "row"])
+@pytest.mark.parametrize("damage", ["header", "end", "phrases SET phrases", "arrays SET data"])
 def test_a_damaged_cache_is_rebuilt(penchant, library, damage):
     before, path = labels(penchant), cache_file(penchant)
-    if damage == "row":
+    if "SET" in damage:
         with closing(sqlite3.connect(path)) as cache, cache:
-            cache.executescript("UPDATE phrases SET phrases = x'c1'; DELETE FROM stamps")
+            cache.executescript(f"UPDATE {damage} = x'c1'; UPDATE stamps SET revision = ''")
+            cache.execute("DELETE FROM stamps WHERE ?", ["phrases" in damage])
     else:
         path.write_bytes(b"x" * 5000 if damage == "header" else path.read_bytes()[:-9000])
     assert labels(penchant) == before
@@ -337,6 +338,23 @@ def test_hit_counts_are_asked_only_for_public_phrases_and_only_once(penchant, li
         penchant("sync")
         penchant("topics", "--method", "paper")
         assert len(server.requests) == 4
+
+
+def test_an_openalex_source_is_public_and_lends_its_key(penchant, library, monkeypatch):
+    def reply(request):
+        author = {"id": "A1", "display_name": ANN}
+        work = {"id": "W1", "title": "A law of basal sliding", "authorships": [{"author": author}]}
+        return 200, {"id": "A1", "results": [work], "meta": {"count": 99}}
+
+    monkeypatch.setenv("KEY", "sesame")
+    with replaying(reply) as server:
+        source = f'kind = "openalex"\ntarget = "A1"\nbase_url = "{server.url}"\nuse = ["experts"]'
+        configure(penchant, f'hit_counts = true\n[sources.mine]\n{source}\npassword_env = "KEY"')
+        penchant("sync")
+        assert {"basal sliding", "sea ice"} <= set(labels(penchant, "--method", "paper"))
+    [asked] = [one for one in server.requests if "search" in one.query]
+    assert asked.query["search"] == '"basal sliding"'
+    assert asked.headers["Authorization"] == "Bearer sesame"
 
 
 def test_own_topics_are_a_profile_that_depends_on_the_given_writings_alone(penchant, tmp_path):
