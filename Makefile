@@ -27,6 +27,9 @@ benchmark: $(VENV)/.dev
 	$(BIN)/python -m benchmarks.experiments
 	$(BIN)/python -m benchmarks.study
 	$(BIN)/python -m benchmarks.survey
+	$(BIN)/python -m benchmarks.keyphrases
+	$(BIN)/python -m benchmarks.topics
+	$(BIN)/python -m benchmarks.experts
 	$(BIN)/python -m benchmarks.daemon
 	$(BIN)/python -m benchmarks.faults
 

@@ -10,6 +10,8 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 from msgspec import Meta, Struct, field
 
+from penchant.config.people import PeopleSettings
+from penchant.config.topics import TopicSettings
 from penchant_filters.mail.styles import MarkStyle
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.formats.plain import read_text
@@ -22,7 +24,9 @@ LEARNED = "learned"
 """In the log, the score that flags go by."""
 BASELINE = "baseline"
 RESERVED = (BLEND, ONLINE, LOCAL, LEARNED, BASELINE)
-UNIGRAMS, WORK, PERSONAL = VARIANTS = f"{BLEND}/unigrams", f"{BLEND}/work", f"{BLEND}/personal"
+UNIGRAMS, EXPERTISE, WORK, PERSONAL = VARIANTS = tuple(
+    f"{BLEND}/{one}" for one in ("unigrams", "expertise", "work", "personal")
+)
 RANDOM, SENDER, UNPERSONALISED = BASELINES = (
     f"{BASELINE}/random",
     f"{BASELINE}/sender",
@@ -71,6 +75,8 @@ class Config(Struct, frozen=True):
     profile: ProfileSettings = field(default_factory=ProfileSettings)
     mail: MailSettings = field(default_factory=MailSettings)
     search: SearchSettings = field(default_factory=SearchSettings)
+    topics: TopicSettings = field(default_factory=TopicSettings)
+    people: PeopleSettings = field(default_factory=PeopleSettings)
     experiment: ExperimentSettings = field(default_factory=ExperimentSettings)
     sources: dict[str, SourceSettings] = field(default_factory=dict)
     arms: dict[str, ArmSettings] = field(default_factory=dict)
@@ -91,6 +97,8 @@ _SECTIONS: dict[str, type[Struct]] = {
     "profile": ProfileSettings,
     "mail": MailSettings,
     "search": SearchSettings,
+    "topics": TopicSettings,
+    "people": PeopleSettings,
     "experiment": ExperimentSettings,
 }
 

@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from penchant.home import Home
+from penchant.operations.collection import keep_collection
 from penchant.operations.workers import Workers
 from penchant.store.store import Counter
 from penchant_filters.search.engine import Batch
@@ -92,6 +93,7 @@ class Indexer:
             batches = [one for plan in plans if len(plan) <= _MAX_BATCHES_PER_MERGE for one in plan]
             list(self._run(batches, set(), {key for batch in batches for key in batch}))
         if purge:
+            keep_collection(self._home, self._workers.call)
             self._home.store.database.scrub()
             self._home.vectors.database.scrub()
 

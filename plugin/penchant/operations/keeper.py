@@ -17,6 +17,8 @@ from penchant.operations.fitting import Fitter
 from penchant.operations.indexing import FEW, Indexer
 from penchant.operations.ingesting import Ingested, ingest
 from penchant.operations.jobs import Job, Report
+from penchant.operations.miner import Miner
+from penchant.operations.mining import Method
 from penchant.operations.triage import note_replies, triage
 from penchant.operations.workers import Workers
 from penchant.store.sources import forget_all_but
@@ -47,6 +49,7 @@ class Keeper:
         self.indexer = Indexer(home, self._workers)
         # A daemon must give the memory back; a command ends soon anyway.
         self.fitter = Fitter(home, self._workers if is_daemon else None)
+        self._miner = Miner(home, self._workers)
         self._sources: dict[str, Source] = {}
         self._locks = defaultdict[str, _Locks](lambda: _Locks(threading.Lock(), threading.Lock()))
         self._config_lock = threading.RLock()
@@ -64,6 +67,8 @@ class Keeper:
             return [self._undo(name) for name in accounts]
         if job is Job.SYNC:
             return self._sync(names)
+        if job is Job.MINE:
+            return [Report(name, error=self._miner.mine(Method(name))) for name in names]
         if job is Job.REINDEX:
             self.indexer.start_again()
         if job in (Job.REINDEX, Job.CATCH_UP):
@@ -157,8 +162,9 @@ class Keeper:
 
     def settle(self, ingested: Ingested) -> None:
         """Follows up on stored changes. Bulk is left for the indexer to catch up with."""
+        self._miner.remove(deleted := self.home.store.documents.delete_unplaced())
         with self.mending_index():
-            self.indexer.remove(self.home.store.documents.delete_unplaced())
+            self.indexer.remove(deleted)
             if 0 < len(ingested.added) <= FEW:
                 self.indexer.add(ingested.added)
         if ingested.added:
@@ -263,3 +269,4 @@ class Keeper:
             shutil.rmtree(home.cache)
         with self.mending_index():
             home.index.keys()
+        self._miner.prune()

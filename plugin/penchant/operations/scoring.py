@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice
 
 from penchant.caches.snapshot import Snapshot
-from penchant.config.settings import BLEND, LOCAL, ONLINE, PERSONAL, WORK
+from penchant.config.settings import BLEND, EXPERTISE, LOCAL, ONLINE, PERSONAL, WORK
 from penchant.home import Home
 from penchant.operations.arms import arm_named
 from penchant.operations.learning import preferences
@@ -65,6 +65,8 @@ def no_model(home: Home, arm: str) -> PenchantError:
         )
     if arm in (ONLINE, LOCAL):
         return PenchantError(f"{arm} is a model only once you have sources of both kinds")
+    if arm == EXPERTISE:
+        return PenchantError("your own writing has no topic after a skill type yet")
     if arm in (WORK, PERSONAL):
         return PenchantError(f"{arm} is a model only once `penchant survey` has such answers")
     if arm in home.config.arms or "/" in arm:

@@ -23,7 +23,7 @@ TITLE_BOOST = 4
 """In the index, a word of the title counts as often as this."""
 
 _REVISION = 2  # raise it when any text comes out differently: the caches are then rebuilt
-_SUBJECT_TAGS = re.compile(r"^(?:\s*(?:(?:re|fwd?|aw|wg|antw|sv)\s?:|\[[^\]]{1,40}\]))+", re.I)
+_SUBJECT_TAGS = re.compile(r"^(?:\s*(?:(?:re|fwd?|aw|wg|antw|sv)\s?:|\[[^\]]{1,80}\]))+", re.I)
 _SHORT_TEXT = 20_000
 _GAP = struct.pack("<I", GAP)
 

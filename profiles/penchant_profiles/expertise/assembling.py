@@ -1,0 +1,91 @@
+"""From a ranking of candidates to topics as they are kept."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+from scipy import sparse
+
+from penchant_profiles.expertise.mentions import Candidates, Matrix, Ranking
+from penchant_profiles.expertise.topic_keys import topic_id, topic_key
+from penchant_profiles.expertise.topics import Spelling, Topics
+from penchant_profiles.text.terms import Indices
+
+_MAX_SPELLINGS = 8
+_SLIP = 0.01
+_LESSER_WORD = 0.2
+
+
+def assemble(ranking: Ranking, authors: Sequence[Sequence[int]]) -> tuple[Topics, list[Spelling]]:
+    """Given each document's authors, as numbers. A topic's usual spelling comes first."""
+    candidates, mentions = ranking.candidates, ranking.candidates.mentions
+    order = np.argsort(-ranking.scores, kind="stable")[: np.count_nonzero(ranking.scores)]
+    keys = {candidates.keys[one]: topic for topic, one in enumerate(order)}
+    ids = list(map(topic_id, keys))
+    examples = np.zeros(len(mentions.spellings), np.int64)
+    examples[mentions.phrases] = mentions.keys[mentions.documents]
+    uses = np.bincount(mentions.phrases, minlength=len(mentions.spellings))
+    spellings, names = [], dict[int, int]()  # a name that two have goes to the better
+    for topic, candidate in enumerate(order):
+        names.setdefault(ids[topic], topic)
+        for place in _distinct(candidates, candidate, uses):
+            spellings.append(Spelling(ids[topic], mentions.spellings[place], int(examples[place])))
+            names.setdefault(topic_id(topic_key(mentions.spellings[place])), topic)
+    frequencies, written = ranking.frequencies[:, order].T.tocsr(), _authorship(authors)
+    people = (frequencies @ written > 0).sum(axis=1)
+    pairs = np.array(list(_hierarchy(ranking, order, keys)), np.int64).reshape(-1, 2)
+    topics = Topics(
+        ids=np.array(ids, np.uint64),
+        scores=ranking.scores[order],
+        ranks=ranking.ranks[order],
+        irf=np.log(ranking.smoothing + max(written.shape[1], 1) / np.maximum(people, 1)),
+        people=people.astype(np.int64),
+        starts=frequencies.indptr.astype(np.int64),
+        keys=mentions.keys[frequencies.indices].astype(np.int32),
+        frequencies=frequencies.data.astype(np.float32),
+        names=np.array(sorted(names), np.uint64),
+        named=np.array([names[one] for one in sorted(names)], np.int64),
+        narrow=pairs[:, 0],
+        broad=pairs[:, 1],
+    )
+    return topics, spellings
+
+
+def _distinct(candidates: Candidates, candidate: int, uses: Indices) -> list[int]:
+    """Its spellings that differ by more than capitals, less slips of the pen."""
+    places: dict[str, int] = {}
+    keys = set()
+    for place in (spellings := candidates.spellings[candidate]):
+        text = candidates.mentions.spellings[place]
+        if topic_key(text) not in keys or uses[place] >= _SLIP * uses[spellings[0]]:
+            places.setdefault(text.lower(), place)
+            keys.add(topic_key(text))
+    return list(places.values())[:_MAX_SPELLINGS]
+
+
+def _authorship(authors: Sequence[Sequence[int]]) -> Matrix:
+    """Documents by people."""
+    people, columns = np.unique([one for some in authors for one in some], return_inverse=True)
+    starts = np.cumsum([0, *map(len, authors)])
+    return sparse.csr_array((np.ones(len(columns)), columns, starts), (len(authors), len(people)))
+
+
+def _hierarchy(
+    ranking: Ranking, order: Indices, topics: Mapping[str, int]
+) -> Iterator[tuple[int, int]]:
+    """A topic lies below the longest that it ends in and the longest that it begins with, as
+    "neural machine translation" and "machine translation evaluation" do. A single word must hold
+    its own: "answering" is not above "question answering"."""
+    candidates, scores = ranking.candidates, ranking.scores[order]
+    for topic, candidate in enumerate(order):
+        words = candidates.word_keys(candidates.labels[candidate])
+        parents = set()
+        for parts in (
+            [words[cut:] for cut in range(1, len(words))],
+            [words[:-cut] for cut in range(1, len(words))],
+        ):
+            for part in parts:
+                least = _LESSER_WORD * scores[topic] * (len(part) == 1)
+                if (parent := topics.get("".join(part))) is not None and scores[parent] >= least:
+                    parents.add(parent)
+                    break
+        yield from ((topic, parent) for parent in parents)
