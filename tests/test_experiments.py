@@ -92,14 +92,50 @@ def test_a_paper_of_the_same_year_and_a_new_file_are_not_yet_written(penchant, t
     year = time.gmtime(time.time() - 200 * DAY).tm_year
     paper = [{"title": TOPICS["ice"], "issued": year}]
     write(tmp_path, {"papers.json": json.dumps(paper), "notes/a.txt": TOPICS["ice"]})
+    os.utime(write(tmp_path, {"notes/old.txt": "moss"}) / "notes/old.txt", (0, time.time() - YEAR))
     penchant("source", "add", "bibliography", tmp_path / "papers.json")
     penchant("source", "add", "folder", tmp_path / "notes")
     penchant.add("mail", mailbox(tmp_path / "box", [*range(8), 199]))
     trial = replay(penchant)
     assert len(trial.is_wanted) == 8, "yesterday's mail has had no time to be answered"
-    assert np.isnan(trial.scores["papers"][0]) and np.isnan(trial.scores["notes"]).all()
+    assert np.isnan(trial.scores["papers"][0]) and auc(trial, "notes") == 0.5
     trial = replay(penchant, undated=["notes"])
     assert auc(trial, "notes") == 1 and trial.arms["notes"].may_know_future
+
+
+def test_a_copied_folder_is_undated_and_every_source_has_a_row(penchant, tmp_path):
+    paper = [{"title": TOPICS["ice"], "issued": time.gmtime().tm_year}]
+    write(tmp_path, {"papers.json": json.dumps(paper), "notes/a.txt": TOPICS["ice"]})
+    penchant("source", "add", "bibliography", tmp_path / "papers.json")
+    penchant.add("mail", mailbox(tmp_path / "box", range(12)), "--use", "search")
+    [*_, row] = penchant.json("experiment", "replay")
+    assert (row["arm"], row["auc"], row["auc_low"], row["messages"]) == ("papers", None, None, 12)
+    assert "papers is left out" in penchant("experiment", "replay").stdout
+    penchant.add("folder", tmp_path / "notes")
+    rows = {row["arm"]: row for row in penchant.json("experiment", "replay")}
+    assert (rows["notes"]["auc"], rows["notes"]["may_know_future"]) == (1, True)
+
+
+def test_wrong_and_missing_dates_leak_nothing_and_lose_no_label(penchant, tmp_path, monkeypatch):
+    def answer(text, days, parent, **options):
+        return mail("Re: q", text, age=days * DAY, In_Reply_To=parent, **options)
+
+    files = {
+        "own.eml": mail("notes", "firn serac", sender=ME, age=30 * DAY),
+        "q.eml": mail("q", "firn soup", message_id="<q@x>", age=20 * DAY),
+        "more.eml": answer("firn menu", 19, "<q@x>", message_id="<more@x>"),
+        "undated.eml": mail("u", "moss", message_id="<u@x>").replace(b"Date:", b"X-Date:"),
+    }
+    penchant.add("mail", write(tmp_path / "box", files))
+    now = time.time()
+    before = replay(penchant)
+    early = {"re.eml": answer("firn soup menu " * 9, 25, "<more@x>", sender=ME)}
+    write(tmp_path / "box", early | {"re-u.eml": answer("moss", 10, "<u@x>", sender=ME)})
+    penchant("sync")
+    monkeypatch.setattr(time, "time", lambda: now + 4 * DAY)
+    after = replay(penchant)
+    assert after.is_wanted.tolist() == [True, True]
+    np.testing.assert_array_equal(after.scores["box"], before.scores["box"])
 
 
 @pytest.fixture
@@ -127,6 +163,8 @@ def test_trec_files_as_people_save_them(tmp_path):
     for text in (
         "1\tice core\n",
         "# mine\r\n\r\n01: ice core",
+        '1,"ice core",,',
+        '"1";"ice core"',
         '<topic number="1"><query>ice core<',
     ):
         assert read_queries(write(tmp_path, {"q": text.encode("utf-16")}) / "q") == {
@@ -136,10 +174,12 @@ def test_trec_files_as_people_save_them(tmp_path):
         "1 Q0 a b.txt 2",
         "query-id\tcorpus-id\tscore\n1\ta b.txt\t2",
         "1;0;a b.txt;2\n;;;",
+        '"1","a b.txt","2",',
     ):
         assert read_judgments(write(tmp_path, {"q": text}) / "q") == {"1": {"a b.txt": 2}}
-    with pytest.raises(PenchantError, match="line 2"):
-        read_judgments(write(tmp_path, {"q": "1 0 a 1\n1 0 b"}) / "q")
+    for text, cause in (("1 0 a 1\n1 0 b", "line 2"), ("1,a,\n1,b,1", "line 1"), ("", "no judg")):
+        with pytest.raises(PenchantError, match=cause):
+            read_judgments(write(tmp_path, {"q": text}) / "q")
 
 
 def test_an_opened_result_is_credited_to_the_arm_that_drafted_it(penchant, library):

@@ -24,15 +24,15 @@ def in_common(trial: MailTrial) -> tuple[MailTrial, dict[str, int]]:
         return int((messages & trial.is_wanted).sum())
 
     order = sorted(scored, key=lambda arm: (arm not in sources, -replies(scored[arm])))
-    common = scored[order[0]] if order else np.ones(len(trial.is_wanted), dtype=bool)
-    widest = replies(common)
+    common = np.ones(len(trial.is_wanted), dtype=bool)
+    widest = replies(scored[order[0]]) if order else 0
     kept, left_out = set(), {}
     for arm in order:
         if trial.arms[arm].source in left_out:
             continue
         shared = common & scored[arm]
         needed = min(widest / 2, ENOUGH_REPLIES) if arm in sources else replies(common) / 2
-        if replies(shared) < needed:
+        if replies(shared) < needed or not shared.any():
             left_out[arm] = replies(shared)
         else:
             kept.add(arm)

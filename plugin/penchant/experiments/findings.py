@@ -57,6 +57,8 @@ class Section:
     """The heading of each key of an arm's figures."""
     arms: Sequence[ArmResult] = ()
     """Best first."""
+    sources: Mapping[str, ArmInfo] = field(default_factory=dict)
+    """All that were tried, also those that could not be measured."""
     counts: Mapping[str, int] = field(default_factory=dict)
     curves: Mapping[str, Sequence[ArmResult]] = field(default_factory=dict)
     """By source, smallest first."""
@@ -70,14 +72,17 @@ class Section:
         return [arms, *self.tables] if rows else list(self.tables)
 
     def arm_records(self) -> Iterator[dict[str, Any]]:
-        for arm in self.arms:
+        """A source that could not be measured comes last, with no figures."""
+        blank = dict.fromkeys(key + end for key in self.metrics for end in ("", "_low", "_high"))
+        figures = {arm.name: _flat(arm.figures.items()) for arm in self.arms}
+        for name, info in ({arm.name: arm.info for arm in self.arms} | dict(self.sources)).items():
             yield {
-                "arm": arm.name,
-                **_flat(arm.figures.items()),
-                "purpose": arm.info.purpose,
-                "kind": arm.info.kind,
-                "origin": arm.info.origin,
-                "may_know_future": arm.info.may_know_future,
+                "arm": name,
+                **figures.get(name, blank),
+                "purpose": info.purpose,
+                "kind": info.kind,
+                "origin": info.origin,
+                "may_know_future": info.may_know_future,
                 "evidence": self.evidence,
                 **self.counts,
             }

@@ -60,6 +60,7 @@ def mail_section(whole: MailTrial, evidence: Evidence) -> Section:
         f"{TITLES[evidence]}: {counted(messages, 'message', 'messages')}, {replies:,} answered",
         notes=list(_absences(whole, left_out, evidence)),
         metrics=METRICS[evidence],
+        sources={name: whole.arms[name] for name in having(whole.arms, Purpose.SOURCE)},
         counts={"messages": messages, "replies": replies},
         legend="AUC is how often a message that you answered outscored one that you did not; 0.5 "
         f"is chance. The flag budget is the top {trial.flag_share * 100:g}% of mail. In brackets: "
@@ -189,7 +190,7 @@ def _absences(trial: MailTrial, left_out: Mapping[str, int], evidence: Evidence)
         remedy = (
             f"It joins in by {ENOUGH_REPLIES}; `penchant experiment replay` need not wait."
             if evidence is Evidence.LIVE
-            else "Its text is newer than the rest. If its dates are wrong, as those of copied "
+            else "Its text is too new. If its dates are wrong, as those of copied "
             f"files can be, add `--undated {source}`."
         )
         yield (

@@ -1,5 +1,6 @@
 """Queries and relevance judgments in the formats of TREC."""
 
+import csv
 import re
 from collections import defaultdict
 from html import unescape
@@ -11,7 +12,8 @@ from penchant_profiles.formats.plain import MAX_TEXT_BYTES, read_text
 _TOPIC_START = re.compile(r"<top(?:ic)?(?=[\s>])", re.I)
 _NUMBER = re.compile(r"""<num>\s*(?:number:)?\s*([^\s<]+)|number=["']([^"']+)""", re.I)
 _TITLE = re.compile(r"<(?:title|query)>\s*(?:topic:)?([^<]+)", re.I)
-_LINE = re.compile(r"([^\s,;:]+)[\s,;:]+(.+)")
+_LINE = re.compile(r'"?([^\s,;:"]+)"?([\s,;:])[\s,;:]*([^\s,;:].*)')
+_JUDGMENT = "TOPIC 0 DOCUMENT GRADE"
 _GRADE = re.compile(r"-?\d{1,4}(?:\.0+)?")
 
 
@@ -27,7 +29,10 @@ def read_queries(path: Path) -> dict[str, str]:
         return queries
     for line in text.splitlines():
         if not line.startswith("#") and (found := _LINE.fullmatch(line.strip())):
-            queries[_topic(found[1])] = found[2]
+            # In CSV, quotes only hold a cell together. They do not ask for a phrase.
+            is_csv = found[2] in ",;" or found[0].startswith('"')
+            words = _cells(found[3], found[2]) if is_csv else [found[3]]
+            queries[_topic(found[1])] = " ".join(words)
     if not queries:
         raise PenchantError(f"{path} has no queries: give an id and a query on each line")
     return queries
@@ -38,15 +43,23 @@ def read_judgments(path: Path) -> dict[str, dict[str, int]]:
     judged = defaultdict[str, dict[str, int]](dict)
     for number, line in enumerate(_read(path).splitlines(), 1):
         separator = next((one for one in "\t;," if line.strip().count(one) >= 2), None)
-        cells = [cell.strip() for cell in line.strip().split(separator)]
-        if not any(cells) or line.startswith("#"):
+        cells = _cells(line, separator) if separator else line.split()
+        if not cells or line.startswith("#"):
             continue
         if len(cells) >= 3 and _GRADE.fullmatch(cells[-1]):
             document = " ".join(cells[2:-1]) if len(cells) > 3 else cells[1]
             judged[_topic(cells[0])][document] = int(float(cells[-1]))
-        elif judged:  # what stands above the first judgment is a heading
-            raise PenchantError(f"{path}, line {number}: expected TOPIC 0 DOCUMENT GRADE")
+        elif judged or (cells[1:] and cells[0][-1].isdigit()):  # or else it is a heading
+            raise PenchantError(f"{path}, line {number}: expected {_JUDGMENT}")
+    if not judged:
+        raise PenchantError(f"{path} has no judgments: give {_JUDGMENT} on each line")
     return judged
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    """Those that are not empty."""
+    row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [cell.strip() for cell in row if cell.strip()]
 
 
 def _topic(name: str) -> str:

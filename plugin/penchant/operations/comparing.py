@@ -16,8 +16,9 @@ from penchant.operations.jobs import Job, request
 
 _TRY_REPLAY = "`penchant experiment replay` answers from the mail that you already have."
 _NO_REPLIES = (
-    "A replay takes mail that you received and the replies that you sent. Add both with `penchant "
-    "source add`, check your addresses (`me` in the config), and run `penchant sync`."
+    "A replay takes mail that you received over three days ago, and the replies that you sent. Add "
+    "both with `penchant source add`, check your addresses (`me` in the config), and run "
+    "`penchant sync`."
 )
 
 

@@ -39,6 +39,12 @@ def _ladder(growth: float) -> list[int]:
 _WRITING_STEPS, _MAIL_STEPS = _ladder(1.07), _ladder(1.4)
 
 
+def after_parents(home: Home, times: dict[int, float]) -> dict[int, float]:
+    """An answer is no older than what it answers, whatever the writer's clock said."""
+    parents = home.store.documents.parents_dates(times)
+    return times | {key: max(times[key], at) for key, at in parents.items()}
+
+
 class Timeline:
     """Documents in the order in which they came to be."""
 
@@ -64,7 +70,8 @@ class Hindsight:
             self.own[name] = Timeline(self._times(written.own, is_dated), _WRITING_STEPS)
             self.network[name] = Timeline(self._times(written.network, is_dated), _MAIL_STEPS)
         stored = home.store.documents
-        self._mail = Timeline(stored.times(stored.mail(), math.inf), _MAIL_STEPS)
+        mail = after_parents(home, stored.times(stored.mail(), math.inf))
+        self._mail = Timeline(mail, _MAIL_STEPS)
         self._tally = lru_cache(maxsize=1)(self._tally_of)
         self._background = lru_cache(maxsize=1)(
             partial(background_for, listed=listed_frequencies(home.config))
@@ -111,11 +118,10 @@ class Hindsight:
         )
 
     def _times(self, keys: Collection[int], is_dated: bool) -> dict[int, float]:
-        """An answer is no older than what it answers, whatever the writer's clock said."""
         stored, times = self._home.store.documents, dict.fromkeys(keys, -math.inf)
         if is_dated:
             times |= {key: latest_moment(at) for key, at in stored.dates(keys, math.inf).items()}
-            times |= {key: max(times[key], at) for key, at in stored.parents_dates(keys).items()}
+            times = after_parents(self._home, times)
         return times
 
     def _tally_of(self, count: int) -> Tally:

@@ -1,5 +1,6 @@
 """Tries every arm on what is already stored: past mail, or queries with judgments."""
 
+import math
 import time
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
@@ -14,9 +15,9 @@ from penchant.experiments.evidence import ArmInfo, MailTrial, Purpose, SearchTri
 from penchant.experiments.trec import read_judgments, read_queries
 from penchant.home import Home
 from penchant.operations.arms import Arm, info_of
-from penchant.operations.hindsight import Hindsight
+from penchant.operations.hindsight import Hindsight, after_parents
 from penchant.operations.interleaving import arm_ranking
-from penchant.operations.modelling import arms_for, writings_of
+from penchant.operations.modelling import Writings, arms_for, writings_of
 from penchant.operations.ranking import plain_ranking
 from penchant.operations.scoring import require_model
 from penchant.operations.searching import Results, search
@@ -39,12 +40,15 @@ def replay_mail(home: Home, *, limit: int = 20_000, undated: Collection[str] = (
         config.source(name)
     horizon = time.time() - TIME_TO_ANSWER
     times = stored.incoming(config.sources, config.me, horizon, limit, leeway=0)
+    # Mail with no date may be older than its answer, however late it was first seen.
+    times = stored.dates(times, horizon)
     keys = sorted(times, key=lambda key: (times[key], key))
     mails = {key: Envelope.of(mail) for key, mail in stored.read(keys)}
     keys = list(mails)
 
     writings = writings_of(home, config)
-    hindsight = Hindsight(home, writings, undated)
+    copied = _copied_folders(home, writings, max(times.values(), default=horizon))
+    hindsight = Hindsight(home, writings, {*undated, *copied})
     arms = arms_for(config, writings)
     arms |= _cut_arms(arms, hindsight)
     scores = {name: np.full(len(keys), np.nan) for name in arms}
@@ -104,6 +108,14 @@ def replay_search(home: Home, queries: Path, qrels: Path) -> SearchTrial:
     return SearchTrial(infos, {name: rankings[name] for name in infos}, grades)
 
 
+def _copied_folders(home: Home, writings: Mapping[str, Writings], end: float) -> Iterator[str]:
+    """Copying can date every file from that day, which says nothing of when it was written."""
+    for name in writings.keys() & home.config.of_kind("folder"):
+        saved = home.store.documents.dates(writings[name].own, math.inf).values()
+        if not writings[name].mail and all(one >= end for one in saved):
+            yield name
+
+
 def _infos(home: Home, arms: Mapping[str, Arm], names: Collection[str]) -> dict[str, ArmInfo]:
     return {name: info for name in names if (info := info_of(home.config, arms, name))}
 
@@ -134,7 +146,7 @@ def _outcomes(
     message's thread."""
     config, stored = home.config, home.store.documents
     keys = [key for name in config.sources for key in stored.own_mail(name, config.me)]
-    times = stored.times(keys, time.time())
+    times = after_parents(home, stored.times(keys, time.time()))
     own = {key: (times[key], Envelope.of(mail)) for key, mail in stored.read(times)}
     roots = thread_roots(incoming, own)
     wanted = {one for _, mail in own.values() for one in (mail.parent, roots[mail.id])}

@@ -3,6 +3,7 @@
 import math
 import time
 from dataclasses import dataclass
+from functools import cache
 
 from penchant.caches.snapshot import Snapshot
 from penchant.config.settings import BLEND, LEARNED, RANDOM, SENDER, UNPERSONALISED
@@ -61,6 +62,8 @@ def triage(home: Home, *, is_settled: bool) -> None:
     if snapshot is None or (not snapshot.summary.has_threshold and not is_settled):
         return
     replies = home.store.log.replies(home.config.me, time.time())
+    # A burst from one sender reads their history once.
+    history = cache(lambda sender: Senders(home.store.documents.exchanges(home.config.me, sender)))
     verdicts = []
     for arrival in arrivals:
         found = candidate_of(home, arrival)
@@ -70,8 +73,8 @@ def triage(home: Home, *, is_settled: bool) -> None:
             home.store.log.add_scores(arrival.item, snapshot.number, {}, (), time.time())
         else:
             verdict = judge(home, snapshot, *found, arrival.source)
-            by_arm = _by_every_arm(home, snapshot, found[0]) | {LEARNED: verdict.score.value}
-            verdicts.append((arrival, verdict, by_arm))
+            by_arm = _by_every_arm(snapshot, found[0], history(found[0].author.address))
+            verdicts.append((arrival, verdict, by_arm | {LEARNED: verdict.score.value}))
     # The best first, in case the day's budget runs out.
     for arrival, verdict, by_arm in sorted(verdicts, key=lambda one: -one[1].score.value):
         with home.store.database.transaction():
@@ -81,9 +84,8 @@ def triage(home: Home, *, is_settled: bool) -> None:
             _act(home, arrival, verdict, is_answered=arrival.item in replies)
 
 
-def _by_every_arm(home: Home, snapshot: Snapshot, mail: Document) -> dict[str, float]:
+def _by_every_arm(snapshot: Snapshot, mail: Document, senders: Senders) -> dict[str, float]:
     bags, sender = mail_bags([vector_of(mail)]), mail.author.address
-    senders = Senders(home.store.documents.exchanges(home.config.me, sender))
     baselines = {
         SENDER: senders.score(sender, min(mail.written or math.inf, time.time())),
         RANDOM: draw(mail.id),
