@@ -109,7 +109,7 @@ CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
 INSERT INTO counters VALUES ('identity', abs(random() % 4294967296))
 """
 
-_EXPERIMENTS = """
+_VERSION_2 = """
 ALTER TABLE arrivals ADD COLUMN thread TEXT;
 ALTER TABLE arrivals ADD COLUMN shows_stars INTEGER NOT NULL DEFAULT 0;
 CREATE TABLE duels (
@@ -118,10 +118,7 @@ CREATE TABLE duels (
     second TEXT NOT NULL,
     query TEXT NOT NULL,  -- a hash
     winner TEXT
-)
-"""
-
-_SURVEY = """
+);
 CREATE TABLE survey_terms (
     source TEXT NOT NULL,
     term TEXT NOT NULL,
@@ -135,7 +132,23 @@ CREATE TABLE survey_answers (
     specificity INTEGER NOT NULL,  -- 0 for an irrelevant term
     side TEXT,
     is_invented INTEGER NOT NULL
-)
+);
+CREATE TABLE clicks (
+    id INTEGER PRIMARY KEY,
+    time REAL NOT NULL,
+    key INTEGER,
+    query TEXT,  -- a hash, erased with the document
+    weights TEXT NOT NULL,  -- as learned from this click and the earlier ones
+    page TEXT NOT NULL  -- the ranks and signals of the hits that the user chose among
+);
+CREATE INDEX clicks_by_key ON clicks (key);
+CREATE INDEX contents_by_path ON contents (id) WHERE thread = '';
+CREATE TRIGGER unlink_clicks AFTER DELETE ON contents  -- an edited file hands its clicks on
+    WHEN EXISTS (SELECT 1 FROM clicks WHERE key = old.key)
+    BEGIN UPDATE clicks SET (key, query) = (
+        SELECT key, clicks.query FROM contents JOIN documents USING (key)
+        WHERE contents.id = old.id AND thread = '' AND kind = 'file' ORDER BY key DESC
+    ) WHERE key = old.key; END
 """
 
-MIGRATIONS = (_VERSION_1, _EXPERIMENTS, _SURVEY)
+MIGRATIONS = (_VERSION_1, _VERSION_2)
