@@ -154,9 +154,13 @@ def test_queries_and_judgments_are_replayed(penchant, library, tmp_path):
         assert trial.grades == [{"ice1.txt": 2, "ice2": 1}]
         assert set(trial.rankings["ice"][0][:6]) > trial.grades[0].keys()
         assert set(trial.rankings["food"][0][6:]) > trial.grades[0].keys()
+        penchant("search", "core", "--open", 12, "--profile", "ice", "--limit", 12, "--json")
+        assert replay_search(home, tmp_path / "topics", tmp_path / "qrels") == trial
         write(tmp_path, {"qrels": "51 0 other 1"})
         with pytest.raises(PenchantError, match="no document in"):
             replay_search(home, tmp_path / "topics", tmp_path / "qrels")
+        with pytest.raises(PenchantError, match="query 51: 'noon'"):
+            replay_search(home, write(tmp_path, {"q": "51 after:noon"}) / "q", tmp_path / "qrels")
 
 
 def test_trec_files_as_people_save_them(tmp_path):

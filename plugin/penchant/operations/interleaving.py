@@ -14,9 +14,11 @@ from penchant.operations.ranking import Ranking, plain_ranking, rank_matches
 from penchant.store.store import Counter
 from penchant_filters.search.matching import Matches
 from penchant_filters.search.query import Query
+from penchant_filters.search.rerank import Signal
 from penchant_profiles.document import digest
 
 _DEPTH = 500
+_ARM_SIGNALS = Signal.QUERY, Signal.PROFILE
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,9 +59,12 @@ def interleave(home: Home, query: Query, matches: Matches, usual: Ranking) -> Dr
 
 
 def arm_ranking(home: Home, query: Query, matches: Matches, arm: str) -> Ranking:
+    """Without what was opened before, for which the profile would get the credit."""
     if arm == UNPERSONALISED:
         return plain_ranking(matches.scores)
-    return rank_matches(home, query, matches, arm)
+    ranking = rank_matches(home, query, matches, arm)
+    parts = {one: part for one, part in ranking.parts.items() if one in _ARM_SIGNALS}
+    return replace(ranking, parts=parts)
 
 
 def _best_by_thread(matches: Matches, ranking: Ranking) -> dict[int, int]:

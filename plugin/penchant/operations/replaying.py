@@ -85,7 +85,10 @@ def replay_search(home: Home, queries: Path, qrels: Path) -> SearchTrial:
     names = [*require_model(home, BLEND)[0].summary.arms, UNPERSONALISED, RANDOM]
     rankings: dict[str, list[list[str]]] = {name: [] for name in names}
     for topic in topics:
-        found = search(home, texts[topic], plain=True)
+        try:
+            found = search(home, texts[topic], plain=True)
+        except PenchantError as error:
+            raise PenchantError(f"{queries}, query {topic}: {error}") from None
         matches = replace(found.matches, threads=found.matches.keys)  # each message is judged
         for name in names:
             if name == RANDOM:
