@@ -112,7 +112,9 @@ def test_a_copied_folder_is_undated_and_every_source_has_a_row(penchant, tmp_pat
     assert (row["arm"], row["auc"], row["auc_low"], row["messages"]) == ("papers", None, None, 12)
     assert "papers is left out" in penchant("experiment", "replay").stdout
     penchant.add("folder", tmp_path / "notes")
+    penchant.add("mail", write(tmp_path / "inbox", {"a.eml": dull("a")}))
     rows = {row["arm"]: row for row in penchant.json("experiment", "replay")}
+    assert rows["inbox"]["auc"] is None
     assert (rows["notes"]["auc"], rows["notes"]["may_know_future"]) == (1, True)
 
 

@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple, TypeAlias
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from penchant.experiments.evidence import Table
+from penchant.experiments.evidence import Cell, Table
 from penchant.experiments.inference import holm
 from penchant.store.survey import TermList
 from penchant_profiles.model.judgments import MAX_SPECIFICITY, Answer, Side
@@ -152,8 +152,8 @@ def _own_tables(figures: SurveyFigures) -> Iterator[Table]:
         [(name, *(measure(one) for measure, _ in _MEASURES.values())) for name, one in named],
         " ".join(f"{name.capitalize()}: {note}" for name, (_, note) in _MEASURES.items()),
     )
-    rows = [(name, *one.overlaps) for name, one in named if len(named) > 1]
-    yield Table("overlap", ("model", *names), list(rows), _OVERLAP)
+    rows: list[tuple[Cell, ...]] = [(name, *one.overlaps) for name, one in named]
+    yield Table("overlap", ("model", *names), rows if len(rows) > 1 else [], _OVERLAP)
 
 
 def _tables(figures: Sequence[SurveyFigures]) -> Iterator[Table]:

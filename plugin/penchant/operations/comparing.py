@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from penchant.config.editing import editing
 from penchant.experiments import effects
+from penchant.experiments.evidence import ArmInfo, Purpose
 from penchant.experiments.findings import Recommendation, Section, in_order
 from penchant.experiments.report import Evidence, mail_section, search_section, survey_section
 from penchant.experiments.weights import with_weights
@@ -49,7 +50,14 @@ def replay_mail(home: Home, limit: int, undated: Collection[str] = ()) -> Sectio
 
     trial = replaying.replay_mail(home, limit=limit, undated=undated)
     section = _weighted(home, mail_section(trial, Evidence.REPLAY))
-    return section if trial.is_wanted.any() else replace(section, notes=[_NO_REPLIES])
+    notes = [*section.notes] if trial.is_wanted.any() else [_NO_REPLIES]
+    empty = {
+        name: ArmInfo(Purpose.SOURCE, name, home.config.sources[name].kind)
+        for name in home.config.feeding("profile")
+        if name not in trial.arms
+    }
+    notes += [f"{name} is left out: none of your writing has been read from it." for name in empty]
+    return replace(section, notes=notes, sources={**section.sources, **empty})
 
 
 def replay_search(home: Home, judgments: Judgments) -> Section:
