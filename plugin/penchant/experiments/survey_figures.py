@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple, TypeAlias
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from penchant.experiments.evidence import Cell, Table
+from penchant.experiments.evidence import Table
 from penchant.experiments.inference import holm
 from penchant.store.survey import TermList
 from penchant_profiles.model.judgments import MAX_SPECIFICITY, Answer, Side
