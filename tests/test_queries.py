@@ -23,14 +23,14 @@ def letter(subject, text, sender, to, date):
 
 
 FILES = {
-    "notes/core.txt": "We drilled ice cores at the university. See foo_bar and C++.",
-    "notes/apart.md": "The core was not ice. A foo, a bar; foo bar. The universe in C#.",
+    "notes/core.txt": "We drilled ice cores at the university. See foo_bar and C++ 3.11 __init__ IT",
+    "notes/apart.md": "The core was not ice. A foo, a bar; foo bar. The universe in C# 2.3.11 init",
     "notes/Field Work/report-final.txt": "To be or not to be: névé. Ask mary.bob@example.net.",
     "box/.Work.Ice/cur/1": letter(
         "Budget", "The firn costs more.", "Bob Roberts <bob@example.net>", ME, "5 Mar 2024"
     ),
     "box/cur/2": letter(
-        "Firn", "Budget from Bob.", ME, "x@y.org\nCc: Robert Zoë <rz@example.com>", "1 Jan 2023"
+        "Firn", "Budget from Bob.", ME, "Yu <x@y.org>\nCc: Robert Zoë <rz@example.com>", "1 Jan 2023"
     ),
 }
 CORE, APART, REPORT, FROM_BOB, MINE, PAPER = (
@@ -98,6 +98,20 @@ EXPECTED = {
     "after:yesterday": {CORE, APART, REPORT},
     "before:2w firn": {FROM_BOB, MINE},
     "see:foo": {CORE},
+    "report - final": {REPORT},
+    "core -3.11": {APART},
+    "3.11": {CORE},
+    "__init__": {CORE},
+    "«core ice»": set(),
+    '"ice cor*"': {CORE},
+    "3.1*": {CORE, APART},
+    "3.11.*": {CORE},
+    "core IT": {CORE},
+    "The drilled universit* was": {CORE},
+    "@example.net": {FROM_BOB, REPORT},
+    "from:@bob.example": set(),
+    'to:"Zoe Robert"': {MINE},
+    'to:"Robert Yu"': set(),
 }
 
 
@@ -118,6 +132,9 @@ def collection(penchant, tmp_path, monkeypatch):
 def test_each_query_finds_what_was_meant(penchant, collection, tmp_path):
     assert {query: set(penchant.found(query)) for query in EXPECTED} == EXPECTED
     assert penchant.found("ice", "-drilled") == [APART]
+    assert penchant.found("core", "-ice core") == [APART]
+    assert penchant.found("in:Field Work", "neve") == [REPORT]
+    assert penchant.found("from:bob budget") == [FROM_BOB]
     assert penchant.found("type:mail") == [FROM_BOB, MINE]
     assert penchant.found(f'in:"{tmp_path}/notes/Field Work"') == [REPORT]
 

@@ -1,3 +1,4 @@
+import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from whoosh import index as whoosh_index
 from whoosh.query import And, Term
 
+from penchant import Penchant
 from penchant_filters.search.fields import entry_of
 from penchant_filters.search.index import WhooshEngine
 from penchant_filters.search.parsing import parse_query
@@ -81,6 +83,12 @@ def test_a_snippet_shows_the_words_together():
     assert [shown.text[start:end] for start, end in shown.spans] == ["ice", "melted"]
 
 
+@pytest.mark.parametrize("word", ["C++", "C#", "GPU", "加速"])
+def test_a_highlight_is_the_word_itself(word):
+    text, spans = snippet("C, C++ or C#: 使用GPU加速", parse_query(word))
+    assert [text[start:end] for start, end in spans] == [word]
+
+
 def test_explain_tells_what_moved_and_the_signals_add_up(penchant, library):
     hit = penchant.json("search", "core", "--explain")[0]
     assert (hit["rank"], hit["plain_rank"]) == (1, 150)
@@ -93,6 +101,12 @@ def test_pages_follow_on_from_each_other(penchant, library):
     assert [title for page in pages for title in page] == penchant.found("core", "--limit", 999)
     assert "11 to 20 of 150. --page 3" in penchant("search", "core", "--page", 2).stderr
     assert "no page 99" in penchant("search", "core", "--page", 99).stderr
+
+
+def test_a_page_past_a_common_phrase_is_not_called_no_match(penchant, tmp_path):
+    files = {f"{number}.txt": "ice core" for number in range(210)}
+    penchant.add("folder", write(tmp_path / "files", files), "--use", "search")
+    assert "has 210 hits" in penchant("search", '"ice core"', "--page", 99).stderr
 
 
 def test_a_thread_is_one_hit_even_if_its_mail_names_only_parents(penchant, tmp_path):
@@ -134,6 +148,19 @@ def test_a_damaged_cache_is_rebuilt(penchant, library, pattern):
     path.write_bytes(b"damaged " * 20)
     penchant("sync")
     assert penchant.json("search", "core") == before
+
+
+@pytest.mark.parametrize("is_rot", [False, True])
+def test_a_changed_term_in_a_segment_is_noticed(penchant, library, is_rot):
+    path = max(penchant.folder.rglob("*.seg"), key=lambda one: one.stat().st_size)
+    with Penchant() as opened:
+        assert opened.search("core").total == 150
+        times = path.stat().st_atime_ns, path.stat().st_mtime_ns
+        path.write_bytes(path.read_bytes().replace(b"en:core", b"en:cord"))
+        if is_rot:  # which leaves no trace but in the bytes
+            os.utime(path, ns=times)
+            penchant("sync")
+        assert opened.search("core").total == 150
 
 
 def test_a_search_rebuilds_deleted_caches(penchant, library):

@@ -27,6 +27,7 @@ from penchant_filters.search.segments import (
     Segment,
     file_of,
     schema,
+    stamp_of,
     storage,
     write_segment,
 )
@@ -89,6 +90,8 @@ class WhooshEngine:
 
     def keys(self) -> Indices:
         with self._segments() as segments:
+            for one in segments:  # only the writer asks, and it has the time
+                one.check(trusting=False)
             return np.concatenate([_NO_KEYS, *(one.keys[one.is_live] for one in segments)])
 
     def add(self, entries: Iterable[Entry], staging: Path) -> Batch:
@@ -156,7 +159,7 @@ class WhooshEngine:
         return self._read_contents()
 
     def _read_contents(self) -> None:
-        stamp = {(path.name, path.stat().st_mtime_ns) for path in self._folder.glob("*.toc")}
+        stamp = {(path.name, stamp_of(path)) for path in self._folder.glob("*")}
         if stamp == self._stamp:
             return
         contents = TOC.read(storage(self._folder), INDEX_NAME)

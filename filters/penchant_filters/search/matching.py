@@ -157,9 +157,9 @@ class _Evaluation:
         match leaf:
             case Prefix():
                 return self._of_prefix(leaf)
-            case Phrase(words):
+            case Phrase(words, literal):
                 possible = np.all([self.counts(word) > 0 for word in words], axis=0)
-                return _Bounds(possible & (len(words) == 1), possible)
+                return _Bounds(possible & (len(words) == 1 and not literal), possible)
             case Word():
                 found = self.counts(leaf) > 0
             case Term(text):

@@ -36,12 +36,13 @@ _FIELDS = {"subject": Field.TITLE, "author": Field.FROM, "cc": Field.TO, "ext": 
 }
 _LABELS = "|".join([*_FIELDS, "in", "after", "before"])
 _TOKEN = re.compile(
-    rf"""(?P<sign>[()]|-(?=[^\W\d]|["“„(]))
+    rf"""(?P<sign>[()]|(?<![^\s(])-(?=[^\s)-]))
     | (?:(?P<label>(?i:{_LABELS})):\s*(?=[^\s)]))?
-      (?: ["“„](?P<quoted>[^"“”„]+)["“”](?!\w) | (?P<bare>[^\s()]+) )""",
+      (?: ["“„«»](?P<quoted>[^"“”„«»]+)["“”«»](?!\w) | (?P<bare>[^\s()]+) )""",
     re.VERBOSE,
 )
-_LITERAL = re.compile(r"\w(?:.*\w)?")
+_WRITTEN = re.compile(r"[\w@](?:.*\w)?")
+_LITERAL = re.compile(r"\S+[_@]\S+|@\S+\.\S+|\d+(?:\.\d+)+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,9 +77,13 @@ class _Parser:
     """OR binds closer than the space between words: `a b OR c` is a, and one of b and c."""
 
     def __init__(self, text: str, context: Context) -> None:
-        self._tokens = deque(_TOKEN.finditer(text))
+        self._tokens = deque(one for one in _TOKEN.finditer(text) if one["sign"] or one[0] != "-")
         self._context = context
         self._empty = EMPTY_WORDS[languages_of(normalise(text).split())[0]]
+        if not text.isupper():  # IT, WHO, May and vitamin A are meant; an opening "The" is not
+            words = [one for one in re.findall(r"\w+", text) if one not in OPERATORS]
+            meant = (one for at, one in enumerate(words) if not one[not at :].islower())
+            self._empty -= {one.lower() for one in meant if len(one) > 1 or one != words[0]}
         if all(token[0] in OPERATORS for token in self._tokens):
             self._tokens = deque(_TOKEN.finditer(text.lower()))
 
@@ -129,10 +134,10 @@ class _Parser:
             return AnyOf(tuple(Word(type_named(one), field) for one in text.split(",")))
         if field in (Field.FROM, Field.TO) and text.lower() == "me":
             return AnyOf(tuple(filter(None, [_written(one, field) for one in self._context.me])))
-        if field in (Field.FROM, Field.TO) and " " in text:  # "Ann Lee" is also "Lee, Ann"
-            return _joined(AllOf, list(filter(None, [_written(w, field) for w in text.split()])))
-        if not is_quoted and text.endswith("*"):
+        if text.endswith("*"):
             return _prefix(text, field)
+        if field in (Field.FROM, Field.TO) and " " in text and (words := _words(text)):
+            return Phrase(tuple(Word(one, field) for one in words), is_name=True)
         return _written(text, field, is_quoted=is_quoted)
 
     def _says_nothing(self, part: Condition) -> bool:
@@ -144,23 +149,26 @@ class _Parser:
 
 def _written(text: str, field: Field, *, is_quoted: bool = False) -> Condition | None:
     words = tuple(Word(one, field) for one in _words(text))
+    written = _WRITTEN.search(fold(normalise(text)))
+    literal = written[0] if written and _LITERAL.fullmatch(written[0]) else ""
+    if words and literal:
+        return Phrase(words, literal)
     if len(words) < 2:
         return (Phrase(words) if is_quoted else words[0]) if words else None
     if not is_quoted and any(is_unspaced(word.text) for word in words):
         return AllOf(words)  # with no spaces to go by, nobody knows where its words end
-    written = _LITERAL.search(fold(normalise(text)))
-    is_literal = written and re.fullmatch(r"\S+[_@]\S+", written[0])
-    return Phrase(words, written[0] if written and is_literal else "")
+    return Phrase(words)
 
 
 def _prefix(text: str, field: Field) -> Condition | None:
-    if not (words := _words(text)):
-        return None
-    if len(words[-1]) < MIN_PREFIX_LENGTH and not is_unspaced(words[-1]):
-        if len(words) == 1:  # as in A*
-            return Word(words[0], field)
-        words.pop()
-    return _joined(AllOf, [*(Word(one, field) for one in words[:-1]), Prefix(words[-1], field)])
+    if not (words := _words(text)) or not text.rstrip("*")[-1].isalnum():  # as in 10.0.*
+        return _written(text, field)
+    if len(words) == 1 and len(words[0]) < MIN_PREFIX_LENGTH and not is_unspaced(words[0]):
+        return Word(words[0], field)  # as in A*
+    parts = (*(Word(one, field) for one in words[:-1]), Prefix(words[-1], field))
+    if len(parts) == 1:
+        return parts[0]
+    return AllOf(parts) if any(map(is_unspaced, words)) else Phrase(parts)
 
 
 def _words(text: str) -> list[str]:

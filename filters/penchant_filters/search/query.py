@@ -32,9 +32,11 @@ class Prefix:
 class Phrase:
     """Words side by side, with any punctuation between."""
 
-    words: tuple[Word, ...]
+    words: tuple[Word | Prefix, ...]
     literal: str = ""
     """If set, they must be written just so, as in an address or `foo_bar`."""
+    is_name: bool = False
+    """They need only be in one person's name: "Ann Lee" is also "Lee, Ann B."."""
 
     @property
     def field(self) -> Field:

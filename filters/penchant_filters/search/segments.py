@@ -5,9 +5,10 @@ per match. The files are ordinary Whoosh files all the same.
 """
 
 import os
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -64,9 +65,23 @@ def write_segment(folder: Path, entries: Iterable[Entry]) -> Segment:
         file.write(np.array(table, dtype="<i8").tobytes())
     segment.set_doc_count(len(table))
     segment.create_compound_file(files)
-    with file_of(segment, folder).open("rb+") as written:
+    with (path := file_of(segment, folder)).open("rb+") as written:
         os.fsync(written.fileno())  # Whoosh never does
+    segment.checksum, segment.stamp = _checksum(path), stamp_of(path)
     return segment
+
+
+def stamp_of(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns
+
+
+def _checksum(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as file:
+        for block in iter(partial(file.read, 1 << 20), b""):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
 
 
 def _write_postings(writer: Any, field: Any, postings: Mapping[str, list[Any]]) -> None:
@@ -86,6 +101,9 @@ class OpenSegment:
 
     def __init__(self, folder: Path, segment: Segment) -> None:
         self.segment = segment
+        self._path = file_of(segment, folder)
+        self._checked: tuple[int, int] | None = None
+        self.check()
         self._reader = SegmentReader(storage(folder), schema(), segment)
         data = segment.open_file(self._reader.storage(), _TABLE).read()
         self.table = np.frombuffer(data, dtype="<i8").reshape(segment.doc_count_all(), _COLUMNS)
@@ -99,10 +117,21 @@ class OpenSegment:
         is_live[list(self.segment.deleted_docs())] = False
         return is_live
 
+    def check(self, *, trusting: bool = True) -> None:
+        """Whoosh reads most damage as other postings. A search has no time to sum every file,
+        so it trusts one that has not been touched since it was written."""
+        stamp = stamp_of(self._path)
+        if stamp == self._checked or (trusting and stamp == self.segment.stamp):
+            return
+        if _checksum(self._path) != self.segment.checksum:
+            raise ValueError(f"{self._path.name} has changed")
+        self._checked = stamp
+
     def update(self, segment: Segment) -> None:
         """Takes on the deletions of a later version of the same segment."""
         self.segment = segment
         vars(self).pop("is_live", None)
+        self.check()
 
     def counts(self, terms: Iterable[str]) -> Floats:
         """How often each live document has any of the terms."""

@@ -16,7 +16,11 @@ from penchant_profiles.text.words import fold, is_unspaced, normalise
 WIDTH = 180
 _LEAD = 40
 _MAX_CANDIDATES = 500
-_WORD = regex.compile(r"[\p{L}\p{N}\p{M}]{1,64}(?:\+\+|#)?")
+_WORD = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}ー]+"  # a Latin word needs no space to stand among these
+    r"|[[\p{L}\p{N}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}]]{1,64}(?:\+\+|#)?",
+    regex.V1,
+)
 _QUOTED = re.compile(r"(?:^|\n)[ \t]*>[^\n]*\Z")
 
 
@@ -82,7 +86,7 @@ def _occurrences(text: str, query: Query, languages: set[str]) -> Iterator[_Foun
     wanted = query.wanted
     wanted = [one for one in wanted if one.text not in EMPTY_WORDS[FALLBACK]] or wanted
     # Looking at how words begin spares analysing all of a long document.
-    initials = {fold(one.text)[:2] for one in wanted}
+    initials = {fold(one.text)[:2].rstrip("+#") for one in wanted}
     for token in _WORD.finditer(text) if wanted else ():
         if token[0].isascii() and token[0][:2].lower().rstrip("+#") not in initials:
             continue

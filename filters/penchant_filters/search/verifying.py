@@ -20,6 +20,9 @@ def is_written_in(document: Document, wanted: Phrase | Prefix) -> bool:
         return any(re.search(rf"(?<![^\W_]){re.escape(typed)}", fold(text)) for text in texts)
     if wanted.literal:
         return any(_literal(wanted.literal).search(fold(text)) for text in texts)
+    if wanted.is_name:
+        alone = [Phrase((word,)) for word in wanted.words]
+        return any(all(_has_phrase(text.split(), one) for one in alone) for text in texts)
     return any(_has_phrase(text.split(), wanted) for text in texts)
 
 
@@ -34,9 +37,10 @@ def is_form_of(written: str, wanted: Word | Prefix, language: str) -> bool:
 
 @lru_cache(maxsize=64)
 def _literal(text: str) -> re.Pattern[str]:
-    """ann@example.org is not in mary.ann@example.org, nor in ann@example.org.uk."""
-    before, after = (r"(?<!\w[.+-])", r"(?![.-]\w)") if "@" in text else ("", "")
-    return re.compile(rf"(?<![^\W_]){before}{re.escape(text)}(?![^\W_]){after}")
+    """ann@example.org is not in mary.ann@example.org, nor in ann@example.org.uk; 3.11 is not in 2.3.11."""
+    before, after = (r"(?<!\w[.+-])", r"(?![.-]\w)") if "@" in text else (r"(?<!\d\.(?=\d))", "")
+    before = "" if text.startswith("@") else rf"(?<![^\W_]){before}"
+    return re.compile(rf"{before}{re.escape(text)}(?![^\W_]){after}")
 
 
 def _has_phrase(chunks: list[str], phrase: Phrase) -> bool:

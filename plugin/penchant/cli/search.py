@@ -21,6 +21,7 @@ firn OR névé -forecast       either of two, and not a third
 from:ann to:me title:minutes
 type:pdf in:notes after:2024-03 before:yesterday
 """
+_LOST_QUOTES = re.compile(r'^(-|-?[A-Za-z]+:)((?!.* (?:OR |NOT |AND |-\S))[^":()]+ [^":()]+)$')
 _COUNT = click.IntRange(1, 10**9)
 
 
@@ -50,12 +51,12 @@ def search(
     as_json: bool,
 ) -> None:
     """Search your files and mail, with what fits you first."""
-    text = " ".join(word.strip() for word in query)
+    text = _as_typed(query)
     with Home(Paths.default()) as home:
         results = searching.search(home, text, profile=source, plain=plain)
         hits = results.hits(1, opened - 1) if opened else results.hits(limit, (page - 1) * limit)
         if opened and not hits:
-            raise PenchantError(f"there is no hit {opened}: the query has {results.total or 0:,}")
+            raise PenchantError(f"there is no hit {opened}: the query has {_counted(results):,}")
         plain_ranks = results.plain_ranks(hits) if explain else {}
         if as_json:
             print_json(hit_row(hit) | _moved(plain_ranks.get(hit.rank)) for hit in hits)
@@ -75,6 +76,16 @@ def search(
             warn(f"{waiting:,} documents are not in the index yet.")
 
 
+def _as_typed(arguments: tuple[str, ...]) -> str:
+    """The shell takes the quotes from `in:"Field Work"`. A lone argument is a whole query."""
+    parts = [one.strip() for one in arguments]
+    return " ".join(_LOST_QUOTES.sub(r'\1"\2"', one) if parts[1:] else one for one in parts)
+
+
+def _counted(results: Results) -> int:
+    return results.total or sum(1 for _ in results.in_order())
+
+
 def _moved(plain_rank: int | None) -> dict[str, Any]:
     return {"plain_rank": plain_rank} if plain_rank else {}
 
@@ -92,8 +103,8 @@ def _say_why_none(home: Home, text: str, results: Results, page: int) -> None:
 
     if not home.store.documents.last_key():
         say("Nothing has been read yet; run `penchant sync`.", err=True)
-    elif results.total:
-        say(f"There is no page {page}: the query has {results.total:,} hits.", err=True)
+    elif total := _counted(results):
+        say(f"There is no page {page}: the query has {total:,} hits.", err=True)
     else:
         better = did_you_mean(home, text)
         say("No matches." + f" Did you mean: {better}" * bool(better), err=True)
