@@ -15,7 +15,7 @@ from penchant_filters.search.parsing import parse_query
 from penchant_filters.search.snippets import snippet
 from penchant_profiles.document import Document, Kind
 from penchant_profiles.errors import PenchantError
-from tests.samples import ME, write
+from tests.samples import ME, mail, write
 
 
 def letter(subject, text, sender, to, date):
@@ -23,14 +23,18 @@ def letter(subject, text, sender, to, date):
 
 
 FILES = {
-    "notes/core.txt": "We drilled ice cores at the university. See foo_bar and C++ 3.11 __init__ IT",
+    "notes/core.txt": "We drilled ice cores at the university. See foo_bar, C++ 3.11 __init__ IT",
     "notes/apart.md": "The core was not ice. A foo, a bar; foo bar. The universe in C# 2.3.11 init",
     "notes/Field Work/report-final.txt": "To be or not to be: névé. Ask mary.bob@example.net.",
     "box/.Work.Ice/cur/1": letter(
         "Budget", "The firn costs more.", "Bob Roberts <bob@example.net>", ME, "5 Mar 2024"
     ),
     "box/cur/2": letter(
-        "Firn", "Budget from Bob.", ME, "Yu <x@y.org>\nCc: Robert Zoë <rz@example.com>", "1 Jan 2023"
+        "Firn",
+        "Budget from Bob.",
+        ME,
+        "Yu <x@y.org>\nCc: Robert Zoë <rz@example.com>",
+        "1 Jan 2023",
     ),
 }
 CORE, APART, REPORT, FROM_BOB, MINE, PAPER = (
@@ -137,6 +141,31 @@ def test_each_query_finds_what_was_meant(penchant, collection, tmp_path):
     assert penchant.found("from:bob budget") == [FROM_BOB]
     assert penchant.found("type:mail") == [FROM_BOB, MINE]
     assert penchant.found(f'in:"{tmp_path}/notes/Field Work"') == [REPORT]
+
+
+def test_in_takes_a_maildirs_folders_as_a_mail_program_shows_them(penchant, tmp_path):
+    names = ["", ".Work", ".Work.Ice", ".Old.Work.Firn", ".B&APw-ro"]
+    files = {f"./{name}/cur/1.work.host:2,S": mail(name or "top") for name in names}
+    write(tmp_path / "Mail", files | {"Lists.mbox": b"From - \n" + mail("mbox")})
+    penchant.add("mail", tmp_path / "Mail")
+    expected = {
+        "inbox": {"top"},
+        "work": {".Work", ".Work.Ice", ".Old.Work.Firn"},
+        "Work/Ice": {".Work.Ice"},
+        "büro": {".B&APw-ro"},
+        "lists": {"mbox"},
+        "mail/.Work": {".Work"},
+    }
+    assert {name: set(penchant.found(f"in:{name}")) for name in expected} == expected
+
+
+def test_in_takes_a_servers_folders(penchant, server, login):
+    for name in ("INBOX", "Work", "Old.Work", "Old.Work.Ice"):
+        server.seed(name, [(mail(name), time.time())])
+    penchant.add(*login)
+    assert set(penchant.found("in:work")) == {"Work", "Old.Work", "Old.Work.Ice"}
+    assert penchant.found("in:Work/Ice") == ["Old.Work.Ice"]
+    assert penchant.found("in:inbox") == ["INBOX"]
 
 
 def test_a_mistake_in_a_query_is_named_and_a_misspelling_mended(penchant, collection):

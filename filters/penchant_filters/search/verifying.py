@@ -37,7 +37,7 @@ def is_form_of(written: str, wanted: Word | Prefix, language: str) -> bool:
 
 @lru_cache(maxsize=64)
 def _literal(text: str) -> re.Pattern[str]:
-    """ann@example.org is not in mary.ann@example.org, nor in ann@example.org.uk; 3.11 is not in 2.3.11."""
+    """ann@x.org is not in mary.ann@x.org or ann@x.org.uk, nor 3.11 in 2.3.11."""
     before, after = (r"(?<!\w[.+-])", r"(?![.-]\w)") if "@" in text else (r"(?<!\d\.(?=\d))", "")
     before = "" if text.startswith("@") else rf"(?<![^\W_]){before}"
     return re.compile(rf"{before}{re.escape(text)}(?![^\W_]){after}")

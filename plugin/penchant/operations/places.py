@@ -4,9 +4,10 @@ from glob import escape
 
 from penchant.home import Home
 from penchant_profiles.errors import PenchantError
-from penchant_profiles.sources.base import Role, expanded
+from penchant_profiles.sources.base import Role, SourceSettings, expanded
 
 _ROLES = {role.value: role for role in (Role.INBOX, Role.SENT)}
+_MESSAGES = "/[cn][ue][rw]/*"  # a Maildir's cur and new
 
 
 def keys_in(home: Home, place: str) -> set[int]:
@@ -16,7 +17,7 @@ def keys_in(home: Home, place: str) -> set[int]:
         return set(stored.searchable(named))
     keys: set[int] = set()
     for source in searched:
-        for pattern in _patterns(place, home.config.sources[source].target):
+        for pattern in _patterns(place, home.config.sources[source]):
             keys.update(stored.lying_in(source, pattern))
         if name in _ROLES:
             keys.update(stored.with_role(source, _ROLES[name]))
@@ -28,18 +29,42 @@ def keys_in(home: Home, place: str) -> set[int]:
     return keys
 
 
-def _patterns(place: str, target: str) -> list[str]:
+def _patterns(place: str, source: SourceSettings) -> list[str]:
     """For the containers of one source that lie in the place."""
-    root, path = expanded(target), expanded(place)
+    root, path = expanded(source.target), expanded(place)
     if path.is_absolute() or place.startswith(("./", "../")) or place in (".", ".."):
         if root.is_relative_to(path := path.resolve()):
             return ["*"]
         return [f"/{_any_case(str(path.relative_to(root)))}/*"] if path.is_relative_to(root) else []
     name = place.strip("/")
-    if root.is_absolute() and name.lower() in (root.name.lower(), root.stem.lower()):
+    is_inbox = name.lower() == Role.INBOX
+    if source.kind == "imap":  # on some servers, every folder is INBOX.something
+        return [f"/{_any_case(name)}/*" if is_inbox else f"*[./]{_dotted(name)}[./]*"]
+    top, _, below = name.partition("/")
+    is_root = root.is_absolute() and top.lower() in (root.name.lower(), root.stem.lower())
+    if is_root and not below:
         return ["*"]
-    # Maildir++ and some servers put dots between the names of folders.
-    return [f"*/{_any_case(name)}/*", f"*.{_any_case(name)}/*/", f"/.{_any_case(name)}.*"]
+    patterns = [f"*/{_any_case(name)}/*", *[f"/{_any_case(below)}/*"] * is_root]
+    if is_inbox:  # that of a Maildir is its top
+        is_top = root.name.lower().strip(".") == "maildir" or any(root.glob(".*/cur"))
+        return patterns + [_MESSAGES] * is_top
+    for one in {_dotted(name), _dotted(_as_on_server(name))}:
+        patterns += [f"*[./]{one}{_MESSAGES}", f"*[./]{one}.*{_MESSAGES}"]
+    return patterns + [f"*/{_any_case(name)}.[ms]b[od]*"] * (source.kind == "mail")  # mbox, sbd
+
+
+def _dotted(name: str) -> str:
+    """Maildir++ and some servers put dots between the names of folders."""
+    return _any_case(name).replace("/", "[./]")
+
+
+def _as_on_server(name: str) -> str:
+    """A Maildir often keeps IMAP's spelling: B&APw-ro for Büro."""
+    if name.isascii() and "&" not in name:
+        return name
+    from imapclient import imap_utf7  # slow to import
+
+    return str(imap_utf7.encode(name).decode())
 
 
 def _any_case(name: str) -> str:
