@@ -10,6 +10,8 @@ from whoosh import index as whoosh_index
 from whoosh.query import And, Term
 
 from penchant import Penchant
+from penchant.operations import jobs
+from penchant.operations.keeper import Keeper
 from penchant_filters.search.fields import entry_of
 from penchant_filters.search.index import WhooshEngine
 from penchant_filters.search.parsing import parse_query
@@ -161,6 +163,18 @@ def test_a_changed_term_in_a_segment_is_noticed(penchant, library, is_rot):
             os.utime(path, ns=times)
             penchant("sync")
         assert opened.search("core").total == 150
+
+
+def test_a_search_waits_for_a_second_one_that_rebuilds_too(penchant, library, monkeypatch):
+    def overtaken(home, job):
+        monkeypatch.setattr(jobs, "request", request)
+        request(home, job)
+        Keeper(home).indexer.start_again()
+
+    request = jobs.request
+    monkeypatch.setattr(jobs, "request", overtaken)
+    shutil.rmtree(next(penchant.folder.rglob("index")))
+    assert len(penchant.found("core")) == 10
 
 
 def test_a_search_rebuilds_deleted_caches(penchant, library):

@@ -158,7 +158,7 @@ class _Evaluation:
             case Prefix():
                 return self._of_prefix(leaf)
             case Phrase(words, literal):
-                possible = np.all([self.counts(word) > 0 for word in words], axis=0)
+                possible = np.all([self.counts(word) > 0 for word in leaf.looked_up], axis=0)
                 return _Bounds(possible & (len(words) == 1 and not literal), possible)
             case Word():
                 found = self.counts(leaf) > 0

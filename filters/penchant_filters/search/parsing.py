@@ -165,7 +165,8 @@ def _prefix(text: str, field: Field) -> Condition | None:
         return _written(text, field)
     if len(words) == 1 and len(words[0]) < MIN_PREFIX_LENGTH and not is_unspaced(words[0]):
         return Word(words[0], field)  # as in A*
-    parts = (*(Word(one, field) for one in words[:-1]), Prefix(words[-1], field))
+    parts: tuple[Word | Prefix, ...] = tuple(Word(one, field) for one in words[:-1])
+    parts += (Prefix(words[-1], field),)
     if len(parts) == 1:
         return parts[0]
     return AllOf(parts) if any(map(is_unspaced, words)) else Phrase(parts)

@@ -42,6 +42,11 @@ class Phrase:
     def field(self) -> Field:
         return self.words[0].field
 
+    @property
+    def looked_up(self) -> list[Word | Prefix]:
+        """Too many terms begin with one letter, so the end of `3.1*` is left to the text."""
+        return [one for one in self.words if isinstance(one, Word) or len(one.text) > 1]
+
 
 @dataclass(frozen=True, slots=True)
 class Term:
@@ -90,7 +95,7 @@ class Query:
         """What is looked for in titles and texts: it is scored and highlighted."""
         found: list[Word | Prefix] = []
         for leaf in _sought(self.condition):
-            found += leaf.words if isinstance(leaf, Phrase) else [leaf]
+            found += leaf.looked_up if isinstance(leaf, Phrase) else [leaf]
         return list(dict.fromkeys(found))
 
     @property

@@ -152,17 +152,18 @@ def search(home: Home, text: str, *, profile: str | None = None, plain: bool = F
 
 def asking_index(home: Home, ask: Callable[[], _T]) -> _T:
     """A damaged or deleted index is rebuilt first, since half of one would give wrong answers."""
-    job = "catch-up"
-    try:
-        if not home.store.get(Counter.REBUILDING):
-            answer = ask()
+    for _ in range(5):  # another search that met the same damage may start it again
+        job = "catch-up"
+        try:
             if not home.store.get(Counter.REBUILDING):
-                return answer
-    except DamagedIndexError:
-        job = "catch-up" if home.store.get(Counter.REBUILDING) else "reindex"
-    from penchant.operations.jobs import Job, request  # filelock is slow to import
+                answer = ask()
+                if not home.store.get(Counter.REBUILDING):
+                    return answer
+        except DamagedIndexError:
+            job = "catch-up" if home.store.get(Counter.REBUILDING) else "reindex"
+        from penchant.operations.jobs import Job, request  # filelock is slow to import
 
-    request(home, Job(job))
+        request(home, Job(job))
     return ask()
 
 
