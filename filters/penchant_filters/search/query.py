@@ -32,13 +32,20 @@ class Prefix:
 class Phrase:
     """Words side by side, with any punctuation between."""
 
-    words: tuple[Word, ...]
+    words: tuple[Word | Prefix, ...]
     literal: str = ""
     """If set, they must be written just so, as in an address or `foo_bar`."""
+    is_name: bool = False
+    """They need only be in one person's name: "Ann Lee" is also "Lee, Ann B."."""
 
     @property
     def field(self) -> Field:
         return self.words[0].field
+
+    @property
+    def looked_up(self) -> list[Word | Prefix]:
+        """Too many terms begin with one letter, so the end of `3.1*` is left to the text."""
+        return [one for one in self.words if isinstance(one, Word) or len(one.text) > 1]
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +95,7 @@ class Query:
         """What is looked for in titles and texts: it is scored and highlighted."""
         found: list[Word | Prefix] = []
         for leaf in _sought(self.condition):
-            found += leaf.words if isinstance(leaf, Phrase) else [leaf]
+            found += leaf.looked_up if isinstance(leaf, Phrase) else [leaf]
         return list(dict.fromkeys(found))
 
     @property
