@@ -1,6 +1,7 @@
 import os
 import shutil
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -58,6 +59,7 @@ def test_words_are_found_whatever_their_case_accents_ending_or_script(penchant, 
         "ja.txt": "東京で氷河の研究をしています",
         "ru.txt": "Мы изучаем ледники и не только",
         "hi.txt": "हिमनद पिघल रहे हैं",
+        "he.txt": "שָׁלוֹם gla\u200dcis, g++17",
         "en.txt": "The Who played corn songs in C++ with foo_bar",
         "from.eml": mail("Minutes", sender="Zoë Quist <zq@example.net>"),
     }
@@ -68,6 +70,7 @@ def test_words_are_found_whatever_their_case_accents_ending_or_script(penchant, 
         "zh.txt": ["冰川", "冰川融化", "川"],
         "ja.txt": ["氷河", "東京 研究"],
         "ru.txt": ["ледник"],
+        "he.txt": ["שלום", "glacis", "g++"],
         "hi.txt": ["हिमनद"],
         "en.txt": ["playing", "the who", "c++", 'foo_bar "song', "en.txt"],
         "Minutes": ["zoe", "zq@example.net"],
@@ -181,6 +184,20 @@ def test_a_search_rebuilds_deleted_caches(penchant, library):
     before = penchant.json("search", "core")
     shutil.rmtree(penchant.folder / "cache")
     assert penchant.json("search", "core") == before
+
+
+def test_the_caches_can_be_deleted_under_an_open_home_or_the_daemon(penchant, library, tmp_path):
+    with Penchant() as opened, ThreadPoolExecutor() as pool:
+        before = opened.search("core")
+        shutil.rmtree(penchant.folder / "cache")
+        assert [page.total for page in pool.map(opened.search, ["core"] * 3)] == [150] * 3
+        assert opened.search("core") == before
+    with penchant.daemon():
+        penchant("sync")
+        (penchant.folder / "cache").rename(tmp_path / "trash")
+        write(tmp_path / "library", {"new.txt": "tarn"})
+        eventually(lambda: penchant.found("tarn"))
+        eventually(lambda: penchant.found("core")[0] == "ice.txt")
 
 
 def test_searches_stay_right_while_the_daemon_writes_and_rebuilds(penchant, library, tmp_path):

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from penchant.operations.arms import EXPERTISE
+from penchant.config.settings import EXPERTISE
 from penchant.operations.mining import last_mined, topic_rank, variants
 from penchant.operations.modelling import Modeller, Writings, arms_for, writings_of
 from penchant_profiles.expertise import paper, ranking

@@ -1,6 +1,7 @@
 """One user's Penchant: where its files are, and the open handles on them."""
 
 import shutil
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -53,6 +54,8 @@ class Home:
         name = f"{CACHE_PREFIX}{analyser_version()}-{self.store.get(Counter.IDENTITY):x}"
         self.cache = paths.data / "cache" / name
         self.snapshots = Snapshots(self.cache / "models")
+        self._vectors: Vectors | None = None
+        self._opening = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -64,10 +67,13 @@ class Home:
     def reload(self) -> None:
         self.config = read_config(self.paths.config)
 
-    @cached_property
+    @property
     def vectors(self) -> Vectors:
-        self.cache.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return Vectors(self.cache / "vectors.db")
+        with self._opening:
+            if not self._vectors or self._vectors.is_deleted():
+                self.cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self._vectors = Vectors(self.cache / "vectors.db")
+            return self._vectors
 
     @cached_property
     def index(self) -> "Engine":
@@ -88,5 +94,6 @@ class Home:
     def close_caches(self) -> None:
         if index := vars(self).pop("index", None):
             index.close()
-        if vectors := vars(self).pop("vectors", None):
+        vectors, self._vectors = self._vectors, None
+        if vectors:
             vectors.database.close()

@@ -25,6 +25,7 @@ from penchant_filters.search.segments import (
     INDEX_NAME,
     OpenSegment,
     Segment,
+    Terms,
     file_of,
     schema,
     stamp_of,
@@ -56,7 +57,7 @@ class _Postings:
         return Columns(keys, lengths, written, thread_roots(messages, threads), is_live)
 
     def counts(self, terms: Iterable[str]) -> Floats:
-        wanted = list(terms)
+        wanted = Terms(terms)
         return np.concatenate([np.zeros(0), *(one.counts(wanted) for one in self.segments)])
 
     def terms(self, openings: Iterable[str]) -> set[str]:
@@ -82,10 +83,11 @@ class WhooshEngine:
 
     def vocabulary(self, openings: Iterable[str], terms: Iterable[str]) -> dict[str, int]:
         holders: Counter[str] = Counter()
-        starts, named = list(openings), set(terms)
+        starts, named = list(openings), Terms(terms)
         with self._segments() as segments:
             for one in segments:
-                holders.update(one.holders(named.union(*map(one.terms_from, starts))))
+                begun = Terms(term for start in starts for term in one.terms_from(start))
+                holders.update(one.holders(named) | one.holders(begun))
         return holders
 
     def keys(self) -> Indices:

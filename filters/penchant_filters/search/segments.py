@@ -8,11 +8,12 @@ import os
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from whoosh.codec.whoosh3 import W3Codec
 from whoosh.fields import KEYWORD, STORED, Schema
 from whoosh.filedb.filestore import FileStorage
@@ -27,6 +28,9 @@ FIELD = "text"
 
 _TABLE = ".keys"  # the columns of every document, to be read in one go
 _COLUMNS = 5
+_HASHES = (
+    ".hashes"  # of its terms: a word is sought in every language, and Whoosh is slow to say no
+)
 
 
 def schema() -> Schema:
@@ -63,12 +67,26 @@ def write_segment(folder: Path, entries: Iterable[Entry]) -> Segment:
     _write_postings(codec.field_writer(files, segment), field, postings)
     with segment.create_file(files, _TABLE) as file:
         file.write(np.array(table, dtype="<i8").tobytes())
+    with segment.create_file(files, _HASHES) as file:
+        file.write(np.sort(_hashes(postings)).tobytes())
     segment.set_doc_count(len(table))
     segment.create_compound_file(files)
     with (path := file_of(segment, folder)).open("rb+") as written:
         os.fsync(written.fileno())  # Whoosh never does
     segment.checksum, segment.stamp = _checksum(path), stamp_of(path)
     return segment
+
+
+class Terms:
+    """Hashed once, to be sought in every segment."""
+
+    def __init__(self, terms: Iterable[str]) -> None:
+        self.texts = list(terms)
+        self.hashes = _hashes(self.texts)
+
+
+def _hashes(terms: Iterable[str]) -> NDArray[np.uint32]:
+    return np.array([zlib.crc32(term.encode()) for term in terms], dtype="<u4")
 
 
 def stamp_of(path: Path) -> tuple[int, int]:
@@ -109,7 +127,8 @@ class OpenSegment:
         self.table = np.frombuffer(data, dtype="<i8").reshape(segment.doc_count_all(), _COLUMNS)
         self.keys: Indices = self.table[:, 0]
         self.lengths: Indices = self.table[:, 1]
-        self._has_opening = cache(lambda opening: any(self.terms_from(opening)))
+        data = segment.open_file(self._reader.storage(), _HASHES).read()
+        self._hashes = np.frombuffer(data, dtype="<u4")
 
     @cached_property
     def is_live(self) -> Mask:
@@ -133,7 +152,7 @@ class OpenSegment:
         vars(self).pop("is_live", None)
         self.check()
 
-    def counts(self, terms: Iterable[str]) -> Floats:
+    def counts(self, terms: Terms) -> Floats:
         """How often each live document has any of the terms."""
         counts = np.zeros(len(self.keys))
         dictionary, layout = self._reader._terms, self._reader.schema[FIELD].format
@@ -146,7 +165,7 @@ class OpenSegment:
                 blocks._next_block()
         return counts * self.is_live
 
-    def holders(self, terms: Iterable[str]) -> dict[str, int]:
+    def holders(self, terms: Terms) -> dict[str, int]:
         """How many documents have each term, deleted ones included."""
         return {one: self._reader.doc_frequency(FIELD, one.encode()) for one in self._held(terms)}
 
@@ -154,12 +173,11 @@ class OpenSegment:
         if len(self.keys):
             yield from map(bytes.decode, self._reader.expand_prefix(FIELD, opening.encode()))
 
-    def _held(self, terms: Iterable[str]) -> Iterator[str]:
-        """A segment has few of the languages, and a look-up is slow."""
-        for term in terms:
-            opening = term[: term.rfind(":") + 1]
-            if self._has_opening(opening) and (FIELD, term.encode()) in self._reader._terms:
-                yield term
+    def _held(self, terms: Terms) -> Iterator[str]:
+        nearest = self._hashes.take(self._hashes.searchsorted(terms.hashes), mode="clip")
+        for at in np.flatnonzero(nearest == terms.hashes).tolist():
+            if (FIELD, terms.texts[at].encode()) in self._reader._terms:
+                yield terms.texts[at]
 
     def close(self) -> None:
         self._reader.close()

@@ -3,11 +3,12 @@
 import re
 from functools import lru_cache
 from itertools import chain
+from os.path import commonprefix
 
 from penchant_filters.search.fields import searched_words, texts_of
 from penchant_filters.search.query import Field, Phrase, Prefix, Word
 from penchant_profiles.document import Document
-from penchant_profiles.text.languages import FALLBACK, languages_of
+from penchant_profiles.text.languages import FALLBACK, LANGUAGES, languages_of
 from penchant_profiles.text.words import fold, normalise, stem
 
 _stem = lru_cache(maxsize=50_000)(stem)
@@ -23,7 +24,8 @@ def is_written_in(document: Document, wanted: Phrase | Prefix) -> bool:
     if wanted.is_name:
         alone = [Phrase((word,)) for word in wanted.words]
         return any(all(_has_phrase(text.split(), one) for one in alone) for text in texts)
-    return any(_has_phrase(text.split(), wanted) for text in texts)
+    likely = (text for text in texts if not text.isascii() or _outline(wanted).search(text))
+    return any(_has_phrase(text.split(), wanted) for text in likely)
 
 
 def is_form_of(written: str, wanted: Word | Prefix, language: str) -> bool:
@@ -41,6 +43,18 @@ def _literal(text: str) -> re.Pattern[str]:
     before, after = (r"(?<!\w[.+-])", r"(?![.-]\w)") if "@" in text else (r"(?<!\d\.(?=\d))", "")
     before = "" if text.startswith("@") else rf"(?<![^\W_]){before}"
     return re.compile(rf"{before}{re.escape(text)}(?![^\W_]){after}")
+
+
+@lru_cache(maxsize=64)
+def _outline(phrase: Phrase) -> re.Pattern[str]:
+    """How its words begin in all their forms, which rules most texts out without stemming."""
+
+    def opening(word: str) -> str:
+        forms = [fold(word), *(_stem(word, language) for language in LANGUAGES)]
+        shared = commonprefix(forms)  # noqa: RUF071
+        return re.escape(shared[:-1][:3] or fold(word)[0])
+
+    return re.compile(r"[\w']{0,70}[\W_]*+".join(opening(word.text) for word in phrase.words))
 
 
 def _has_phrase(chunks: list[str], phrase: Phrase) -> bool:

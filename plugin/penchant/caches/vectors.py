@@ -18,6 +18,11 @@ _WANTED = "key IN (SELECT value FROM json_each(?))"
 class Vectors:
     def __init__(self, path: Path) -> None:
         self.database = Database(path, [_SCHEMA], durable=False)
+        self._path, self._inode = path, path.stat().st_ino
+
+    def is_deleted(self) -> bool:
+        """Its connections would go on writing to a file that nobody else can see."""
+        return not self._path.exists() or self._path.stat().st_ino != self._inode
 
     def add(self, vectors: Mapping[int, Vector]) -> None:
         self.database.execute_many(

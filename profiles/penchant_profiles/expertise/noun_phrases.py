@@ -1,6 +1,5 @@
 """A document's noun phrases, each with the noun that introduces it."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
@@ -9,7 +8,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from penchant_profiles.document import Document, Kind, digest
+from penchant_profiles.document import Document, digest
 from penchant_profiles.expertise.skill_types import ARTICLES, PREPOSITIONS
 from penchant_profiles.expertise.tagging import Tagged, sentences_with_language
 from penchant_profiles.text.analyser import own_words
@@ -21,7 +20,7 @@ MAX_CHARACTERS = 200_000
 
 _GRAMMAR = "NP: {<JJ.*|VBG|VBN|CD|NN.*>* <NN.*|VBG>}"
 _CHUNKABLE = frozenset(["JJ", "JJR", "JJS", "VBG", "VBN", "CD", "NN", "NNS", "NNP", "NNPS"])
-_LONG_TAG = re.compile(r"^\s*\[[^\]]*\]")  # "[PATCH some-long-branch-name v2 01/12]"
+
 _MAX_RUN = 30  # longer is a list of words, on which the chunker would take quadratic time
 
 
@@ -42,8 +41,6 @@ class Phrases(Struct, frozen=True, array_like=True):
 
 def phrases_of(document: Document) -> Phrases:
     title, text = own_words(document)
-    if document.kind is Kind.MAIL:
-        title = _LONG_TAG.sub("", title)
     names = {person.name.lower() for person in document.people}
     spellings, introducers = list[str](), list[str]()
     acronyms, languages = dict[str, str](), Counter[str]()

@@ -57,7 +57,7 @@ def read_attachments(raw: bytes, megabytes: float) -> Iterator[Document | Unread
                 id=f"{mail.id}/{name.replace('/', '_')}",
                 title=title,
                 text=text,
-                people=(mail.author,),
+                people=mail.people,
                 thread=mail.thread,
                 written=mail.written,
             )

@@ -22,7 +22,7 @@ from penchant_profiles.text.words import GAP, LINK, PUNCTUATION, Word, normalise
 TITLE_BOOST = 4
 """In the index, a word of the title counts as often as this."""
 
-_REVISION = 2  # raise it when any text comes out differently: the caches are then rebuilt
+_REVISION = 3  # raise it when any text comes out differently: the caches are then rebuilt
 _SUBJECT_TAGS = re.compile(r"^(?:\s*(?:(?:re|fwd?|aw|wg|antw|sv)\s?:|\[[^\]]{1,80}\]))+", re.I)
 _SHORT_TEXT = 20_000
 _GAP = struct.pack("<I", GAP)

@@ -22,7 +22,7 @@ MAX_WORD_LENGTH = 64
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _TOKEN = regex.compile(
     rf"(?P<unspaced>[{_UNSPACED}]+)"
-    rf"|(?P<word>[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+(?:(?:\+\+|(?<=\b[cf])#)(?!\w))?)"
+    rf"|(?P<word>[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+(?:\+\+(?!\p{{L}})|(?<=\b[cf])#(?!\w))?)"
     r"(?P<ending>['’](?:t|s|d|m|ll|re|ve)\b)?"
     r"|(?P<joiner>(?<=\w)[-_‐](?=\w))"
     r"|.",
@@ -31,7 +31,8 @@ _TOKEN = regex.compile(
 _ADDRESS = regex.compile(r"://|^\W*www\.|\w@\w|\w\.(?:com|org|net|edu|gov|html?)\b")
 _GRAMMAR = regex.compile(r"\p{Hiragana}|[的了是在和我们]")
 _SERIAL = regex.compile(r"^\d+\w{0,2}$|^0x|\d\D+\d+\D+\d")
-_ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Cyrillic}])\p{Mn}+")
+_ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Cyrillic}\p{Hebrew}\p{Arabic}])\p{Mn}+")
+_INVISIBLE = regex.compile("[\xad\u200c\u200d\u2060\ufeff]")
 _LETTERS = str.maketrans(
     {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ"}
 )
@@ -64,7 +65,9 @@ PUNCTUATION = Word("", "", GAP)
 
 
 def normalise(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).lower().replace("\xad", "")
+    if text.isascii():
+        return text.lower()
+    return _INVISIBLE.sub("", unicodedata.normalize("NFKC", text).lower())
 
 
 def fold(word: str) -> str:
