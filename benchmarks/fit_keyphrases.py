@@ -20,7 +20,7 @@ from penchant_profiles.expertise.keyphrases.ranker import WEIGHTS, Ranker, recal
 from penchant_profiles.expertise.keyphrases.tokens import Role, tokens_of
 
 # There are few papers, and the crowd marked many everyday words of the news.
-SET_WEIGHTS = {"SemEval": 5, "Inspec": 1, "news": 0.3}
+SET_WEIGHTS = {"SemEval": 5, "Inspec": 1, "news": 0.7}
 NETWORKS, HIDDEN, PENALTY = 5, 48, 0.2
 LEARNING_RATES = [0.003] * 6 + [0.0005] * 2  # one for each pass
 LEAST_SEEN = 3

@@ -177,7 +177,8 @@ def _english_tag(word: str) -> str:
     if tag := lexicon.get(word):
         return "NN" if tag == "FW" and "." not in word else tag
     if word != lower:
-        return lexicon.get(lower, "NNP")
+        tag = lexicon.get(lower, "NNP")
+        return "NNP" if tag in ("VB", "VBP", "VBD") else tag
     if "." in word or "_" in word:  # a name in a program
         return "NN"
     _, hyphen, last = word.rpartition("-")

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
-from heapq import heapify, heappop, heappush
 from itertools import islice
+
+import numpy as np
 
 from penchant_profiles.document import Document, Kind
 from penchant_profiles.expertise.keyphrases.candidates import Candidates, candidates_of
@@ -12,7 +13,8 @@ from penchant_profiles.expertise.keyphrases.ranker import Ranker, shipped
 from penchant_profiles.expertise.keyphrases.tokens import Role, Table, Tokens, tokens_of
 from penchant_profiles.text.words import stem
 
-_OVERLAP = 0.7  # the log odds that a phrase loses for each better one that it holds or lies in
+_SUBJECT = 0.7  # the log odds that a phrase gains in a mail's subject; not fitted
+_MOSTLY = 0.8
 _SPELLINGS = 12  # occurrences enough to see how a phrase is usually written
 
 
@@ -23,28 +25,28 @@ def key_phrases(document: Document, top: int, ranker: Ranker | None = None) -> l
     if not len(found.ids):
         return []
     scores = (ranker or shipped()).scores(features(tokens, found), clues(tokens, found))
-    people = document.people if document.kind is Kind.MAIL else ()
-    names = [_stems(person.name, tokens.language) for person in people]
+    names = []
+    if document.kind is Kind.MAIL:
+        scores += _SUBJECT * (found.firsts < tokens.title_end)
+        names = [_stems(person.name, tokens.language) for person in document.people]
     return list(islice(_varied(tokens, found, scores, names), top))
 
 
 def _varied(
     tokens: Tokens, found: Candidates, scores: Table, names: Collection[frozenset[str]]
 ) -> Iterator[str]:
-    chosen: list[frozenset[str]] = []
-    # With each phrase goes the number of chosen ones that it has been compared with.
-    queue = [(-score, phrase, 0) for phrase, score in enumerate(scores.tolist())]
-    heapify(queue)
-    while queue:
-        cost, phrase, compared = heappop(queue)
+    """Leaves out what better phrases have said: another spelling, or a mere piece of them."""
+    chosen = set()
+    is_said = np.zeros(len(tokens.words), bool)
+    for phrase in np.argsort(-scores, kind="stable"):
+        inside = found.places(phrase)[:, None] + np.arange(found.lengths[phrase])
+        if is_said[inside].all(axis=1).mean() >= _MOSTLY:
+            continue
         text = _spelling(tokens, found, phrase)
         stems = _stems(text, tokens.language)
-        if len(text) < 2 or stems in chosen or any(stems <= name for name in names):
-            continue
-        if overlaps := sum(stems < other or stems > other for other in chosen[compared:]):
-            heappush(queue, (cost + _OVERLAP * overlaps, phrase, len(chosen)))
-        else:
-            chosen.append(stems)
+        if len(text) > 1 and stems not in chosen and not any(stems <= name for name in names):
+            chosen.add(stems)
+            is_said[inside] = True
             yield text
 
 

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from penchant_profiles.document import Document
+from penchant_profiles.expertise.keyphrases.prose import prose
 from penchant_profiles.expertise.tagging import Tagged, sentences_with_language
-from penchant_profiles.text.analyser import own_words
 from penchant_profiles.text.background import general_frequencies
 from penchant_profiles.text.languages import FALLBACK
 from penchant_profiles.text.terms import Indices, WordIds
@@ -20,14 +20,10 @@ from penchant_profiles.text.words import LINK, word_id, words_of
 
 Table = NDArray[np.float32]
 
-MAX_CHARACTERS = 500_000
-"""A longer text is judged by evenly spaced passages that add up to this."""
-
-_PASSAGE = 10_000
-_MAX_TITLE = 250
 _RAREST = 1e-7
 _BREAK = ("", "")
 _ENDINGS = (("ion", "ions"), ("ing",), ("ity", "ness", "ment", "nce", "ism"), ("er", "or", "ers"))
+_PREPOSITIONS = ("using", "including", "regarding", "concerning", "according")
 _LONG_WORD = 16
 _PACKED = struct.Struct("<IfB9B")
 _ROW = np.dtype([("stem", "<u4"), ("rarity", "<f4"), ("role", "u1"), ("shape", "u1", 9)])
@@ -100,10 +96,10 @@ class Tokens:
 
 
 def tokens_of(document: Document) -> Tokens:
-    title, text = _title_and_text(*own_words(document))
+    title, text = prose(document)
     words, spoken = [_BREAK], Counter({FALLBACK: 0})
     title_end = 1 + sum(len(one) + 1 for _, one in sentences_with_language(title))
-    for language, sentence in sentences_with_language(f"{title}\n\n{_sample(text)}"):
+    for language, sentence in sentences_with_language(f"{title}\n\n{text}"):
         words += sentence
         words.append(_BREAK)
         spoken[language] += len(sentence)
@@ -112,23 +108,6 @@ def tokens_of(document: Document) -> Tokens:
     stems, roles = rows["stem"].copy(), rows["role"].astype(np.int64)
     shapes = rows["shape"].astype(np.float32)
     return Tokens(words, stems, roles, rows["rarity"].copy(), shapes, title_end, language)
-
-
-def _title_and_text(title: str, text: str) -> tuple[str, str]:
-    """A first line that stands alone is the title, and a title counts once."""
-    title, text = title.strip(), text.strip()
-    if not title or text.startswith(title + "\n"):
-        first, _, rest = text.partition("\n")
-        is_title = len(first) <= _MAX_TITLE and not rest[:1].islower()
-        title, text = (first.strip(), rest.strip()) if is_title else ("", text)
-    return title, text.removeprefix(title + "\n")
-
-
-def _sample(text: str) -> str:
-    if len(text) <= MAX_CHARACTERS:
-        return text
-    starts = np.linspace(0, len(text) - _PASSAGE, MAX_CHARACTERS // _PASSAGE, dtype=int)
-    return "\n\n".join(text[start : start + _PASSAGE] for start in starts)
 
 
 class _Descriptions(dict[Tagged, bytes]):
@@ -149,6 +128,8 @@ class _Descriptions(dict[Tagged, bytes]):
         ids = [part.id for part in parts]
         if lower == "the":
             role = Role.THE
+        elif lower in _PREPOSITIONS:
+            role = Role.PREPOSITION
         elif ids == [LINK]:
             role = Role.OF
         elif role <= Role.ADVERB and max(ids, default=0) <= LINK:
