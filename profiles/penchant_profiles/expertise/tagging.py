@@ -19,10 +19,11 @@ Tagged = tuple[str, str]
 _PARAGRAPH_END = re.compile(r"\n[ \t]*\n")
 # A heading or a list item ends without a full stop; a wrapped line is longer, or runs on.
 _LINE_END = re.compile(r"\n(?:(?<![^\n]{46}\n)(?=[ \t]*[A-ZÀ-ÞА-Я\d])|(?=[ \t]*[-*•] ))")
+_PILE_OF_MARKS = regex.compile(r"[\p{M}\uff9e\uff9f]{32,}")  # sorting them takes quadratic time
 _ADDRESS = re.compile(r"://|\bwww\.|@\w|\w\.(?:com|org|net|edu|gov|html?)\b")
 _LETTER = r"[[\p{L}\p{N}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}]]"
 _TOKEN = regex.compile(
-    r"\p{Han}+|[\p{Katakana}ー]+|\p{Hiragana}+"
+    r"[\p{Han}--[的了是在和与及或]]+|[\p{Katakana}ー]+|\p{Hiragana}+"
     r"|(?:\p{L}\.){2,}|(?:Mrs?|Ms|Dr|Prof|St|Jr|Figs?|Eq|vs|cf|al|\p{Lu})\.$"
     r"|(?i:'(?:s|d|m|ll|re|ve)\b|(?:[cdjlmnst]|qu|dell|all)'(?=\p{Ll}{2})(?<=\p{Ll}'|L'))"
     rf"|{_LETTER}+(?:(?:[-_&]|(?<=\d)[,:](?=\d)|\.(?=[\p{{Ll}}\d])|'(?!(?i:s|d|m|ll|re|ve)\b))"
@@ -66,14 +67,16 @@ def tagged_sentences(text: str) -> Iterator[list[Tagged]]:
     """Words as written, hyphens kept, and punctuation. An address is SYM.
 
     A gerund that serves as a noun is NN ("machine learning"); elsewhere it stays VBG. Outside
-    English, a stop word is DT, a word like "of" is IN, and any other word is a noun.
+    English, a stop word is DT, a word like "of" is IN, and other words are nouns.
     """
     for _, sentence in sentences_with_language(text):
         yield sentence
 
 
 def sentences_with_language(text: str) -> Iterator[tuple[str, list[Tagged]]]:
-    text = unicodedata.normalize("NFKC", text).replace("\xad", "").replace("’", "'")
+    if not unicodedata.is_normalized("NFKC", text):
+        text = unicodedata.normalize("NFKC", _PILE_OF_MARKS.sub(" ", text))
+    text = text.replace("\xad", "").replace("’", "'")
     spoken = languages_of(text.lower().split())
     language = spoken[0]
     for paragraph in _PARAGRAPH_END.split(_LINE_END.sub("\n\n", text)):
@@ -163,7 +166,9 @@ def _tag(word: str, language: str) -> str:
         return "IN"
     if lower in EMPTY_WORDS[language] or word[-1] == "'" or "ぁ" <= word[0] <= "ゖ":
         return "DT"
-    return "NNP" if word[0].isupper() else "NN"
+    if word[0].isupper():
+        return "NNP"
+    return "JJ" if language == "de" and word.islower() else "NN"  # German nouns have a capital
 
 
 def _english_tag(word: str) -> str:

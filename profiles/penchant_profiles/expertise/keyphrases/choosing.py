@@ -13,7 +13,9 @@ from penchant_profiles.expertise.keyphrases.ranker import Ranker, shipped
 from penchant_profiles.expertise.keyphrases.tokens import Role, Table, Tokens, tokens_of
 from penchant_profiles.text.words import stem
 
-_SUBJECT = 0.7  # the log odds that a phrase gains in a mail's subject; not fitted
+# No mail was labelled, and the ranker takes it for news, whose keys are mostly single words.
+# So a mail's subject and its longer phrases gain these log odds.
+_IN_SUBJECT, _SEVERAL_WORDS = 0.7, 0.5
 _MOSTLY = 0.8
 _SPELLINGS = 12  # occurrences enough to see how a phrase is usually written
 
@@ -27,7 +29,8 @@ def key_phrases(document: Document, top: int, ranker: Ranker | None = None) -> l
     scores = (ranker or shipped()).scores(features(tokens, found), clues(tokens, found))
     names = []
     if document.kind is Kind.MAIL:
-        scores += _SUBJECT * (found.firsts < tokens.title_end)
+        scores += _IN_SUBJECT * (found.firsts < tokens.title_end)
+        scores += _SEVERAL_WORDS * (found.lengths > 1)
         names = [_stems(person.name, tokens.language) for person in document.people]
     return list(islice(_varied(tokens, found, scores, names), top))
 

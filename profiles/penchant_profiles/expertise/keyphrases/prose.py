@@ -11,6 +11,7 @@ MAX_CHARACTERS = 500_000
 """A longer text is judged by evenly spaced passages that add up to this."""
 
 _PASSAGE = 10_000
+_WORD_END = re.compile(r"\S{1,64}")
 _MAX_TITLE = 250
 _PATCH = re.compile(r"^diff --git ", re.MULTILINE)
 _TRAILER = re.compile(r"[A-Z][\w-]{2,20}-by: ")
@@ -46,4 +47,10 @@ def _sample(text: str) -> str:
     if len(text) <= MAX_CHARACTERS:
         return text
     starts = np.linspace(0, len(text) - _PASSAGE, MAX_CHARACTERS // _PASSAGE, dtype=int)
-    return "\n\n".join(text[start : start + _PASSAGE] for start in starts)
+    return "\n\n".join(text[_gap(text, at) : _gap(text, at + _PASSAGE)] for at in starts)
+
+
+def _gap(text: str, place: int) -> int:
+    """The nearest place from there on that is not inside a word."""
+    rest = _WORD_END.match(text, place) if place else None
+    return rest.end() if rest else place
