@@ -1,6 +1,5 @@
 """From scored candidates to a short list that does not repeat itself."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import islice
 
@@ -40,25 +39,29 @@ def _varied(
 ) -> Iterator[str]:
     """Leaves out what better phrases have said: another spelling, or a mere piece of them."""
     chosen = set()
-    is_said = np.zeros(len(tokens.words), bool)
-    for phrase in np.argsort(-scores, kind="stable"):
-        inside = found.places(phrase)[:, None] + np.arange(found.lengths[phrase])
-        if is_said[inside].all(axis=1).mean() >= _MOSTLY:
+    is_said = bytearray(len(tokens.words))
+    for phrase in np.argsort(-scores, kind="stable").tolist():
+        length = int(found.lengths[phrase])
+        spans = [slice(at, at + length) for at in found.places(phrase)]
+        if sum([all(is_said[span]) for span in spans]) / len(spans) >= _MOSTLY:
             continue
-        text = _spelling(tokens, found, phrase)
+        text = _spelling(tokens, spans)
         stems = _stems(text, tokens.language)
         if len(text) > 1 and stems not in chosen and not any(stems <= name for name in names):
             chosen.add(stems)
-            is_said[inside] = True
+            for span in spans:
+                is_said[span] = [True] * length
             yield text
 
 
-def _spelling(tokens: Tokens, found: Candidates, phrase: int) -> str:
+def _spelling(tokens: Tokens, spans: list[slice]) -> str:
     """Its commonest form as a noun, with no more capitals than it needs."""
-    length, places = found.lengths[phrase], found.places(phrase)
-    nouns = places[tokens.roles[places + length - 1] <= Role.GERUND][:_SPELLINGS]
-    forms = [" ".join([word for word, _ in tokens.words[at : at + length]]) for at in nouns]
-    commonest = Counter(map(str.lower, forms)).most_common(1)[0][0]
+    nouns = [span for span in spans if tokens.roles[span.stop - 1] <= Role.GERUND][:_SPELLINGS]
+    forms = [" ".join([word for word, _ in tokens.words[span]]) for span in nouns]
+    if len(forms) == 1:
+        return forms[0]
+    lowered = [form.lower() for form in forms]
+    commonest = max(lowered, key=lowered.count)
     spellings = [form for form in forms if form.lower() == commonest]
     return min(spellings, key=lambda form: sum(map(str.isupper, form)))
 

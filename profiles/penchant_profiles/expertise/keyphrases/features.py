@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from penchant_profiles.expertise.keyphrases.candidates import MAX_WORDS, Candidates
-from penchant_profiles.expertise.keyphrases.tokens import Role, Table, Tokens
+from penchant_profiles.expertise.keyphrases.tokens import ROLES, Role, Table, Tokens
 from penchant_profiles.text.languages import FALLBACK
-from penchant_profiles.text.terms import Indices, TermIds
+from penchant_profiles.text.terms import TermIds
 
 _OPENINGS = (60, 250, 1200)  # in tokens: about a lead, an abstract and an introduction
 _ENDING = 0.88  # of a paper, the references
@@ -20,7 +20,7 @@ def features(tokens: Tokens, found: Candidates) -> Table:
     """One row for each candidate."""
     groups = _frequency, _position, _boundaries, _words, _genre
     columns = [column for group in groups for column in group(tokens, found)]
-    return np.column_stack([*columns, *_grammar(tokens, found)]).astype(np.float32)
+    return np.hstack([np.array(columns, np.float32).T, *_grammar(tokens, found)], dtype=np.float32)
 
 
 def clues(tokens: Tokens, found: Candidates) -> TermIds:
@@ -61,7 +61,7 @@ def _position(tokens: Tokens, found: Candidates) -> Iterator[ArrayLike]:
 
 def _boundaries(tokens: Tokens, found: Candidates) -> Iterator[ArrayLike]:
     """Whether it stands by itself or is a piece of something longer."""
-    roles, starts, ends = tokens.roles, found.starts, _ends(found)
+    roles, starts, ends = tokens.roles, found.starts, found.ends
     opens, closes = roles[starts - 1] > Role.PARTICIPLE, roles[ends] > Role.GERUND
     is_whole = opens & closes
     for mask in (opens, closes, is_whole):
@@ -96,41 +96,41 @@ def _words(tokens: Tokens, found: Candidates) -> Iterator[ArrayLike]:
     inside, size = np.where(is_word, inside, last), is_word.sum(axis=0)
     often = np.log(counts)[word]
     surprise = often - np.log(len(word)) + tokens.rarity * np.log(10)
-    for values in (often, tokens.rarity, surprise, np.log1p(seen)[word], tokens.shapes[:, 4]):
-        each = values[inside]
-        yield from (each[0], each[-1], each.min(axis=0), each.max(axis=0))
-        yield (each * is_word).sum(axis=0) / size
+    measures = [often, tokens.rarity, surprise, np.log1p(seen)[word], tokens.shapes[:, 4]]
+    each = np.array(measures).take(inside, axis=1)
+    means = (each * is_word).sum(axis=1) / size
+    for summary in zip(
+        each[:, 0], each[:, -1], each.min(axis=1), each.max(axis=1), means, strict=True
+    ):
+        yield from summary
     yield ((seen[word[inside]] < tokens.title_end) * is_word).sum(axis=0) / size
     yield size < found.lengths
-    yield np.log(found.counts) - (often[inside] * is_word).sum(axis=0) / size
+    yield np.log(found.counts) - means[0]
     weight = found.counts * (tokens.rarity[inside] * is_word).sum(axis=0)
     yield from (np.log(weight / weight.max()), _log_rank(weight))
-    yield tokens.shapes[inside, 1:4].max(axis=0)
-    yield tokens.shapes[last, 5:]
+    yield from tokens.shapes[inside, 1:4].max(axis=0).T
+    yield from tokens.shapes[last, 5:].T
 
 
 def _genre(tokens: Tokens, found: Candidates) -> Iterator[ArrayLike]:
     yield np.full(len(found.ids), np.log(len(tokens.words)))
     yield np.full(len(found.ids), tokens.language == FALLBACK)
     for role in (Role.NAME, Role.PRONOUN):
-        yield np.full(len(found.ids), np.sqrt(np.mean(tokens.roles == role)))
+        yield np.full(
+            len(found.ids), np.sqrt(np.count_nonzero(tokens.roles == role) / len(tokens.roles))
+        )
 
 
-def _grammar(tokens: Tokens, found: Candidates) -> Iterator[Table]:
+def _grammar(tokens: Tokens, found: Candidates) -> Iterator[np.ndarray]:
     """The share of each role at its two ends, beside them, and anywhere inside."""
-    roles, starts, ends, size = tokens.roles, found.starts, _ends(found), len(found.ids)
-    cells = np.repeat(np.arange(size) * len(Role), found.counts)
+    roles, starts, ends, size = tokens.roles, found.starts, found.ends, len(found.ids)
+    cells = np.repeat(np.arange(size) * ROLES, found.counts)
     for places, width in ((starts, Role.OF), (ends - 1, Role.OF), (starts - 1, None), (ends, None)):
-        tally = np.bincount(cells + roles[places], minlength=size * len(Role))
-        yield (tally.reshape(size, -1)[:, :width] / found.counts[:, None]).astype(np.float32)
+        tally = np.bincount(cells + roles[places], minlength=size * ROLES)
+        yield tally.reshape(size, -1)[:, :width] / found.counts[:, None]
     for role in (Role.GERUND, Role.ADJECTIVE, Role.PARTICIPLE, Role.VERB, Role.ADVERB):
-        so_far = np.cumsum(roles == role)
-        yield _sum(found, so_far[ends - 1] > so_far[starts]) / found.counts
-
-
-def _ends(found: Candidates) -> Indices:
-    """The token after each occurrence."""
-    return found.starts + np.repeat(found.lengths, found.counts)
+        so_far = (roles == role).cumsum()
+        yield (_sum(found, so_far[ends - 1] > so_far[starts]) / found.counts)[:, None]
 
 
 def _sum(found: Candidates, by_occurrence: np.ndarray) -> np.ndarray:
@@ -139,4 +139,4 @@ def _sum(found: Candidates, by_occurrence: np.ndarray) -> np.ndarray:
 
 def _log_rank(values: np.ndarray) -> np.ndarray:
     """Equal values share a rank."""
-    return np.log1p(len(values) - np.searchsorted(np.sort(values), values, side="right"))
+    return np.log1p(len(values) - np.sort(values).searchsorted(values, side="right"))

@@ -4,7 +4,6 @@ import math
 import struct
 from collections import Counter
 from dataclasses import dataclass
-from enum import IntEnum
 from functools import cache
 
 import numpy as np
@@ -30,8 +29,8 @@ _ROW = np.dtype([("stem", "<u4"), ("rarity", "<f4"), ("role", "u1"), ("shape", "
 _MAX_REMEMBERED = 100_000
 
 
-class Role(IntEnum):
-    """Those up to ADVERB can be part of a phrase."""
+class Role:
+    """Those up to ADVERB can be part of a phrase. Plain numbers: numpy is slow with an enum."""
 
     NOUN = 0
     PLURAL = 1
@@ -55,7 +54,8 @@ class Role(IntEnum):
     BREAK = 19
 
 
-_ROLES = {
+ROLES = Role.BREAK + 1
+_ROLE_OF = {
     tag: role
     for tags, role in {
         "NN": Role.NOUN,
@@ -123,7 +123,7 @@ class _Descriptions(dict[Tagged, bytes]):
         word, tag = tagged
         if tag in ("CD", "SYM"):
             word = ""
-        lower, role = word.lower(), _ROLES.get(tag, Role.OTHER_WORD)
+        lower, role = word.lower(), _ROLE_OF.get(tag, Role.OTHER_WORD)
         parts = list(words_of(lower, self._language))
         ids = [part.id for part in parts]
         if lower == "the":
