@@ -104,6 +104,8 @@ def fit(sets, networks=NETWORKS):
     output = np.concatenate([one.coefs_[1][:, 0] for one in fitted]) / networks
     # Weights that have decayed to nearly nothing would make the arithmetic very slow.
     hidden, bias, output = (one.round(6) for one in (hidden, bias, output))
+    is_used = abs(output) > 1e-4
+    hidden, bias, output = hidden[:, is_used].copy(), bias[is_used], output[is_used]
     is_kept = is_worth_keeping(tallies)
     return Ranker(known[is_kept], tallies[is_kept], lowest, highest, hidden, bias, output)
 

@@ -1,6 +1,7 @@
 """From scored candidates to a short list that does not repeat itself."""
 
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
@@ -15,8 +16,9 @@ from penchant_profiles.text.words import stem
 # No mail was labelled, and the ranker takes it for news, whose keys are mostly single words.
 # So a mail's subject and its longer phrases gain these log odds.
 _IN_SUBJECT, _SEVERAL_WORDS = 0.7, 0.5
-_MOSTLY = 0.8
+_MOSTLY = 0.8  # a phrase with this share of its uses inside better ones is a mere piece
 _SPELLINGS = 12  # occurrences enough to see how a phrase is usually written
+_stem = lru_cache(maxsize=1 << 14)(stem)
 
 
 def key_phrases(document: Document, top: int, ranker: Ranker | None = None) -> list[str]:
@@ -67,4 +69,4 @@ def _spelling(tokens: Tokens, spans: list[slice]) -> str:
 
 
 def _stems(phrase: str, language: str) -> frozenset[str]:
-    return frozenset(stem(word, language) for word in phrase.lower().replace("-", " ").split())
+    return frozenset([_stem(word, language) for word in phrase.lower().replace("-", " ").split()])
