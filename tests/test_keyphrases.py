@@ -59,6 +59,11 @@ def test_a_first_line_serves_as_the_title():
         assert key_phrases(note(TITLE + gap + ABSTRACT, title), 15) == expected
 
 
+def test_colour_codes_change_nothing():
+    coloured = ABSTRACT.replace("basal", "\x1b[32mbasal\x1b[0m")
+    assert key_phrases(note(coloured), 10) == key_phrases(note(ABSTRACT), 10)
+
+
 def test_each_document_is_judged_alone_and_in_order(homeless, tmp_path):
     files = {"z.txt": BREAD, "a.md": f"# {TITLE}\n\n{ABSTRACT}", "m.pdf": pdf(GLACIERS)}
     paths = [write(tmp_path, files) / name for name in files]

@@ -13,6 +13,7 @@ MAX_CHARACTERS = 500_000
 _PASSAGE = 10_000
 _WORD_END = re.compile(r"\S{1,64}")
 _MAX_TITLE = 250
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")  # in a saved terminal session
 _PATCH = re.compile(r"^diff --git ", re.MULTILINE)
 _TRAILER = re.compile(r"[A-Z][\w-]{2,20}-by: ")
 _CODE_SIGNS = re.compile(r"[=<>{}\[\]|$#*\\;_~^+/]|\w\(|\d[.:-]\d")
@@ -22,7 +23,7 @@ _SIGN_OFF = re.compile(r"\n-? ?[A-Z][a-z]+(?: [A-Z][a-z]*\.?){0,2}\Z")
 
 def prose(document: Document) -> tuple[str, str]:
     """A first line that stands alone is the title, and a title counts once."""
-    title, text = map(str.strip, own_words(document))
+    title, text = (_COLOUR.sub("", part).strip() for part in own_words(document))
     if document.kind is Kind.MAIL:
         return title, _without_code(_sample(text))
     if not title or text.startswith(title + "\n"):
