@@ -20,7 +20,7 @@ from penchant_profiles.expertise.keyphrases.ranker import WEIGHTS, Ranker, recal
 from penchant_profiles.expertise.keyphrases.tokens import Role, tokens_of
 
 # There are few papers, and the crowd marked many everyday words of the news.
-SET_WEIGHTS = {"SemEval": 5, "Inspec": 1, "news": 0.3}
+SET_WEIGHTS = {"SemEval": 5, "Inspec": 1, "news": 0.7}
 NETWORKS, HIDDEN, PENALTY = 5, 48, 0.2
 LEARNING_RATES = [0.003] * 6 + [0.0005] * 2  # one for each pass
 LEAST_SEEN = 3
@@ -104,6 +104,8 @@ def fit(sets, networks=NETWORKS):
     output = np.concatenate([one.coefs_[1][:, 0] for one in fitted]) / networks
     # Weights that have decayed to nearly nothing would make the arithmetic very slow.
     hidden, bias, output = (one.round(6) for one in (hidden, bias, output))
+    is_used = abs(output) > 1e-4
+    hidden, bias, output = hidden[:, is_used].copy(), bias[is_used], output[is_used]
     is_kept = is_worth_keeping(tallies)
     return Ranker(known[is_kept], tallies[is_kept], lowest, highest, hidden, bias, output)
 

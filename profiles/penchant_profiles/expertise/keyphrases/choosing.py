@@ -1,9 +1,10 @@
 """From scored candidates to a short list that does not repeat itself."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator
-from heapq import heapify, heappop, heappush
+from functools import lru_cache
 from itertools import islice
+
+import numpy as np
 
 from penchant_profiles.document import Document, Kind
 from penchant_profiles.expertise.keyphrases.candidates import Candidates, candidates_of
@@ -12,8 +13,12 @@ from penchant_profiles.expertise.keyphrases.ranker import Ranker, shipped
 from penchant_profiles.expertise.keyphrases.tokens import Role, Table, Tokens, tokens_of
 from penchant_profiles.text.words import stem
 
-_OVERLAP = 0.7  # the log odds that a phrase loses for each better one that it holds or lies in
+# No mail was labelled, and the ranker takes it for news, whose keys are mostly single words.
+# So a mail's subject and its longer phrases gain these log odds.
+_IN_SUBJECT, _SEVERAL_WORDS = 0.7, 0.5
+_MOSTLY = 0.8  # a phrase with this share of its uses inside better ones is a mere piece
 _SPELLINGS = 12  # occurrences enough to see how a phrase is usually written
+_stem = lru_cache(maxsize=1 << 14)(stem)
 
 
 def key_phrases(document: Document, top: int, ranker: Ranker | None = None) -> list[str]:
@@ -23,40 +28,45 @@ def key_phrases(document: Document, top: int, ranker: Ranker | None = None) -> l
     if not len(found.ids):
         return []
     scores = (ranker or shipped()).scores(features(tokens, found), clues(tokens, found))
-    people = document.people if document.kind is Kind.MAIL else ()
-    names = [_stems(person.name, tokens.language) for person in people]
+    names = []
+    if document.kind is Kind.MAIL:
+        scores += _IN_SUBJECT * (found.firsts < tokens.title_end)
+        scores += _SEVERAL_WORDS * (found.lengths > 1)
+        names = [_stems(person.name, tokens.language) for person in document.people]
     return list(islice(_varied(tokens, found, scores, names), top))
 
 
 def _varied(
     tokens: Tokens, found: Candidates, scores: Table, names: Collection[frozenset[str]]
 ) -> Iterator[str]:
-    chosen: list[frozenset[str]] = []
-    # With each phrase goes the number of chosen ones that it has been compared with.
-    queue = [(-score, phrase, 0) for phrase, score in enumerate(scores.tolist())]
-    heapify(queue)
-    while queue:
-        cost, phrase, compared = heappop(queue)
-        text = _spelling(tokens, found, phrase)
-        stems = _stems(text, tokens.language)
-        if len(text) < 2 or stems in chosen or any(stems <= name for name in names):
+    """Leaves out what better phrases have said: another spelling, or a mere piece of them."""
+    chosen = set()
+    is_said = bytearray(len(tokens.words))
+    for phrase in np.argsort(-scores, kind="stable").tolist():
+        length = int(found.lengths[phrase])
+        spans = [slice(at, at + length) for at in found.places(phrase)]
+        if sum([all(is_said[span]) for span in spans]) / len(spans) >= _MOSTLY:
             continue
-        if overlaps := sum(stems < other or stems > other for other in chosen[compared:]):
-            heappush(queue, (cost + _OVERLAP * overlaps, phrase, len(chosen)))
-        else:
-            chosen.append(stems)
+        text = _spelling(tokens, spans)
+        stems = _stems(text, tokens.language)
+        if len(text) > 1 and stems not in chosen and not any(stems <= name for name in names):
+            chosen.add(stems)
+            for span in spans:
+                is_said[span] = [True] * length
             yield text
 
 
-def _spelling(tokens: Tokens, found: Candidates, phrase: int) -> str:
+def _spelling(tokens: Tokens, spans: list[slice]) -> str:
     """Its commonest form as a noun, with no more capitals than it needs."""
-    length, places = found.lengths[phrase], found.places(phrase)
-    nouns = places[tokens.roles[places + length - 1] <= Role.GERUND][:_SPELLINGS]
-    forms = [" ".join([word for word, _ in tokens.words[at : at + length]]) for at in nouns]
-    commonest = Counter(map(str.lower, forms)).most_common(1)[0][0]
+    nouns = [span for span in spans if tokens.roles[span.stop - 1] <= Role.GERUND][:_SPELLINGS]
+    forms = [" ".join([word for word, _ in tokens.words[span]]) for span in nouns]
+    if len(forms) == 1:
+        return forms[0]
+    lowered = [form.lower() for form in forms]
+    commonest = max(lowered, key=lowered.count)
     spellings = [form for form in forms if form.lower() == commonest]
     return min(spellings, key=lambda form: sum(map(str.isupper, form)))
 
 
 def _stems(phrase: str, language: str) -> frozenset[str]:
-    return frozenset(stem(word, language) for word in phrase.lower().replace("-", " ").split())
+    return frozenset([_stem(word, language) for word in phrase.lower().replace("-", " ").split()])

@@ -4,15 +4,14 @@ import math
 import struct
 from collections import Counter
 from dataclasses import dataclass
-from enum import IntEnum
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from penchant_profiles.document import Document
+from penchant_profiles.expertise.keyphrases.prose import prose
 from penchant_profiles.expertise.tagging import Tagged, sentences_with_language
-from penchant_profiles.text.analyser import own_words
 from penchant_profiles.text.background import general_frequencies
 from penchant_profiles.text.languages import FALLBACK
 from penchant_profiles.text.terms import Indices, WordIds
@@ -20,22 +19,18 @@ from penchant_profiles.text.words import LINK, word_id, words_of
 
 Table = NDArray[np.float32]
 
-MAX_CHARACTERS = 500_000
-"""A longer text is judged by evenly spaced passages that add up to this."""
-
-_PASSAGE = 10_000
-_MAX_TITLE = 250
 _RAREST = 1e-7
 _BREAK = ("", "")
 _ENDINGS = (("ion", "ions"), ("ing",), ("ity", "ness", "ment", "nce", "ism"), ("er", "or", "ers"))
+_PREPOSITIONS = ("using", "including", "regarding", "concerning", "according")
 _LONG_WORD = 16
 _PACKED = struct.Struct("<IfB9B")
 _ROW = np.dtype([("stem", "<u4"), ("rarity", "<f4"), ("role", "u1"), ("shape", "u1", 9)])
 _MAX_REMEMBERED = 100_000
 
 
-class Role(IntEnum):
-    """Those up to ADVERB can be part of a phrase."""
+class Role:
+    """Those up to ADVERB can be part of a phrase. Plain numbers: numpy is slow with an enum."""
 
     NOUN = 0
     PLURAL = 1
@@ -59,7 +54,8 @@ class Role(IntEnum):
     BREAK = 19
 
 
-_ROLES = {
+ROLES = Role.BREAK + 1
+_ROLE_OF = {
     tag: role
     for tags, role in {
         "NN": Role.NOUN,
@@ -100,10 +96,10 @@ class Tokens:
 
 
 def tokens_of(document: Document) -> Tokens:
-    title, text = _title_and_text(*own_words(document))
+    title, text = prose(document)
     words, spoken = [_BREAK], Counter({FALLBACK: 0})
     title_end = 1 + sum(len(one) + 1 for _, one in sentences_with_language(title))
-    for language, sentence in sentences_with_language(f"{title}\n\n{_sample(text)}"):
+    for language, sentence in sentences_with_language(f"{title}\n\n{text}"):
         words += sentence
         words.append(_BREAK)
         spoken[language] += len(sentence)
@@ -112,23 +108,6 @@ def tokens_of(document: Document) -> Tokens:
     stems, roles = rows["stem"].copy(), rows["role"].astype(np.int64)
     shapes = rows["shape"].astype(np.float32)
     return Tokens(words, stems, roles, rows["rarity"].copy(), shapes, title_end, language)
-
-
-def _title_and_text(title: str, text: str) -> tuple[str, str]:
-    """A first line that stands alone is the title, and a title counts once."""
-    title, text = title.strip(), text.strip()
-    if not title or text.startswith(title + "\n"):
-        first, _, rest = text.partition("\n")
-        is_title = len(first) <= _MAX_TITLE and not rest[:1].islower()
-        title, text = (first.strip(), rest.strip()) if is_title else ("", text)
-    return title, text.removeprefix(title + "\n")
-
-
-def _sample(text: str) -> str:
-    if len(text) <= MAX_CHARACTERS:
-        return text
-    starts = np.linspace(0, len(text) - _PASSAGE, MAX_CHARACTERS // _PASSAGE, dtype=int)
-    return "\n\n".join(text[start : start + _PASSAGE] for start in starts)
 
 
 class _Descriptions(dict[Tagged, bytes]):
@@ -144,11 +123,13 @@ class _Descriptions(dict[Tagged, bytes]):
         word, tag = tagged
         if tag in ("CD", "SYM"):
             word = ""
-        lower, role = word.lower(), _ROLES.get(tag, Role.OTHER_WORD)
+        lower, role = word.lower(), _ROLE_OF.get(tag, Role.OTHER_WORD)
         parts = list(words_of(lower, self._language))
         ids = [part.id for part in parts]
         if lower == "the":
             role = Role.THE
+        elif lower in _PREPOSITIONS:
+            role = Role.PREPOSITION
         elif ids == [LINK]:
             role = Role.OF
         elif role <= Role.ADVERB and max(ids, default=0) <= LINK:
