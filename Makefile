@@ -20,7 +20,7 @@ lint: $(VENV)/.dev
 installs:
 	PYTHON=$(PYTHON) sh .ci/installs
 
-benchmark: $(VENV)/.dev
+benchmark: $(VENV)/.benchmark
 	$(BIN)/python -m benchmarks.mail
 	$(BIN)/python -m benchmarks.search --clicks
 	$(BIN)/python -m benchmarks.search_speed
@@ -33,7 +33,7 @@ benchmark: $(VENV)/.dev
 	$(BIN)/python -m benchmarks.daemon
 	$(BIN)/python -m benchmarks.faults
 
-$(VENV)/.demo $(VENV)/.dev: $(VENV)/.%: pyproject.toml
+$(VENV)/.demo $(VENV)/.dev $(VENV)/.benchmark: $(VENV)/.%: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'
 	touch $@

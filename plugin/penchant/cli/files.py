@@ -21,17 +21,17 @@ from penchant.operations import scoring
 from penchant.operations.reading import read_paths
 from penchant_profiles.document import Document
 
-_paths = click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
+paths_argument = click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
 
 
 @click.command()
-@_paths
+@paths_argument
 @profile_option
 @click.option("--no-learning", is_flag=True, help="Use the profile alone.")
 @json_option
 def score(paths: tuple[Path, ...], source: str | None, no_learning: bool, as_json: bool) -> None:
     """Score the messages in files as if they had just arrived."""
-    with Home(Paths.default()) as home, _documents(paths) as documents:
+    with Home(Paths.default()) as home, documents_at(paths) as documents:
         scored = scoring.score(home, documents, source, learning=not no_learning)
         if as_json:
             print_json(scored_row(*pair) for pair in scored)
@@ -41,11 +41,11 @@ def score(paths: tuple[Path, ...], source: str | None, no_learning: bool, as_jso
 
 
 @click.command()
-@_paths
+@paths_argument
 @json_option
 def read(paths: tuple[Path, ...], as_json: bool) -> None:
     """Show the text that Penchant takes from files."""
-    with _documents(paths) as documents:
+    with documents_at(paths) as documents:
         if as_json:
             print_json(
                 {"id": one.id, "title": one.heading, "text": _whole_text(one)} for one in documents
@@ -63,7 +63,7 @@ def _whole_text(document: Document) -> str:
 
 
 @contextmanager
-def _documents(paths: tuple[Path, ...]) -> Iterator[Iterator[Document]]:
+def documents_at(paths: tuple[Path, ...]) -> Iterator[Iterator[Document]]:
     complaints = []
 
     def complain(text: str) -> None:

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import click
 
-from penchant.cli.files import _documents, _paths
+from penchant.cli.files import documents_at, paths_argument
 from penchant.cli.output import json_option, print_json, say
 from penchant.operations import keyphrases as operation
 
 
 @click.command()
-@_paths
+@paths_argument
 @click.option(
     "--top",
     metavar="K",
@@ -28,7 +28,7 @@ from penchant.operations import keyphrases as operation
 @json_option
 def keyphrases(paths: tuple[Path, ...], top: int, method: str, as_json: bool) -> None:
     """Show the key phrases of each paper, message or other document in files."""
-    with _documents(paths) as documents:
+    with documents_at(paths) as documents:
         found = operation.keyphrases(documents, top, by_paper=method == "paper")
         if as_json:
             print_json(

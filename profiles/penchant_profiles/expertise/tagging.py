@@ -1,7 +1,6 @@
 """Sentences with Penn part-of-speech tags, by Brill's lexicon and a few rules."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.util import find_spec
@@ -12,14 +11,13 @@ from sys import intern
 import regex
 
 from penchant_profiles.text.languages import EMPTY_WORDS, FALLBACK, languages_of
-from penchant_profiles.text.words import LINK, MAX_WORD_LENGTH, words_of
+from penchant_profiles.text.words import LINK, MAX_WORD_LENGTH, composed, words_of
 
 Tagged = tuple[str, str]
 
 _PARAGRAPH_END = re.compile(r"\n[ \t]*\n")
 # A heading or a list item ends without a full stop; a wrapped line is longer, or runs on.
 _LINE_END = re.compile(r"\n(?:(?<![^\n]{46}\n)(?=[ \t]*[A-ZÀ-ÞА-Я\d])|(?=[ \t]*[-*•] ))")
-_PILE_OF_MARKS = regex.compile(r"[\p{M}\uff9e\uff9f]{32,}")  # sorting them takes quadratic time
 _ADDRESS = re.compile(r"://|\bwww\.|@\w|\w\.(?:com|org|net|edu|gov|html?)\b")
 _LETTER = r"[[\p{L}\p{N}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}]]"
 _TOKEN = regex.compile(
@@ -74,9 +72,7 @@ def tagged_sentences(text: str) -> Iterator[list[Tagged]]:
 
 
 def sentences_with_language(text: str) -> Iterator[tuple[str, list[Tagged]]]:
-    if not unicodedata.is_normalized("NFKC", text):
-        text = unicodedata.normalize("NFKC", _PILE_OF_MARKS.sub(" ", text))
-    text = text.replace("\xad", "").replace("’", "'")
+    text = composed(text).replace("’", "'")
     spoken = languages_of(text.lower().split())
     language = spoken[0]
     for paragraph in _PARAGRAPH_END.split(_LINE_END.sub("\n\n", text)):

@@ -1,5 +1,6 @@
 """From one space-delimited chunk of text to its words."""
 
+import re
 import threading
 import unicodedata
 from collections.abc import Iterator
@@ -32,7 +33,8 @@ _ADDRESS = regex.compile(r"://|^\W*www\.|\w@\w|\w\.(?:com|org|net|edu|gov|html?)
 _GRAMMAR = regex.compile(r"\p{Hiragana}|[的了是在和我们]")
 _SERIAL = regex.compile(r"^\d+\w{0,2}$|^0x|\d\D+\d+\D+\d")
 _ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Cyrillic}\p{Hebrew}\p{Arabic}])\p{Mn}+")
-_INVISIBLE = regex.compile("[\xad\u200c\u200d\u2060\ufeff]")
+_PILE_OF_MARKS = regex.compile(r"[\p{M}\uff9e\uff9f]{32,}")  # sorting them takes quadratic time
+_INVISIBLE = re.compile("[\xad\u200c\u200d\u2060\ufeff]")
 _LETTERS = str.maketrans(
     {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ"}
 )
@@ -65,9 +67,16 @@ PUNCTUATION = Word("", "", GAP)
 
 
 def normalise(text: str) -> str:
+    return composed(text).lower()
+
+
+def composed(text: str) -> str:
+    """In NFKC, and without the invisible characters that may stand inside a word."""
     if text.isascii():
-        return text.lower()
-    return _INVISIBLE.sub("", unicodedata.normalize("NFKC", text).lower())
+        return text
+    if not unicodedata.is_normalized("NFKC", text):
+        text = unicodedata.normalize("NFKC", _PILE_OF_MARKS.sub(" ", text))
+    return _INVISIBLE.sub("", text)
 
 
 def fold(word: str) -> str:
