@@ -132,6 +132,7 @@ def test_the_demo(penchant):
     plain, personalised = tour.split("Plain:")[1].split("Personalised:")
     assert "Core hours" in plain and "ice core" in personalised
     assert re.search(r"(?m)^linkedin\* +0\.\d\d", tour)
+    assert "Priya Raman" in tour.split("Who knows")[1].split("Which source")[0]
     assert "Survey (invented answers)" in tour
     assert sorted(penchant.folder.rglob("*")) == before
 

@@ -17,7 +17,7 @@ from penchant.operations import exporting, forgetting
 )
 @json_option
 def export(folder: Path, top: int | None, as_json: bool) -> None:
-    """Write your models and the outcome log to FOLDER, as JSON and CSV."""
+    """Write your models and log to FOLDER, as JSON and CSV."""
     with Home(Paths.default()) as home:
         written = exporting.export(home, folder, top or 10**9)
     if as_json:
@@ -33,7 +33,7 @@ def export(folder: Path, top: int | None, as_json: bool) -> None:
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 @json_option
 def forget(names: tuple[str, ...], everything: bool, yes: bool, as_json: bool) -> None:
-    """Remove sources with all that came from them, their part of the log too.
+    """Remove sources, and their part of the log too.
 
     A source that was removed earlier can still be named. Your mail and files are untouched.
     """

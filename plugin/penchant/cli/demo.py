@@ -9,17 +9,18 @@ from typing import TYPE_CHECKING
 import click
 
 from penchant.cli.experiment_output import print_report
+from penchant.cli.experts import print_expert
 from penchant.cli.output import print_scored, print_table, say
 from penchant.cli.profile import print_terms
 from penchant.demo import person, server
-from penchant.operations import comparing, profiling, scoring, searching
+from penchant.operations import comparing, experts, profiling, scoring, searching
 from penchant.operations.status import source_statuses
 
 if TYPE_CHECKING:
     from penchant.demo.stage import Stage
 
 _ARRIVALS = 44
-_QUERY = "core"
+_QUERY, _TOPIC = "core", "basal meltwater"
 _SECONDS_BETWEEN_MAILS = 10
 
 
@@ -60,13 +61,19 @@ def _tour(stage: "Stage") -> None:
     _heading(f"4. She searches for “{_QUERY}”", f"search {_QUERY}")
     for label, plain in (("Plain:", True), ("Personalised:", False)):
         say(label)
-        for hit in searching.search(home, _QUERY, plain=plain).hits(3):
+        hits = searching.search(home, _QUERY, plain=plain).hits(50)
+        by_title = {hit.document.heading: hit for hit in reversed(hits)}  # her mail repeats itself
+        for hit in sorted(by_title.values(), key=lambda hit: hit.rank)[:3]:
             print_scored(hit.document, hit.score)
 
-    _heading("5. Which source foresaw the mail that she answered?", "experiment replay")
+    _heading(f"5. Who knows about {_TOPIC}?", f"experts {_TOPIC}")
+    for expert in experts.experts(home, _TOPIC, 2, None, None):
+        print_expert(expert)
+
+    _heading("6. Which source foresaw the mail that she answered?", "experiment replay")
     print_report([comparing.replay_mail(home, 1000)], brief=True)
 
-    _heading("6. She judges her terms; the answers are invented", "survey")
+    _heading("7. She judges her terms; the answers are invented", "survey")
     stage.answer_survey()
     print_report([one for one in comparing.report(home) if one.evidence == "survey"], brief=True)
 

@@ -49,10 +49,10 @@ def experts(
         print_json(map(asdict, found))
     else:
         for expert in found:
-            _print_expert(expert)
+            print_expert(expert)
 
 
-def _print_expert(expert: Expert) -> None:
+def print_expert(expert: Expert) -> None:
     say(f"{expert.score:7.3g}  ", nl=False, fg="cyan")
     say(expert.name, nl=False, bold=True)
     count = f"{expert.documents:,} document{'s' * (expert.documents != 1)}"

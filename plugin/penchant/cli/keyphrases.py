@@ -27,7 +27,7 @@ from penchant.operations import keyphrases as operation
 )
 @json_option
 def keyphrases(paths: tuple[Path, ...], top: int, method: str, as_json: bool) -> None:
-    """Show the key phrases of each paper, message or other document in files."""
+    """Show the key phrases of each document in files."""
     with documents_at(paths) as documents:
         found = operation.keyphrases(documents, top, by_paper=method == "paper")
         if as_json:

@@ -41,7 +41,7 @@ def survey(
     filled: Path | None,
     as_json: bool,
 ) -> None:
-    """Judge each source's top terms, to compare the sources and improve your model."""
+    """Judge your top terms, to compare and improve models."""
     is_asking = not (blank or filled or as_json)
     if is_asking and not _is_terminal():
         raise click.UsageError("questions need a terminal; use --export, --answers or --json")

@@ -54,7 +54,7 @@ def topics(
     skos: bool,
     as_json: bool,
 ) -> None:
-    """Show what your collection, a person or a group writes about, or one TOPIC in detail.
+    """Show the topics of a collection, a person or a group.
 
     The collection is every source that is used for experts. It is mined when you first ask.
     """

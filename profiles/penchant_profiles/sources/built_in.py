@@ -37,7 +37,7 @@ MAIL = _local("mailbox:MailboxSource", "an mbox, a Maildir or a folder of .eml",
 IMAP = _local(
     "imap.source:ImapSource",
     "a mail address, or imaps://USER@HOST",
-    options=(*TOKEN, "ca_file"),
+    options=(*TOKEN, "ca_file", "base_url"),
     refresh_minutes=5,
     is_mail=True,
 )
