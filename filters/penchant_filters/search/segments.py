@@ -8,6 +8,7 @@ import os
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -17,7 +18,7 @@ from numpy.typing import NDArray
 from whoosh.codec.whoosh3 import W3Codec
 from whoosh.fields import KEYWORD, STORED, Schema
 from whoosh.filedb.filestore import FileStorage
-from whoosh.reading import SegmentReader
+from whoosh.reading import SegmentReader, TermNotFound
 
 from penchant_filters.search.fields import Entry
 from penchant_profiles.text.terms import Floats, Indices, Mask
@@ -156,28 +157,30 @@ class OpenSegment:
         """How often each live document has any of the terms."""
         counts = np.zeros(len(self.keys))
         dictionary, layout = self._reader._terms, self._reader.schema[FIELD].format
-        for term in self._held(terms):
-            blocks = dictionary.matcher(FIELD, term.encode(), layout)
+        for _, entry in self._held(terms):
+            blocks = dictionary._codec.postings_reader(dictionary._postfile, entry, layout)
             while blocks.is_active():
                 blocks._read_data()
                 gaps, weights, _ = blocks._data
-                counts[np.cumsum(gaps)] += 1 if weights is None else weights
+                counts[np.array(gaps).cumsum()] += 1 if weights is None else weights
                 blocks._next_block()
         return counts * self.is_live
 
     def holders(self, terms: Terms) -> dict[str, int]:
         """How many documents have each term, deleted ones included."""
-        return {one: self._reader.doc_frequency(FIELD, one.encode()) for one in self._held(terms)}
+        return {term: entry.doc_frequency() for term, entry in self._held(terms)}
 
     def terms_from(self, opening: str) -> Iterator[str]:
         if len(self.keys):
             yield from map(bytes.decode, self._reader.expand_prefix(FIELD, opening.encode()))
 
-    def _held(self, terms: Terms) -> Iterator[str]:
+    def _held(self, terms: Terms) -> Iterator[tuple[str, Any]]:
+        """Each with its entry in Whoosh's dictionary."""
         nearest = self._hashes.take(self._hashes.searchsorted(terms.hashes), mode="clip")
         for at in np.flatnonzero(nearest == terms.hashes).tolist():
-            if (FIELD, terms.texts[at].encode()) in self._reader._terms:
-                yield terms.texts[at]
+            with suppress(TermNotFound):
+                term = terms.texts[at]
+                yield term, self._reader._terms.term_info(FIELD, term.encode())
 
     def close(self) -> None:
         self._reader.close()
