@@ -12,7 +12,7 @@ from penchant_filters.experts.postings import Postings
 from penchant_filters.experts.titles import is_overview
 from penchant_profiles.text.analyser import vector_of
 from tests.loopback import replaying
-from tests.samples import DAY, ME, mail, mbox, note, write
+from tests.samples import DAY, ME, mail, mbox, note, pdf, with_files, write, zipped
 from tests.shelf import BEES, ICE, configure, names, paper, shelve
 
 PAPERS = [
@@ -170,6 +170,68 @@ def test_in_mail_only_what_correspondents_wrote_themselves_counts(penchant, tmp_
     assert set(names(by_paper)) == {"Ida Frost", "Teller", "Asker"}
 
 
+def test_people_are_not_taken_for_robots_nor_silenced_by_one(penchant, tmp_path):
+    people = ["Sarah Jenkins <s.jenkins@x.org>", "Gerrit Vos <gerrit@x.nl>", "Kees de Bot <k@x.nl>"]
+    people.append("Ida Frost <ida@x.org>")
+    robots = ["Ida Frost (Jira) <jira@x.org>", "Tom Berg (Jira) <jira@x.org>", "CI Bot <c@x.org>"]
+    robots += ["Jenkins CI <ci@x.org>", "Tom Berg (Code Review) <gerrit@x.org>"]
+    raws = [mail(f"Notes {n}", ICE, sender=one) for n, one in enumerate(people + robots)]
+    penchant.add("mail", mbox(tmp_path / "mail.mbox", raws))
+    found = penchant.json("experts", "glacier calving")
+    assert {one["name"]: one["documents"] for one in found} == {
+        one.partition(" <")[0]: 1 for one in people
+    }
+
+
+def test_no_one_is_an_expert_by_what_they_attach(penchant, tmp_path):
+    raws = [
+        with_files(mail(f"Read this {n}", "Lunch soon.", sender=one), {"a.txt": ICE.encode()})
+        for n, one in enumerate([ME, "Tom Berg <tom@x.org>"])
+    ]
+    penchant.add("mail", mbox(tmp_path / "mail.mbox", raws))
+    assert penchant.found("glacier")
+    assert penchant.json("experts", "glacier calving") == []
+
+
+@pytest.mark.parametrize("method", ["default", "paper"])
+def test_letters_and_numbers_tell_topics_apart(penchant, method):
+    titles = {
+        "vitamin D": "Sun and vitamin D.",
+        "vitamin a": "Vitamin A in a carrot",
+        "type 2 diabetes": "Type-2 diabetes",
+        "type 1 diabetes": "Type 1 diabetes in 2 towns",
+        "r": "Kriging in R",
+        "C": "Pointers in C",
+        "C++": "R&D on C++ at 20 °C",
+        "k-means": "K-means by other means",
+    }
+    papers = [paper(title, [f"Ann Lee{n}"]) for n, title in enumerate(titles.values())]
+    shelve(penchant, [*papers, paper("The means of vitamin makers", ["Anonymous", "Bo Ek"])])
+    for topic, title in titles.items():
+        [found] = penchant.json("experts", topic, "--method", method)
+        assert found["evidence"][0]["title"] == title
+    assert names(penchant.json("experts", "makers")) == ["Bo Ek"]
+    assert penchant.json("experts", "Q", "--method", method) == []
+    assert "vitamin D" in [one["topic"] for one in penchant.json("topics")]
+
+
+def test_a_file_gives_the_authors_in_both_its_properties_and_its_text(penchant, tmp_path, caplog):
+    def declaring(authors, text):
+        return pdf(text).replace(b"/Root", b"/Info <</Author (%b)>> /Root" % authors)
+
+    body = f"<document><p><t>Jo Eis. {ICE}</t></p></document>"
+    core = "<core><dc:creator>Eis, Jo</dc:creator></core>"
+    files = {
+        "a.pdf": declaring(b"Ida Frost, Tom Berg and Tem Plate", f"Ida Frost1, Tom Berg2 {ICE}"),
+        "b.pdf": declaring(b"glacier", ICE),
+        "c.docx": zipped({"word/document.xml": body, "docProps/core.xml": core}),
+        "d.docx": zipped({"word/document.xml": body.replace("Jo", "Al")}),
+    }
+    penchant.add("folder", write(tmp_path / "papers", files), "--use", "experts")
+    assert set(names(penchant.json("experts", "meltwater"))) == {"Ida Frost", "Tom Berg", "Eis, Jo"}
+    assert "2 of the 4 documents" in caplog.text
+
+
 def test_it_says_why_there_can_be_no_experts(penchant, tmp_path):
     assert "--use experts" in penchant("experts", "ice", status=1).stderr
     penchant(
@@ -177,7 +239,9 @@ def test_it_says_why_there_can_be_no_experts(penchant, tmp_path):
     )
     assert "penchant sync" in penchant("experts", "ice", status=1).stderr
     penchant("sync")
-    assert "topics but no people" in penchant("experts", "ice", status=1).stderr
+    for asked in (["experts", "ice"], ["topics", "--person", "Ann"]):
+        assert "topics but no people" in penchant(*asked, status=1).stderr
+    assert "no people" in penchant("topics").stderr
 
 
 _TEXTS = st.lists(st.sampled_from(["ice", "bees", "fjord", "of", "."]), max_size=6).map(" ".join)

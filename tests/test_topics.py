@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from penchant.config.settings import EXPERTISE
 from penchant.operations.mining import last_mined, topic_rank, variants
 from penchant.operations.modelling import Modeller, Writings, arms_for, writings_of
+from penchant.operations.replaying import replay_mail
 from penchant_profiles.expertise import paper, ranking
 from penchant_profiles.expertise.assembling import assemble
 from penchant_profiles.expertise.mentions import Mentions
@@ -21,7 +22,7 @@ from penchant_profiles.expertise.skill_types import ALL_SKILL_TYPES, with_plural
 from penchant_profiles.expertise.topic_keys import topic_key
 from tests.conftest import eventually
 from tests.loopback import replaying
-from tests.samples import ME, mail, mbox, note, write
+from tests.samples import DAY, ME, mail, mbox, note, write
 
 ANN, BO, CY = "Ann Frost", "Bo Berg", "Cy Moraine"
 FILLER = " Experimental results show a large number of errors."
@@ -355,6 +356,18 @@ def test_an_openalex_source_is_public_and_lends_its_key(penchant, library, monke
     [asked] = [one for one in server.requests if "search" in one.query]
     assert asked.query["search"] == '"basal sliding"'
     assert asked.headers["Authorization"] == "Bearer sesame"
+
+
+def test_a_late_first_topic_takes_no_mail_from_the_other_arms(penchant, tmp_path):
+    raws = [
+        mail("Notes", "Glaciers calve.", sender=ME, age=90 * DAY),
+        mail("More", "A model of sea ice.", sender=ME, age=50 * DAY),
+        *(mail(f"Sea ice {n}", "Glaciers melt.", age=n * DAY) for n in (70, 60, 40, 30, 20)),
+    ]
+    penchant.add("mail", mbox(tmp_path / "box.mbox", raws))
+    with penchant.home() as home:
+        scores = replay_mail(home).scores[EXPERTISE].tolist()
+    assert [score == 0 for score in scores] == [True, True, False, False, False]
 
 
 def test_own_topics_are_a_profile_that_depends_on_the_given_writings_alone(penchant, tmp_path):

@@ -78,7 +78,7 @@ def test_calls_and_impact_figures_count(penchant, draft, tmp_path):
 
 def test_a_table_as_a_spreadsheet_saves_it(tmp_path):
     text = "My venues\r\n\r\nJournal;Impact Factor;Deadline\r\n"
-    text += "Cold;3,5;1 May 2030\r\nWarm;high;01/02/2030\r\n"
+    text += "Cold;3,5;1 May 2030\r\nWarm;high;01/02/2030\r\nTotal;3,5;\r\n"
     (path := tmp_path / "calls.csv").write_text(text, encoding="utf-16")
     complaints = []
     cold, warm = read_calls(path, complaints.append)

@@ -19,6 +19,7 @@ _COLUMNS = {
 _MAX_BYTES = 20 * MEGABYTE
 _FIGURE = re.compile(r"\+?(\d{0,6}[.,]?\d{1,17}(?:[eE][-+]?0?\d)?)")
 _LAST_DAY = 36 * 3600  # until it has ended anywhere on earth
+_SUMMARIES = ("total", "totals", "grandtotal", "subtotal", "sum", "average", "mean", "median")
 _NOTHING = ("", "-", "n/a", "na", "none", "tba", "tbd", "rolling")
 
 
@@ -50,6 +51,8 @@ def read_calls(path: Path, complain: Callable[[str], None]) -> list[Call]:
         )
         if not (venue := " ".join(venue.split())):
             complain("a row has no venue")
+            continue
+        if column_key(venue) in _SUMMARIES:
             continue
         day, figure = read_date(deadline) if deadline else None, _FIGURE.fullmatch(impact)
         if day is None and deadline.lower() not in _NOTHING:

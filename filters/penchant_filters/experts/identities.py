@@ -7,6 +7,7 @@ from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from msgspec import Struct
 
 from penchant_filters.experts.names import Name, read_name, without_relay
+from penchant_filters.experts.robots import is_robot
 from penchant_profiles.text.words import fold, normalise
 
 _ISSUERS = re.compile(r"(?P<openalex>A\d+$)|(?P<dblp>.*/)|(?P<semantic>\d+$)|(?P<aminer>)")
@@ -49,6 +50,7 @@ def identify(
         for place in called.get(handle, ()):
             sides[place] += (handle,)
     shared = _shared_addresses(bylines, names)
+    shared |= {one.address for one in bylines if is_robot(one.name, one.address)}
     addresses = ["" if one.address in shared else one.address for one in bylines]
     for marks in ([one.orcid for one in bylines], [one.id for one in bylines], addresses):
         for group in _groups((side, one) if one else None for side, one in zip(sides, marks)):  # noqa: B905

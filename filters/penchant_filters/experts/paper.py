@@ -8,19 +8,25 @@ import numpy as np
 
 from penchant_filters.experts.directory import Directory
 from penchant_filters.experts.identities import Byline
-from penchant_filters.experts.library import Library
+from penchant_filters.experts.library import Library, Uses
 from penchant_profiles.text.bags import sum_by
 from penchant_profiles.text.terms import Floats
 
 
-def occurrences(library: Library, topic: str) -> Floats:
+def occurrences(library: Library, topic: str, short: Uses | None) -> Floats:
     """How often each document has the phrase. A reply's subject is not its writer's."""
-    counts = np.zeros(library.size)
+    found = []
     for phrase, is_in_language in library.readings(topic).items():
         among = library.holding_all(phrase)
-        rows, in_text, in_title = library.phrase_uses(phrase, among[is_in_language[among]])
-        own = in_text + (in_title & ~library.catalogue.is_reply[rows])
-        counts[rows] = np.maximum(counts[rows], own)
+        found.append(_counts(library, library.phrase_uses(phrase, among[is_in_language[among]])))
+    limits = [np.max(found, axis=0)] if found else []
+    counts: Floats = np.min(limits if short is None else [*limits, _counts(library, short)], axis=0)
+    return counts
+
+
+def _counts(library: Library, uses: Uses) -> Floats:
+    counts = np.zeros(library.size)
+    counts[uses.rows] = uses.in_text + (uses.in_title & ~library.catalogue.is_reply[uses.rows])
     return counts
 
 

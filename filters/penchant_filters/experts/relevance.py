@@ -30,14 +30,26 @@ class Relevance:
     """Whether any has all of them."""
 
 
-def relevance(library: Library, spellings: Sequence[str], is_heard: Mask) -> Relevance:
+def relevance(
+    library: Library, spellings: Sequence[str], is_heard: Mask, short: Uses | None
+) -> Relevance:
     """Half is BM25 for the topic's words, and half for the words of its best documents.
-    After the first spelling, the others count only where all their words are."""
+    After the first spelling, the others count only where all their words are.
+    `short` has the documents with its letters and numbers, if it has any."""
     direct, coverage = np.zeros(library.size), np.zeros(library.size)
+    is_fit = is_heard
+    if short is not None:
+        short = own_uses(library, short)
+        is_fit = is_heard & np.isin(np.arange(library.size), short.rows)
+        if not library.readings(spellings[0]):
+            direct[short.rows], coverage[short.rows] = _saturated(library, short), 1
+            direct, coverage = direct * is_fit, coverage * is_fit
     for number, spelling in enumerate(spellings):
         for phrase, is_in_language in library.readings(spelling).items():
             scores, covered = _match(library, phrase)
-            counts = is_in_language & is_heard & (covered > (_ALL if number else 0))
+            counts = is_in_language & (
+                is_heard & (covered > _ALL) if number else is_fit & (covered > 0)
+            )
             direct, coverage = np.maximum([direct, coverage], counts * np.array([scores, covered]))
     if coverage.max(initial=0) < _LEAST_COVERAGE:
         return Relevance(np.zeros(library.size), np.zeros(library.size, np.bool_), False)

@@ -1,6 +1,5 @@
 """The default way to find experts: the documents on a topic vote for their authors."""
 
-import re
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from penchant_filters.experts.catalogue import Catalogue
 from penchant_filters.experts.directory import Directory
 from penchant_filters.experts.library import best
 from penchant_filters.experts.relevance import Relevance
+from penchant_filters.experts.robots import is_robot
 from penchant_profiles.text.bags import sum_by
 from penchant_profiles.text.terms import Floats, Indices, Mask
 
@@ -21,11 +21,6 @@ _SMALL_VENUE = 5  # papers added to every venue's size, so that one paper does n
 _SPECIALISED = 10  # times the collection's share of a topic, at which a venue has its full say
 _ANSWER, _STATEMENT, _QUESTION = 1, 0.5, 0.15
 _READ_FOR_QUESTIONS = 100
-_ROBOT = re.compile(
-    r"(?:^|[-_.+\[ ])(?:bot|robot|jenkins|gerrit|bugzilla|jira|cron|daemon|postmaster|bounces?"
-    r"|notifications?|newsletters?|digest|alerts?|builds?|buildbot|noreply)(?:$|[-_.+\] ])",
-    re.I,
-)
 
 
 class Tally(NamedTuple):
@@ -37,15 +32,17 @@ class Tally(NamedTuple):
 
 def heard(catalogue: Catalogue, directory: Directory, me: Collection[str]) -> Mask:
     """Every document but the mail of the user and of robots."""
-    is_silent = np.zeros(len(directory), np.bool_)
+    is_mine = np.zeros(len(directory), np.bool_)
+    is_program = np.zeros(len(catalogue.bylines), np.bool_)  # it may write in a person's name
     is_mail = catalogue.is_mail
     for place in catalogue.byline_places_in(is_mail).tolist():
         byline = catalogue.bylines[place]
-        marks = byline.address.partition("@")[0], byline.name
-        if byline.address in me or any(map(_ROBOT.search, marks)):
-            is_silent[directory.owners[place]] = True
+        is_mine[directory.owners[place]] |= byline.address in me
+        is_program[place] = is_robot(byline.name, byline.address)
+    is_silent = is_program | is_mine[directory.owners]
     is_heard = np.ones(len(catalogue.keys), np.bool_)
-    is_heard[directory.rows[is_silent[directory.authors]]] = False
+    rows = np.repeat(np.arange(len(is_heard)), catalogue.author_counts)
+    is_heard[rows[is_silent[catalogue.byline_places]]] = False
     return is_heard | ~is_mail
 
 

@@ -85,6 +85,8 @@ def topics(
 def _show_topics(rows: list[Topic], is_profile: bool, as_json: bool) -> None:
     if not rows:
         warn("No topics were found. `penchant status` shows what has been read.")
+    elif not any(one.people for one in rows):
+        warn("These have no people, since their documents name no author.")
     if as_json:
         print_json(map(asdict, rows))
     elif rows:

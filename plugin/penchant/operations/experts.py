@@ -18,8 +18,9 @@ from penchant.operations.people import required_directory
 from penchant_filters.experts import paper
 from penchant_filters.experts.directory import Directory
 from penchant_filters.experts.identities import Byline
-from penchant_filters.experts.library import Library, best
+from penchant_filters.experts.library import Library, Uses, best
 from penchant_filters.experts.relevance import relevance
+from penchant_filters.experts.short_words import short_uses, short_words
 from penchant_filters.experts.voting import Tally, heard, tally
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.text.analyser import own_words
@@ -62,10 +63,10 @@ def experts(
         raise PenchantError(f"a topic can have up to {MAX_TOPIC_LENGTH:,} characters")
     census = required_census(home)
     people, texts = required_directory(home, census), library(home, census.catalogue)
-    if not texts.readings(topic):
+    if not texts.readings(topic) and not short_words(topic):
         raise PenchantError(
-            f"{topic!r} has no word to look for: single letters, numbers and very common words "
-            "are not kept. Add a word that goes with it"
+            f"{topic!r} has no word to look for: very common words are not kept. "
+            "Add a word that goes with it"
         )
     is_wanted = np.ones(len(people), np.bool_)
     if group is not None:
@@ -81,13 +82,27 @@ def experts(
 def _by_votes(
     home: Home, topic: str, texts: Library, people: Directory, is_heard: Mask, is_wanted: Mask
 ) -> Tally:
-    found = relevance(texts, [topic, *variants(home, topic)[:_VARIANTS]], is_heard)
-    if found.is_direct.any() and not found.is_whole:
+    spellings = [topic, *variants(home, topic)[:_VARIANTS]]
+    short = _short_uses(home, topic, texts)
+    found = relevance(texts, spellings, is_heard, short)
+    if is_loose := short is not None and not found.is_direct.any():
+        found = relevance(texts, spellings, is_heard, None)
+    if found.is_direct.any() and (is_loose or not found.is_whole):
         log.warning("No document has all of these words; this goes by some of them.")
     may_vote = np.zeros(texts.size, np.bool_)
     may_vote[people.rows[is_wanted[people.authors]]] = True
     asks = partial(_asks, home, texts.catalogue.keys)
     return tally(texts.catalogue, people, found, may_vote & is_heard, asks)
+
+
+def _short_uses(home: Home, topic: str, texts: Library) -> Uses | None:
+    """From the text of the documents that have its other words: for "R" alone, all of them."""
+    if not (patterns := short_words(topic)):
+        return None
+    holding = [texts.holding_all(phrase) for phrase in texts.readings(topic)]
+    among = np.unique(np.concatenate(holding)) if holding else np.arange(texts.size)
+    rows = dict(zip(texts.catalogue.keys[among].tolist(), among.tolist(), strict=True))
+    return short_uses(patterns, ((rows[key], one) for key, one in home.store.documents.read(rows)))
 
 
 def _asks(home: Home, keys: Indices, rows: Indices) -> Mask:
@@ -105,7 +120,7 @@ def _by_paper(
     is_wanted: Mask,
     factor: Factor,
 ) -> Tally:
-    counts = paper.occurrences(texts, topic) * is_heard
+    counts = paper.occurrences(texts, topic, _short_uses(home, topic, texts)) * is_heard
     if factor is Factor.HITS:
         counts *= np.isin(texts.catalogue.keys, _public(home))
         frequencies = paper.frequencies(people, counts) * is_wanted

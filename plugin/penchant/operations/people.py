@@ -1,5 +1,6 @@
 """Who is who in the collection, and the user's corrections to that."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,7 +12,9 @@ from penchant_filters.experts.directory import Directory
 from penchant_filters.experts.identities import plain
 from penchant_profiles.errors import PenchantError
 
-__all__ = ["Directory"]
+_NOTABLE = 0.2
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,9 +37,12 @@ def directory(home: Home, counted: Census | None = None) -> Directory:
 def required_directory(home: Home, counted: Census) -> Directory:
     if not len(people := directory(home, counted)):
         raise PenchantError(
-            "no document of the collection names its authors. PDFs and other files in a folder "
-            "give topics but no people: add a bibliography of them, or mail"
+            "no document of the collection names its authors. Files that name none in their "
+            "properties give topics but no people: add a bibliography of them, or mail"
         )
+    total = len(counted.catalogue.keys)
+    if (unsigned := total - np.count_nonzero(counted.catalogue.author_counts)) > total * _NOTABLE:
+        log.warning(f"{unsigned:,} of the {total:,} documents name no author, and credit no one.")
     return people
 
 

@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 
 import numpy as np
 
-from penchant.config.settings import BLEND, RANDOM, SENDER, UNPERSONALISED
+from penchant.config.settings import BLEND, EXPERTISE, RANDOM, SENDER, UNPERSONALISED
 from penchant.experiments.baselines import Senders, draw
 from penchant.experiments.evidence import ArmInfo, MailTrial, Purpose, SearchTrial
 from penchant.experiments.trec import read_judgments, read_queries
@@ -56,6 +56,9 @@ def replay_mail(home: Home, *, limit: int = 20_000, undated: Collection[str] = (
         some = [keys[place] for place in places]
         for name, values in hindsight.scores(arms, some, times[some[0]]).items():
             scores[name][places] = values
+    if not (is_early := np.isnan(scores[EXPERTISE])).all():
+        # Until it has a topic it is indifferent, or every arm would lose that mail.
+        scores[EXPERTISE][is_early & ~np.isnan(scores[BLEND])] = 0
     senders = Senders(stored.exchanges(config.me))
     scores[SENDER] = np.array([senders.score(mails[key].sender, times[key]) for key in keys])
     scores[RANDOM] = np.array([draw(mails[key].id) for key in keys])

@@ -9,8 +9,9 @@ import numpy as np
 
 from penchant.config.settings import nearest
 from penchant.home import Home
+from penchant.operations.collection import required_census
 from penchant.operations.mining import Mined
-from penchant.operations.people import directory
+from penchant.operations.people import required_directory
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.expertise.skos import Concept, concept_scheme
 from penchant_profiles.text.terms import Indices
@@ -49,7 +50,7 @@ def documents_of(home: Home, person: str | None, group: str | None) -> set[int] 
     """The parts of a person's or a group's virtual document. None stands for everyone's."""
     if person is None and group is None:
         return None
-    people = directory(home)
+    people = required_directory(home, required_census(home))
     members = people.group(group or "") if person is None else [people.person(person)]
     return {key for member in members for key in people.keys_of(member)}
 

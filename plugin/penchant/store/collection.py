@@ -11,6 +11,7 @@ from penchant_filters.experts.titles import is_overview, is_reply, thread_of
 from penchant_profiles.document import Kind, Part
 from penchant_profiles.model.copies import Listing
 
+_NO_ONE = frozenset(["", "anonymous", "anon", "anon.", "unknown", "n.n.", "et al.", "others"])
 _IN_SOURCES = "source IN (SELECT value FROM json_each(?))"
 
 
@@ -33,11 +34,12 @@ def listings(database: Database, keys: Collection[int]) -> list[Listing]:
 
 
 def cards(database: Database, keys: Collection[int], now: float) -> Iterator[Card]:
-    """Of all but bulk mail."""
+    """Of all but bulk mail and attachments, which their sender may not have written."""
     rows = database.execute(
         """SELECT key, iif(written <= ?, written, NULL), kind, title, parent, venue, people
         FROM documents CROSS JOIN contents USING (key)
-        WHERE key IN (SELECT value FROM json_each(?)) AND NOT is_bulk ORDER BY key""",
+        WHERE key IN (SELECT value FROM json_each(?)) AND NOT is_bulk AND kind != 'attachment'
+        ORDER BY key""",
         now,
         listed(keys),
     )
@@ -56,5 +58,5 @@ def _bylines(people: str) -> list[Byline]:
     return [
         byline_of(name, address, *more)
         for name, address, part, *more in json.loads(people)
-        if part in (Part.AUTHOR, Part.USER) and (name or address)
+        if part in (Part.AUTHOR, Part.USER) and (name.lower() not in _NO_ONE or address)
     ]

@@ -1,5 +1,7 @@
 """Phrases that any field's writing is full of, and that name no subject."""
 
+import re
+
 from penchant_profiles.expertise.topic_keys import word_key
 from penchant_profiles.text.words import LINK, normalise, words_of
 
@@ -32,6 +34,7 @@ _FILLERS = _keys(
     real-world research resource set setting small state support system term test time tool
     training type use user value version wide"""
 )
+_LETTERED = re.compile(r"\b[a-z]{4,} [A-Z]$")  # "vitamin D"
 
 
 def is_hollow(phrase: str) -> bool:
@@ -42,6 +45,6 @@ def is_hollow(phrase: str) -> bool:
         or keys[-1] in _HEADS
         or _FILLERS.issuperset(keys)
         # Initials, dates, version numbers and courtesies.
-        or not any(word.id > LINK for word in words_of(words[-1], "en"))
+        or not (_LETTERED.search(phrase) or any(one.id > LINK for one in words_of(words[-1], "en")))
         or not any(map(str.isalpha, words[0]))
     )

@@ -1,5 +1,6 @@
 """A document's noun phrases, each with the noun that introduces it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
@@ -21,6 +22,7 @@ MAX_CHARACTERS = 200_000
 _GRAMMAR = "NP: {<JJ.*|VBG|VBN|CD|NN.*>* <NN.*|VBG>}"
 _CHUNKABLE = frozenset(["JJ", "JJR", "JJS", "VBG", "VBN", "CD", "NN", "NNS", "NNP", "NNPS"])
 
+_LAST_STOP = re.compile(r"(?<= [A-Z])\.$")  # "vitamin D." is taken for an initial
 _MAX_RUN = 30  # longer is a list of words, on which the chunker would take quadratic time
 
 
@@ -50,7 +52,7 @@ def phrases_of(document: Document) -> Phrases:
             languages[language] += len(sentence)
             for start, end in noun_phrases(sentence):
                 words = [word for word, _ in sentence[start:end]]
-                if (spelling := " ".join(words)).lower() not in names:
+                if (spelling := _LAST_STOP.sub("", " ".join(words))).lower() not in names:
                     spellings.append(spelling)
                     introducers.append(introducer(sentence, start))
                     acronyms |= _defined(words, sentence[end : end + 3])

@@ -1,0 +1,60 @@
+"""The authors that a file names in its properties."""
+
+import re
+from contextlib import closing
+from functools import partial
+
+from penchant_profiles.document import Person
+from penchant_profiles.errors import UnreadableError
+from penchant_profiles.text.words import fold, normalise
+
+_PROPERTIES = {".docx": "docProps/core.xml", ".odt": "meta.xml"}
+_OPENING = 3000
+_BETWEEN = re.compile(r"[;&\n]|\band\b")
+
+
+def declared_authors(suffix: str, data: bytes, text: str) -> tuple[Person, ...]:
+    """Only those whom the text opens with too: properties often name a template's maker."""
+    if suffix != ".pdf" and suffix not in _PROPERTIES:
+        return ()
+    from penchant_profiles.formats.apart import parse_apart
+
+    try:
+        _, declared = parse_apart(partial(_declared, suffix), data)
+    except UnreadableError:
+        return ()  # the text is still worth having
+    opening = _letters(text[:_OPENING])
+    names = dict.fromkeys(_names(declared[:_OPENING]))
+    return tuple(Person(one) for one in names if _is_in(opening, one))
+
+
+def _declared(suffix: str, data: bytes) -> tuple[str, str]:
+    if suffix == ".pdf":
+        import pypdfium2
+
+        with closing(pypdfium2.PdfDocument(data)) as pdf:
+            return "", pdf.get_metadata_value("Author")
+    from penchant_profiles.formats.zipped import unzipped
+
+    with unzipped(data, suffix[1:]) as archive:
+        tag = "creator" if suffix == ".docx" else "initial-creator"
+        return "", "".join(one.text for one in archive.events(_PROPERTIES[suffix], only=[tag]))
+
+
+def _names(declared: str) -> list[str]:
+    """A comma parts two names, unless a side is one word, as in "Frost, Ida"."""
+    names = []
+    for listed in _BETWEEN.split(declared):
+        parts = [" ".join(part.split()) for part in listed.split(",") if part.strip()]
+        is_inverted = len(parts) == 2 and not all(" " in part for part in parts)
+        names += [", ".join(parts)] if is_inverted else parts
+    return [name for name in names if " " in name]
+
+
+def _is_in(opening: str, name: str) -> bool:
+    family, _, given = name.partition(",")
+    return any(one and one in opening for one in map(_letters, [name, given + family]))
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, fold(normalise(text))))
