@@ -86,6 +86,8 @@ def test_hits_are_counted_only_if_allowed_and_only_for_public_sources(shelf):
         'raw_author_name.search:"Ida Frost"',
         'raw_author_name.search:"Tom Berg"',
     ]
+    shelf("source", "remove", "shelf")
+    assert "public = []" in shelf.config.read_text()  # or the next of that name would be public
 
 
 def test_recent_work_and_overviews_count_for_more(penchant):
@@ -217,7 +219,8 @@ def test_letters_and_numbers_tell_topics_apart(penchant, method):
 
 def test_a_file_gives_the_authors_in_both_its_properties_and_its_text(penchant, tmp_path, caplog):
     def declaring(authors, text):
-        return pdf(text).replace(b"/Root", b"/Info <</Author (%b)>> /Root" % authors)
+        info = b"5 0 obj <</Author (%b)>> endobj\ntrailer <</Info 5 0 R " % authors
+        return pdf(text).replace(b"trailer <<", info)
 
     body = f"<document><p><t>Jo Eis. {ICE}</t></p></document>"
     core = "<core><dc:creator>Eis, Jo</dc:creator></core>"
@@ -225,11 +228,18 @@ def test_a_file_gives_the_authors_in_both_its_properties_and_its_text(penchant, 
         "a.pdf": declaring(b"Ida Frost, Tom Berg and Tem Plate", f"Ida Frost1, Tom Berg2 {ICE}"),
         "b.pdf": declaring(b"glacier", ICE),
         "c.docx": zipped({"word/document.xml": body, "docProps/core.xml": core}),
+        "c.odt": zipped(
+            {
+                "content.xml": f"<d><body><text><p>Bo Ek. {ICE}</p></text></body></d>",
+                "meta.xml": "<m><meta:initial-creator>Bo Ek</meta:initial-creator></m>",
+            }
+        ),
         "d.docx": zipped({"word/document.xml": body.replace("Jo", "Al")}),
     }
     penchant.add("folder", write(tmp_path / "papers", files), "--use", "experts")
-    assert set(names(penchant.json("experts", "meltwater"))) == {"Ida Frost", "Tom Berg", "Eis, Jo"}
-    assert "2 of the 4 documents" in caplog.text
+    found = names(penchant.json("experts", "meltwater"))
+    assert sorted(found) == ["Bo Ek", "Eis, Jo", "Ida Frost", "Tom Berg"]
+    assert "2 of the 5 documents" in caplog.text
 
 
 def test_it_says_why_there_can_be_no_experts(penchant, tmp_path):

@@ -10,6 +10,7 @@ import click
 
 from penchant.cli.output import json_option, print_json, print_table, say, warn
 from penchant.home import Home, Paths
+from penchant.operations.collection import require_sources
 from penchant.operations.mining import Method, Mined, mined
 from penchant.operations.topics import (
     Detail,
@@ -20,7 +21,6 @@ from penchant.operations.topics import (
     top_topics,
     topic_detail,
 )
-from penchant_profiles.errors import PenchantError
 
 _LISTED, _EXPORTED, _DETAILED = 20, 500, 10
 
@@ -65,11 +65,7 @@ def topics(
     if skill_types and (person or group or method == Method.PAPER):
         raise click.UsageError("skill types are learned from the whole collection, by default")
     with Home(Paths.default()) as home:
-        if not home.config.feeding("experts"):
-            raise PenchantError(
-                "no source is used for experts: add mail or a bibliography, "
-                "or any other source with `--use experts`"
-            )
+        require_sources(home)
         among = documents_of(home, person, group)
         found = mined(home, Method(method))
         if skos:
@@ -83,7 +79,9 @@ def topics(
 
 
 def _show_topics(rows: list[Topic], is_profile: bool, as_json: bool) -> None:
-    if not rows:
+    if not rows and is_profile:
+        warn("Their documents have none of the collection's topics.")
+    elif not rows:
         warn("No topics were found. `penchant status` shows what has been read.")
     elif not any(one.people for one in rows):
         warn("These have no people, since their documents name no author.")

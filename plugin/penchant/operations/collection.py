@@ -65,15 +65,19 @@ def census(home: Home) -> Census:
     return _updated(home, _saved_census(home))
 
 
+def require_sources(home: Home) -> None:
+    if not home.config.feeding("experts"):
+        raise PenchantError(
+            "no source is used for experts: add mail or a bibliography, "
+            "or any other source with `--use experts`"
+        )
+
+
 def required_census(home: Home) -> Census:
-    if len((found := census(home)).catalogue.keys):
-        return found
-    if home.config.feeding("experts"):
+    require_sources(home)
+    if not len((found := census(home)).catalogue.keys):
         raise PenchantError("the sources used for experts have no documents yet: `penchant sync`")
-    raise PenchantError(
-        "no source is used for experts; add one, as with "
-        "`penchant source add bibliography FILE --use experts`"
-    )
+    return found
 
 
 def library(home: Home, catalogue: Catalogue) -> Library:

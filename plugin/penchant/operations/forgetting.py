@@ -51,6 +51,8 @@ def standing_flags(home: Home, names: Sequence[str]) -> int:
 
 def _drop_mentions(document: Any, gone: set[str]) -> None:
     """An arm goes with its last source, and what names a model that is gone falls back."""
+    if gone.intersection(public := document.get("topics", {}).get("public", ())):
+        document["topics"]["public"] = [one for one in public if one not in gone]
     for name, arm in list(document.get("arms", {}).items()):
         if gone.intersection(sources := arm.get("sources", ())):
             arm["sources"] = [one for one in sources if one not in gone]
