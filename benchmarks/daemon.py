@@ -16,7 +16,7 @@ from itertools import count, cycle, islice
 import psutil
 
 from benchmarks import data
-from penchant.operations.searching import search
+from penchant.operations.search.searching import search
 from penchant.operations.status import progress
 from penchant_profiles.formats.mail import read_mail
 from tests import dovecot

@@ -11,8 +11,8 @@ from sklearn.preprocessing import LabelBinarizer, normalize
 
 from benchmarks import data
 from penchant.operations import jobs
-from penchant.operations.experts import Factor, experts
-from penchant.operations.venues import venues
+from penchant.operations.expertise.experts import Factor, experts
+from penchant.operations.expertise.venues import venues
 from penchant_filters.experts.venue_names import series
 from penchant_profiles.document import Document, Kind
 

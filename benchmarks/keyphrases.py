@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 
 from benchmarks import data, keys
-from penchant.operations.keyphrases import keyphrases
+from penchant.operations.expertise.keyphrases import keyphrases
 from penchant_profiles.text.languages import STOP_WORDS
 
 DEPTHS = (5, 10, 15)

@@ -11,7 +11,9 @@ import numpy as np
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from benchmarks import data
-from penchant.operations import jobs, profiling, scoring
+from penchant.operations import jobs
+from penchant.operations.mail import scoring
+from penchant.operations.models import profiling
 from penchant_profiles.formats.mail import read_mail
 from penchant_profiles.model.paper import count_unigrams
 from penchant_profiles.text.analyser import own_words

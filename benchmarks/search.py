@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks import data
 from penchant.operations import jobs
-from penchant.operations.searching import search
+from penchant.operations.search.searching import search
 from penchant_profiles.text.languages import STOP_WORDS
 
 FLOOR = 0.27

@@ -14,7 +14,8 @@ from penchant.cli.experiment_output import print_report
 from penchant.experiments.participant import FORMAT, Participant, trial_of
 from penchant.experiments.report import Evidence, search_section
 from penchant.experiments.study import pooled
-from penchant.operations import jobs, replaying
+from penchant.operations import jobs
+from penchant.operations.experiments import replaying
 
 
 def write_csl(path, papers):

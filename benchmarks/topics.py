@@ -10,8 +10,8 @@ import psutil
 
 from benchmarks import data
 from penchant.operations import jobs
-from penchant.operations.mining import Method, mined
-from penchant.operations.topics import documents_of, top_topics, topic_detail
+from penchant.operations.expertise.mining import Method, mined
+from penchant.operations.expertise.topics import documents_of, top_topics, topic_detail
 
 SHOWN = 50
 MEGABYTE = 2**20

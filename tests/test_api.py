@@ -16,7 +16,7 @@ from whoosh import fields, index
 
 import penchant as package
 from penchant import Penchant, PenchantError
-from penchant.operations import searching
+from penchant.operations.search import searching
 from tests.plugged import DULL, ICY, profiled  # noqa: F401
 from tests.samples import dull, interesting, mbox, write
 

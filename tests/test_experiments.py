@@ -14,8 +14,8 @@ from sklearn.metrics import roc_auc_score
 
 from penchant.experiments.team_draft import team_draft
 from penchant.experiments.trec import read_judgments, read_queries
-from penchant.operations import observing
-from penchant.operations.replaying import replay_mail, replay_search
+from penchant.operations.experiments import observing
+from penchant.operations.experiments.replaying import replay_mail, replay_search
 from penchant_profiles.errors import PenchantError
 from tests.samples import DAY, GLACIERS, ME, dull, mail, write
 

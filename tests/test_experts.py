@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import astuple
 
-from penchant.operations import collection
-from penchant.operations.mining import topic_rank
+from penchant.operations.expertise import collection
+from penchant.operations.expertise.mining import topic_rank
 from penchant_filters.experts.postings import Postings
 from penchant_filters.experts.titles import is_overview
 from penchant_profiles.text.analyser import vector_of

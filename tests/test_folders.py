@@ -8,10 +8,10 @@ from types import SimpleNamespace
 import pytest
 
 from penchant.operations.keeper import Keeper
-from penchant_profiles.sources import skipping
 from penchant_profiles.sources.base import Found
-from penchant_profiles.sources.folder import FolderSource
-from penchant_profiles.sources.mailbox import MailboxSource
+from penchant_profiles.sources.disk import skipping
+from penchant_profiles.sources.disk.folder import FolderSource
+from penchant_profiles.sources.disk.mailbox import MailboxSource
 from tests.conftest import eventually
 from tests.samples import ME, mail, mbox, pdf, with_files, write
 

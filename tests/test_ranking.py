@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from penchant.config.editing import editing
-from penchant.operations.ranking import rank_documents
-from penchant.operations.searching import search
+from penchant.operations.search.ranking import rank_documents
+from penchant.operations.search.searching import search
 from penchant.store.database import Database
 from penchant.store.documents import Documents
 from penchant.store.schema import MIGRATIONS

@@ -17,7 +17,7 @@ from penchant.experiments.evidence import ArmInfo, MailTrial, Purpose
 from penchant.experiments.metrics import ndcg
 from penchant.experiments.report import Evidence, mail_section
 from penchant.experiments.weights import with_weights
-from penchant.operations.replaying import replay_search
+from penchant.operations.experiments.replaying import replay_search
 from tests.samples import DAY, ME, dull, interesting, mail, write
 from tests.test_experiments import person  # noqa: F401
 

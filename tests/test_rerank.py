@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from whoosh import analysis, fields, formats, index
 
 from penchant import Penchant
-from penchant.operations import found_files, reranking_index, reranking_lines
+from penchant.operations.search import found_files, reranking_index, reranking_lines
 from penchant_filters.search import foreign
 from tests.plugged import DULL, ICY, profiled  # noqa: F401
 from tests.samples import dull, interesting, mbox, pdf, write

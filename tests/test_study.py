@@ -11,7 +11,7 @@ from scipy import stats
 from penchant.experiments import participant
 from penchant.experiments.evidence import Duel
 from penchant.experiments.participant import Interleaving, Participant, Rates
-from penchant.operations import surveying
+from penchant.operations.experiments import surveying
 from penchant_profiles.model.judgments import Answer, Side
 from tests.test_experiments import person  # noqa: F401
 from tests.test_report import section

@@ -10,7 +10,7 @@ from sklearn.metrics import average_precision_score
 
 from penchant.experiments import survey_figures
 from penchant.experiments.survey_figures import ListFigures, SurveyFigures
-from penchant.operations import surveying
+from penchant.operations.experiments import surveying
 from penchant.store.survey import TermList
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.model import judgments

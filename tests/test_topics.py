@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from penchant.config.settings import EXPERTISE
-from penchant.operations.mining import last_mined, topic_rank, variants
-from penchant.operations.modelling import Modeller, Writings, arms_for, writings_of
-from penchant.operations.replaying import replay_mail
+from penchant.operations.experiments.replaying import replay_mail
+from penchant.operations.expertise.mining import last_mined, topic_rank, variants
+from penchant.operations.models.modelling import Modeller, Writings, arms_for, writings_of
 from penchant_profiles.expertise import paper, ranking
 from penchant_profiles.expertise.assembling import assemble
 from penchant_profiles.expertise.mentions import Mentions

@@ -14,7 +14,7 @@ from penchant.caches.snapshot import Snapshots
 from penchant.caches.vectors import Vectors
 from penchant.config.settings import Config, read_config
 from penchant.store.store import Counter, Store
-from penchant_profiles.sources.skipping import PRIVATE_MARKER
+from penchant_profiles.sources.disk.skipping import PRIVATE_MARKER
 from penchant_profiles.text.analyser import analyser_version
 from penchant_profiles.user_folders import config_folder, data_folder
 

@@ -13,10 +13,10 @@ from penchant_profiles.document import Part
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.formats import packed
 from penchant_profiles.formats.aminer import Dump
-from penchant_profiles.sources import aminer_dump
-from penchant_profiles.sources.aminer import MAX_PAID_COAUTHORS, AMinerSource
-from penchant_profiles.sources.aminer_dump import AMinerDumpSource
 from penchant_profiles.sources.base import SourceSettings
+from penchant_profiles.sources.exports import aminer_dump
+from penchant_profiles.sources.exports.aminer_dump import AMinerDumpSource
+from penchant_profiles.sources.papers.aminer import MAX_PAID_COAUTHORS, AMinerSource
 from tests.sources.contract import NETWORK_TEXT, FileContract, OnlineContract
 
 ANN_ID = "a" * 24

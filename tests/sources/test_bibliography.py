@@ -14,7 +14,7 @@ from penchant_profiles.formats.bibliographies import bibliography_entries
 from penchant_profiles.formats.csl import csl_document
 from penchant_profiles.formats.dates import read_date
 from penchant_profiles.formats.tex_field import tex_field_text
-from penchant_profiles.sources.bibliography import BibliographySource
+from penchant_profiles.sources.disk.bibliography import BibliographySource
 from tests.samples import write
 from tests.sources.contract import FileContract
 

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from penchant_profiles.sources.base import Role
-from penchant_profiles.sources.bluesky import BlueskySource
+from penchant_profiles.sources.social.bluesky import BlueskySource
 from tests.sources.contract import NETWORK_TEXT, OnlineContract
 from tests.sources.social import failure, sample, stored, words_in
 

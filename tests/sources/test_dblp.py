@@ -8,8 +8,8 @@ from penchant_profiles.errors import PenchantError
 from penchant_profiles.formats.dblp import person_papers
 from penchant_profiles.formats.papers import own_documents
 from penchant_profiles.sources.base import SourceSettings
-from penchant_profiles.sources.dblp import DblpSource
-from penchant_profiles.sources.dblp_file import DblpFileSource
+from penchant_profiles.sources.exports.dblp_file import DblpFileSource
+from penchant_profiles.sources.papers.dblp import DblpSource
 from tests.sources.contract import NETWORK_TEXT, FileContract, OnlineContract
 
 BOT_CHECK = b"<html><head><title>Making sure you&#39;re not a bot!</title></head></html>"

@@ -9,7 +9,7 @@ import zlib
 
 import pytest
 
-from penchant_profiles.sources.linkedin import LinkedInSource
+from penchant_profiles.sources.exports.linkedin import LinkedInSource
 from tests.samples import write
 from tests.sources.exports import opened_among, zipped
 

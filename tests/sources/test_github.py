@@ -6,7 +6,7 @@ import pytest
 
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.base import Role
-from penchant_profiles.sources.github import GitHubSource
+from penchant_profiles.sources.social.github import GitHubSource
 from tests.sources.contract import NETWORK_TEXT, OnlineContract
 from tests.sources.social import failure, linked, sample, stored, words_in
 

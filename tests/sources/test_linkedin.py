@@ -6,8 +6,8 @@ import io
 import pytest
 
 from penchant_profiles.formats.linkedin_profile import profile_text
-from penchant_profiles.sources.linkedin import LinkedInSource
-from penchant_profiles.sources.linkedin_pdf import LinkedInPdfSource
+from penchant_profiles.sources.exports.linkedin import LinkedInSource
+from penchant_profiles.sources.exports.linkedin_pdf import LinkedInPdfSource
 from tests.samples import pdf, write
 from tests.sources.contract import NETWORK_TEXT, FileContract
 from tests.sources.exports import PACKINGS, opened_among

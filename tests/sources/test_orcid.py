@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.base import SourceSettings
-from penchant_profiles.sources.orcid import OrcidSource
+from penchant_profiles.sources.papers.orcid import OrcidSource
 from tests.sources.contract import OnlineContract
 
 ANN, MERGED = "0000-0002-1825-0097", "0000-0002-1694-233X"

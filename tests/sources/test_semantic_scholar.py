@@ -5,7 +5,7 @@ import json
 import pytest
 
 from penchant_profiles.sources.base import Role, SourceSettings
-from penchant_profiles.sources.semantic_scholar import SemanticScholarSource
+from penchant_profiles.sources.papers.semantic_scholar import SemanticScholarSource
 from tests.sources.contract import NETWORK_TEXT, OnlineContract
 
 _NAMES = {"1": "A. Leeuwenhoek", "2": "B. Brandt", "3": "C. Gone", None: "No Id"}

@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.formats.html import parse_html
-from penchant_profiles.sources.bluesky import BlueskySource
-from penchant_profiles.sources.feed import FeedSource
-from penchant_profiles.sources.github import GitHubSource
-from penchant_profiles.sources.home_page import HomePageSource
-from penchant_profiles.sources.mastodon import MastodonSource
-from penchant_profiles.sources.noise import without_noise
-from penchant_profiles.sources.page_text import paragraphs_of
+from penchant_profiles.sources.pages.feed import FeedSource
+from penchant_profiles.sources.pages.home_page import HomePageSource
+from penchant_profiles.sources.pages.noise import without_noise
+from penchant_profiles.sources.pages.page_text import paragraphs_of
+from penchant_profiles.sources.social.bluesky import BlueskySource
+from penchant_profiles.sources.social.github import GitHubSource
+from penchant_profiles.sources.social.mastodon import MastodonSource
 from tests.sources.contract import OnlineContract
 from tests.sources.social import failure, words_in
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from penchant_profiles.sources.x_api import XApiSource
-from penchant_profiles.sources.x_archive import XArchiveSource
+from penchant_profiles.sources.exports.x_archive import XArchiveSource
+from penchant_profiles.sources.social.x_api import XApiSource
 from tests.samples import write
 from tests.sources.contract import NETWORK_TEXT, FileContract, OnlineContract
 from tests.sources.exports import PACKINGS, opened_among, zipped

@@ -15,16 +15,17 @@ import numpy as np
 
 from penchant.api.records import Hit, Page, Ranked, Reason, Score, WhooshHit, WhooshPage
 from penchant.home import Home, Paths
-from penchant.operations import scoring, searching
-from penchant.operations.found_files import documents_in
-from penchant.operations.reranking import (
+from penchant.operations.mail import scoring
+from penchant.operations.search import searching
+from penchant.operations.search.found_files import documents_in
+from penchant.operations.search.reranking import (
     Reranked,
     by_order,
     foreign_query,
     opening_of,
     text_document,
 )
-from penchant.operations.suggesting import did_you_mean
+from penchant.operations.search.suggesting import did_you_mean
 from penchant_filters import score as explained
 from penchant_filters.search.lines import Fields
 from penchant_profiles.document import Document
@@ -168,7 +169,9 @@ class Penchant:
 
         The index is only read. Its files are pickles, which can run code: open only one you trust.
         """
-        from penchant.operations.reranking_index import rerank_index  # Whoosh is slow to import
+        from penchant.operations.search.reranking_index import (
+            rerank_index,  # Whoosh is slow to import
+        )
 
         _check_counts(limit=limit, offset=offset)
         named = Fields(

@@ -13,7 +13,11 @@ from penchant.cli.experts import print_expert
 from penchant.cli.output import print_scored, print_table, say
 from penchant.cli.profile import print_terms
 from penchant.demo import person, server
-from penchant.operations import comparing, experts, profiling, scoring, searching
+from penchant.operations.experiments import comparing
+from penchant.operations.expertise import experts
+from penchant.operations.mail import scoring
+from penchant.operations.models import profiling
+from penchant.operations.search import searching
 from penchant.operations.status import source_statuses
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ from penchant.cli.experiment_output import NewFile, output_options, show
 from penchant.cli.output import say, warn
 from penchant.experiments.findings import Section, listed
 from penchant.home import Home, Paths
-from penchant.operations import comparing
-from penchant.operations.comparing import Judgments
+from penchant.operations.experiments import comparing
+from penchant.operations.experiments.comparing import Judgments
 from penchant_profiles.errors import PenchantError
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -129,7 +129,7 @@ def export(
     undated: tuple[str, ...],
 ) -> None:
     """Write your figures for a study: no text, terms or names."""
-    from penchant.operations import studying
+    from penchant.operations.experiments import studying
 
     judgments = _judgments(queries, qrels)
     with Home(Paths.default()) as home:
@@ -146,7 +146,7 @@ def export(
 def merge(files: tuple[Path, ...], **outputs: Any) -> None:
     """Pool the files that a study's participants exported."""
     from penchant.experiments.study import pooled
-    from penchant.operations import studying
+    from penchant.operations.experiments import studying
 
     people, repeats, failures = studying.gather(files)
     for problem in (*failures, *repeats):

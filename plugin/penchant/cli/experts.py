@@ -8,8 +8,8 @@ import click
 from penchant.cli.output import json_option, print_json, say, warn
 from penchant.cli.people import group_option, limit_option, print_evidence, span
 from penchant.home import Home, Paths
-from penchant.operations import experts as operation
-from penchant.operations.experts import Expert, Factor
+from penchant.operations.expertise import experts as operation
+from penchant.operations.expertise.experts import Expert, Factor
 
 _SHOWN = 3
 

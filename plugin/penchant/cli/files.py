@@ -17,7 +17,7 @@ from penchant.cli.output import (
     warn,
 )
 from penchant.home import Home, Paths
-from penchant.operations import scoring
+from penchant.operations.mail import scoring
 from penchant.operations.reading import read_paths
 from penchant_profiles.document import Document
 

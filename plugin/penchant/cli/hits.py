@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from penchant.cli.output import byline, print_reasons, printable, say, scored_row
-from penchant.operations.searching import Hit
+from penchant.operations.search.searching import Hit
 from penchant_filters.search.snippets import Highlighted
 from penchant_profiles.document import Kind, Part
 

@@ -6,7 +6,7 @@ import click
 
 from penchant.cli.files import documents_at, paths_argument
 from penchant.cli.output import json_option, print_json, say
-from penchant.operations import keyphrases as operation
+from penchant.operations.expertise import keyphrases as operation
 
 
 @click.command()

@@ -26,7 +26,7 @@ def mail() -> None:
 @json_option
 def preview(past: float | None, as_json: bool) -> None:
     """Show which new mail would be flagged. Writes nothing."""
-    from penchant.operations import previewing
+    from penchant.operations.mail import previewing
 
     with Home(Paths.default()) as home:
         result = previewing.preview(home, past)
@@ -51,7 +51,7 @@ def preview(past: float | None, as_json: bool) -> None:
 @json_option
 def digest(days: float, near: int, as_json: bool) -> None:
     """List the day's best mail and the near misses."""
-    from penchant.operations import reviewing
+    from penchant.operations.mail import reviewing
 
     with Home(Paths.default()) as home:
         result = reviewing.digest(home, days, near)
@@ -78,7 +78,7 @@ def digest(days: float, near: int, as_json: bool) -> None:
 @json_option
 def feedback(wish: str, message_id: str, as_json: bool) -> None:
     """Ask for more or less mail like this one, or clear what you said."""
-    from penchant.operations import reviewing
+    from penchant.operations.mail import reviewing
 
     with Home(Paths.default()) as home:
         message = reviewing.give_feedback(home, message_id, {"more": True, "less": False}.get(wish))
@@ -96,7 +96,7 @@ def filter_message() -> None:
     """
     raw = sys.stdin.buffer.read()
     try:
-        from penchant.operations import scoring
+        from penchant.operations.mail import scoring
         from penchant_filters.mail.header import with_score
         from penchant_profiles.formats.mail import read_mail
 

@@ -8,9 +8,9 @@ import click
 
 from penchant.cli.output import json_option, print_json, print_table, say, warn
 from penchant.home import Home, Paths
-from penchant.operations import people as operation
-from penchant.operations.collection import Evidence
-from penchant.operations.people import Author
+from penchant.operations.expertise import people as operation
+from penchant.operations.expertise.collection import Evidence
+from penchant.operations.expertise.people import Author
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _LATEST = 10

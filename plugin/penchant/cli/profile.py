@@ -7,7 +7,7 @@ import click
 
 from penchant.cli.output import json_option, print_json, print_table, profile_option, say, warn
 from penchant.home import Home, Paths
-from penchant.operations.profiling import Term, overridden, paper_terms, top_terms
+from penchant.operations.models.profiling import Term, overridden, paper_terms, top_terms
 
 _BAR_WIDTH = 12
 

@@ -15,9 +15,9 @@ from msgspec import to_builtins
 
 from penchant.cli.output import json_option, print_json, profile_option, say, warn
 from penchant.home import Home, Paths
-from penchant.operations.reranking import MAX_RERANKED, Reranked
-from penchant.operations.reranking_lines import RerankedLines
-from penchant.operations.scoring import require_model
+from penchant.operations.mail.scoring import require_model
+from penchant.operations.search.reranking import MAX_RERANKED, Reranked
+from penchant.operations.search.reranking_lines import RerankedLines
 from penchant_filters.score import Reason
 from penchant_filters.search.lines import Fields
 from penchant_profiles.errors import PenchantError
@@ -158,7 +158,7 @@ def _of_index(
     limit: int,
     as_json: bool,
 ) -> None:
-    from penchant.operations.reranking_index import rerank_index  # Whoosh is slow to import
+    from penchant.operations.search.reranking_index import rerank_index  # Whoosh is slow to import
 
     hits, total = rerank_index(
         *(home, folder, query, fields),

@@ -8,8 +8,8 @@ import click
 from penchant.cli.hits import hit_row, open_hit, print_hit
 from penchant.cli.output import json_option, print_json, profile_option, say, warn
 from penchant.home import Home, Paths
-from penchant.operations import searching
-from penchant.operations.searching import Results
+from penchant.operations.search import searching
+from penchant.operations.search.searching import Results
 from penchant.store.store import Counter
 from penchant_profiles.errors import PenchantError
 
@@ -99,7 +99,7 @@ def _say_what_is_left(results: Results, first: int, last: int, page: int) -> Non
 
 
 def _say_why_none(home: Home, text: str, results: Results, page: int) -> None:
-    from penchant.operations.suggesting import did_you_mean
+    from penchant.operations.search.suggesting import did_you_mean
 
     if not home.store.documents.last_key():
         say("Nothing has been read yet; run `penchant sync`.", err=True)

@@ -8,7 +8,7 @@ import click
 
 from penchant.cli.output import json_option, print_json, printable, say, warn
 from penchant.home import Home, Paths
-from penchant.operations import survey_lists, survey_sheet, surveying
+from penchant.operations.experiments import survey_lists, survey_sheet, surveying
 from penchant_profiles.model.judgments import IRRELEVANT, MAX_SPECIFICITY, Answer, Side
 
 _SIDES = {"w": Side.PROFESSIONAL, "p": Side.PERSONAL, "b": Side.BOTH}

@@ -10,9 +10,9 @@ import click
 
 from penchant.cli.output import json_option, print_json, print_table, say, warn
 from penchant.home import Home, Paths
-from penchant.operations.collection import require_sources
-from penchant.operations.mining import Method, Mined, mined
-from penchant.operations.topics import (
+from penchant.operations.expertise.collection import require_sources
+from penchant.operations.expertise.mining import Method, Mined, mined
+from penchant.operations.expertise.topics import (
     Detail,
     Evidence,
     Topic,

@@ -10,7 +10,7 @@ import click
 from penchant.cli.output import json_option, print_json, say, warn
 from penchant.cli.people import limit_option, print_evidence
 from penchant.home import Home, Paths
-from penchant.operations import venues as operation
+from penchant.operations.expertise import venues as operation
 from penchant.operations.reading import read_paths
 from penchant_profiles.errors import PenchantError
 

@@ -9,11 +9,11 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 
 from penchant.operations.keeper import Keeper
-from penchant.operations.triage import is_flagging
+from penchant.operations.mail.triage import is_flagging
 from penchant_profiles.errors import StoppedError, describe
 from penchant_profiles.sources.base import Role, SourceSettings
+from penchant_profiles.sources.disk.tree import TreeSource
 from penchant_profiles.sources.kinds import refresh_seconds
-from penchant_profiles.sources.tree import TreeSource
 
 _POLL_SECONDS = 10  # IDLE does not cover Sent, and its connection may go silent unnoticed
 _LONGEST_BACK_OFF = 120
@@ -98,7 +98,7 @@ class Follower:
         return not self._stopping.is_set()
 
     def _watch_tree(self) -> None:
-        from penchant_profiles.sources.watch import Watch
+        from penchant_profiles.sources.disk.watch import Watch
 
         keeper, source = self._keeper, self._keeper.source(self._name)
         if not isinstance(source, TreeSource):

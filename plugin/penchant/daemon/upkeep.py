@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from penchant.daemon.followers import Follower
-from penchant.operations.fitting import current_snapshot
 from penchant.operations.keeper import Keeper
+from penchant.operations.models.fitting import current_snapshot
 from penchant.operations.workers import Workers
 from penchant.store.store import Counter
 from penchant_profiles.errors import StoppedError, describe

@@ -14,7 +14,8 @@ from tempfile import TemporaryDirectory
 from penchant.daemon import daemon
 from penchant.demo import person, server
 from penchant.home import Home, Paths
-from penchant.operations import configuring, jobs, survey_lists, surveying
+from penchant.operations import configuring, jobs
+from penchant.operations.experiments import survey_lists, surveying
 from penchant_filters.mail.policy import FLAGGED
 from penchant_profiles.document import Document
 from penchant_profiles.errors import PenchantError

@@ -1,12 +1,14 @@
 """Which arms can be compared, and on which messages."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
+from penchant.config.settings import BLEND, EXPERTISE
 from penchant.experiments.evidence import MailTrial, Purpose
 from penchant.experiments.findings import having
-from penchant_profiles.text.terms import Mask
+from penchant_profiles.text.terms import Floats, Mask
 
 ENOUGH_REPLIES = 30
 """With this many in common a source takes part, however much mail the others then lose."""
@@ -44,3 +46,9 @@ def in_common(trial: MailTrial) -> tuple[MailTrial, dict[str, int]]:
         is_wanted=trial.is_wanted[common],
         threads=trial.threads[common],
     ), left_out
+
+
+def cover_early_expertise(scores: Mapping[str, Floats]) -> None:
+    """Until that arm has a topic it is indifferent, or every arm would lose the mail before."""
+    if EXPERTISE in scores and not (is_early := np.isnan(scores[EXPERTISE])).all():
+        scores[EXPERTISE][is_early & ~np.isnan(scores[BLEND])] = 0

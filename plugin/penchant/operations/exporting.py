@@ -8,7 +8,7 @@ from typing import Any
 
 from penchant.config.settings import BLEND
 from penchant.home import Home
-from penchant.operations.profiling import top_terms
+from penchant.operations.models.profiling import top_terms
 from penchant.operations.sheets import write_csv
 from penchant.store.clicks import Click
 from penchant_filters.mail.outcomes import Outcome

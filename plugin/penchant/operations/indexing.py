@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from penchant.home import Home
-from penchant.operations.collection import keep_collection
+from penchant.operations.expertise.collection import keep_collection
 from penchant.operations.workers import Workers
 from penchant.store.store import Counter
 from penchant_filters.search.engine import Batch

@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING, cast
 
 from penchant.config.settings import BLEND
 from penchant.home import CACHE_PREFIX, Home
-from penchant.operations.fitting import Fitter
+from penchant.operations.expertise.miner import Miner
+from penchant.operations.expertise.mining import Method
 from penchant.operations.indexing import FEW, Indexer
 from penchant.operations.ingesting import Ingested, ingest
 from penchant.operations.jobs import Job, Report
-from penchant.operations.miner import Miner
-from penchant.operations.mining import Method
-from penchant.operations.triage import note_replies, triage
+from penchant.operations.mail.triage import note_replies, triage
+from penchant.operations.models.fitting import Fitter
 from penchant.operations.workers import Workers
 from penchant.store.sources import forget_all_but
 from penchant.store.store import Counter
@@ -29,7 +29,7 @@ from penchant_profiles.sources.base import Change, Source
 from penchant_profiles.sources.kinds import is_paid, open_source, refresh_seconds
 
 if TYPE_CHECKING:
-    from penchant.operations.marking import Marker
+    from penchant.operations.mail.marking import Marker
     from penchant_profiles.sources.imap.source import ImapSource
 
 
@@ -109,7 +109,7 @@ class Keeper:
         return cast("ImapSource", self.source(name))
 
     def marker(self, name: str) -> "Marker":
-        from penchant.operations.marking import Marker  # only accounts need imapclient
+        from penchant.operations.mail.marking import Marker  # only accounts need imapclient
 
         return Marker(self.home, name, self._locks[name].marking)
 

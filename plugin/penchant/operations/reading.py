@@ -7,10 +7,10 @@ from penchant_profiles.document import Document
 from penchant_profiles.errors import describe
 from penchant_profiles.formats.files import FOLDER_SUFFIXES, Entry, entries
 from penchant_profiles.sources.base import SourceSettings
-from penchant_profiles.sources.folder import FolderSource
-from penchant_profiles.sources.mailbox import MailboxSource
-from penchant_profiles.sources.skipping import is_placeholder
-from penchant_profiles.sources.walking import ONLINE_ONLY
+from penchant_profiles.sources.disk.folder import FolderSource
+from penchant_profiles.sources.disk.mailbox import MailboxSource
+from penchant_profiles.sources.disk.skipping import is_placeholder
+from penchant_profiles.sources.disk.walking import ONLINE_ONLY
 
 
 def read_paths(paths: Iterable[Path], complain: Callable[[str], None]) -> Iterator[Document]:

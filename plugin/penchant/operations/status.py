@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from penchant.home import Home
-from penchant.operations.fitting import current_snapshot
+from penchant.operations.models.fitting import current_snapshot
 from penchant.store.store import Counter
 from penchant_filters.mail.policy import MIN_HISTORY
 from penchant_profiles.sources.base import Role

@@ -28,12 +28,12 @@ _papers = partial(_kind, theme="Services of papers", options=(*TOKEN, "base_url"
 _social = partial(_papers, theme="Social sites and the web", refresh_minutes=_DAILY)
 
 FOLDER = _local(
-    "folder:FolderSource",
+    "disk.folder:FolderSource",
     "a folder of your documents",
     use=("profile", "search"),
     is_last_resort=True,
 )
-MAIL = _local("mailbox:MailboxSource", "an mbox, a Maildir or a folder of .eml", is_mail=True)
+MAIL = _local("disk.mailbox:MailboxSource", "an mbox, a Maildir or a folder of .eml", is_mail=True)
 IMAP = _local(
     "imap.source:ImapSource",
     "a mail address, or imaps://USER@HOST",
@@ -42,38 +42,41 @@ IMAP = _local(
     is_mail=True,
 )
 BIBLIOGRAPHY = _local(
-    "bibliography:BibliographySource", "BibTeX, RIS, CSL JSON, or Zotero's or Google Scholar's CSV"
+    "disk.bibliography:BibliographySource",
+    "BibTeX, RIS, CSL JSON, or Zotero's or Google Scholar's CSV",
 )
 
-LINKEDIN = _export("linkedin:LinkedInSource", "LinkedIn's data export, zipped or unpacked")
-LINKEDIN_PDF = _export("linkedin_pdf:LinkedInPdfSource", "a LinkedIn profile saved as PDF")
-X = _export("x_archive:XArchiveSource", "X's account archive, zipped or unpacked")
-DBLP_FILE = _export("dblp_file:DblpFileSource", "a DBLP person's page saved as XML")
+LINKEDIN = _export("exports.linkedin:LinkedInSource", "LinkedIn's data export, zipped or unpacked")
+LINKEDIN_PDF = _export("exports.linkedin_pdf:LinkedInPdfSource", "a LinkedIn profile saved as PDF")
+X = _export("exports.x_archive:XArchiveSource", "X's account archive, zipped or unpacked")
+DBLP_FILE = _export("exports.dblp_file:DblpFileSource", "a DBLP person's page saved as XML")
 AMINER_DUMP = _export(
-    "aminer_dump:AMinerDumpSource", "AMiner-Paper.txt or a JSON dump", options=("author",)
+    "exports.aminer_dump:AMinerDumpSource", "AMiner-Paper.txt or a JSON dump", options=("author",)
 )
 
-OPENALEX = _papers("openalex:OpenAlexSource", "your name, an OpenAlex author id or an ORCID iD")
-ORCID = _papers("orcid:OrcidSource", "your name or ORCID iD")
-DBLP = _papers("dblp:DblpSource", "your name, DBLP pid or page", options=_KEYLESS)
+OPENALEX = _papers(
+    "papers.openalex:OpenAlexSource", "your name, an OpenAlex author id or an ORCID iD"
+)
+ORCID = _papers("papers.orcid:OrcidSource", "your name or ORCID iD")
+DBLP = _papers("papers.dblp:DblpSource", "your name, DBLP pid or page", options=_KEYLESS)
 SEMANTIC_SCHOLAR = _papers(
-    "semantic_scholar:SemanticScholarSource", "your name, Semantic Scholar author id or page"
+    "papers.semantic_scholar:SemanticScholarSource", "your name, Semantic Scholar author id or page"
 )
 AMINER = _papers(
-    "aminer:AMinerSource", "your name or AMiner id; needs a paid token", refresh_minutes=None
+    "papers.aminer:AMinerSource", "your name or AMiner id; needs a paid token", refresh_minutes=None
 )
 
-GITHUB = _social("github:GitHubSource", "a GitHub login or page", refresh_minutes=WEEKLY)
+GITHUB = _social("social.github:GitHubSource", "a GitHub login or page", refresh_minutes=WEEKLY)
 HOME_PAGE = _social(
-    "home_page:HomePageSource",
+    "pages.home_page:HomePageSource",
     "the address of your page",
     options=_KEYLESS,
     refresh_minutes=WEEKLY,
     is_last_resort=True,
 )
-FEED = _social("feed:FeedSource", "the address of an RSS or Atom feed", options=_KEYLESS)
-MASTODON = _social("mastodon:MastodonSource", "@you@server, or your page there")
-BLUESKY = _social("bluesky:BlueskySource", "a Bluesky handle or page", options=_KEYLESS)
+FEED = _social("pages.feed:FeedSource", "the address of an RSS or Atom feed", options=_KEYLESS)
+MASTODON = _social("social.mastodon:MastodonSource", "@you@server, or your page there")
+BLUESKY = _social("social.bluesky:BlueskySource", "a Bluesky handle or page", options=_KEYLESS)
 X_API = _social(
-    "x_api:XApiSource", "@handle or your page on X; needs a paid token", refresh_minutes=None
+    "social.x_api:XApiSource", "@handle or your page on X; needs a paid token", refresh_minutes=None
 )

@@ -1,0 +1,1 @@
+"""Replays, the survey and reports."""

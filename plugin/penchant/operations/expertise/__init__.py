@@ -1,0 +1,1 @@
+"""Keyphrases, topics, experts and venues."""

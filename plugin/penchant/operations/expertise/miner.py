@@ -1,0 +1,120 @@
+"""Keeps the cache of topics. Nothing is mined until someone asks for topics."""
+
+import gc
+import threading
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from penchant.caches.topics import (
+    DamagedCacheError,
+    Stamp,
+    TopicCache,
+    discard_topics,
+    has_topics,
+    topic_cache,
+)
+from penchant.home import Home
+from penchant.operations.expertise.collection import collection_keys
+from penchant.operations.expertise.hit_counts import hit_counts, public_keys
+from penchant.operations.expertise.mining import Method, revision_stamp, settings_stamp
+from penchant.operations.workers import Workers
+from penchant.store.database import listed
+from penchant_profiles.document import digest
+from penchant_profiles.expertise.noun_phrases import phrases_of
+
+_FEW = 2000  # so many are not worth a further process
+_BATCH = 500
+
+
+class Miner:
+    def __init__(self, home: Home, workers: Workers) -> None:
+        self._home = home
+        self._workers = workers
+        self._lock = threading.Lock()
+
+    def mine(self, method: Method) -> str | None:
+        """Brings one method's topics up to date. Tells what kept it from counting hits."""
+        with self._lock:
+            try:
+                return self._mine(method)
+            except DamagedCacheError:
+                discard_topics(self._home.cache)
+                return self._mine(method)
+            finally:
+                self.prune()  # a document may have been deleted while it was being mined
+
+    def remove(self, keys: Collection[int]) -> None:
+        if keys:
+            self._remove(lambda cache: keys)
+
+    def prune(self) -> None:
+        """Drops what the store has not."""
+        self._remove(lambda cache: cache.cited() - set(self._home.store.documents.all_keys()))
+
+    def _remove(self, chosen: Callable[[TopicCache], Collection[int]]) -> None:
+        if has_topics(self._home.cache):
+            try:
+                with topic_cache(self._home.cache) as cache:
+                    cache.remove(chosen(cache))
+            except DamagedCacheError:
+                discard_topics(self._home.cache)
+
+    def _mine(self, method: Method) -> str | None:
+        home = self._home
+        revision, keys = revision_stamp(home), collection_keys(home)
+        public = public_keys(home) if method is Method.PAPER else []
+        stamp = Stamp(revision, digest(settings_stamp(home), listed(keys), listed(public)))
+        with topic_cache(home.cache) as cache:
+            cache.check(method)
+            if cache.stamp(method).contents == stamp.contents:
+                cache.restamp(method, stamp)
+                return None
+            unmined = sorted(set(keys) - set(cache.keys()))
+        if len(unmined) > _FEW:
+            shares = [unmined[start :: Workers.count] for start in range(Workers.count)]
+            pool = ThreadPoolExecutor(Workers.count)
+            try:
+                list(pool.map(partial(self._workers.call, _mine_documents), shares))
+            finally:
+                pool.shutdown(wait=False)  # Ctrl-C must not wait for the others
+        outcome = self._workers.call(_make_topics, method, keys, public, stamp)
+        if isinstance(outcome, DamagedCacheError):
+            raise outcome
+        return outcome
+
+
+def _mine_documents(home: Home, keys: list[int]) -> None:
+    with topic_cache(home.cache) as cache:
+        unmined = sorted(set(keys) - set(cache.keys()))
+        for start in range(0, len(unmined), _BATCH):
+            documents = home.store.documents.read(unmined[start : start + _BATCH])
+            cache.add({key: phrases_of(document) for key, document in documents})
+
+
+def _make_topics(
+    home: Home, method: Method, keys: list[int], public: list[int], stamp: Stamp
+) -> str | DamagedCacheError | None:
+    from penchant.operations.expertise.people import directory
+    from penchant_profiles.expertise import assembling, paper, ranking  # scipy is slow to import
+    from penchant_profiles.expertise.mentions import Mentions
+
+    gc.disable()  # millions of small objects, no cycles, and the process ends with the job
+    skill_types, trouble = home.config.topics.all_skill_types, None
+    try:
+        _mine_documents(home, keys + public)
+        with topic_cache(home.cache) as cache:
+            if method is Method.PAPER:
+                asked = paper.leading_phrases(Mentions.of(cache.phrases(public)), skill_types)
+                hits, trouble = hit_counts(home.config, cache, asked)
+                ranked = paper.rank_topics(Mentions.of(cache.phrases(keys)), skill_types, hits)
+            else:
+                ranked = ranking.rank_topics(Mentions.of(cache.phrases(keys)), skill_types)
+            authors = map(directory(home).authors_of, ranked.candidates.mentions.keys.tolist())
+            topics, spellings = assembling.assemble(ranked, list(authors))
+            # Without a stamp, the next use tries for the missing hit counts again.
+            stamp = Stamp() if trouble else stamp
+            cache.publish(method, stamp, topics, spellings, ranked.skill_types)
+    except DamagedCacheError as error:
+        return error
+    return trouble

@@ -1,0 +1,1 @@
+"""Scoring, flagging and learning from mail."""

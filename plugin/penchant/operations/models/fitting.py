@@ -1,0 +1,163 @@
+"""Fits the models to the store as it stands and publishes them as a snapshot."""
+
+import threading
+from collections.abc import Mapping
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from penchant.caches.snapshot import OPENED, Snapshot, Summary, write_snapshot
+from penchant.config.settings import Config
+from penchant.home import Home
+from penchant.operations.experiments.surveying import answers_stamp
+from penchant.operations.mail.learning import learn
+from penchant.operations.models.modelling import (
+    Writings,
+    estimate_usages,
+    listed_frequencies,
+    vectors_for,
+    writings_of,
+)
+from penchant.operations.workers import Workers
+from penchant.store.store import Counter
+from penchant_filters.search.rerank import Taste, personal_evidence
+from penchant_profiles.document import digest
+from penchant_profiles.model.term_model import Tally, term_model
+from penchant_profiles.model.usage import Usage, estimate
+from penchant_profiles.sources.base import expanded
+from penchant_profiles.sources.kinds import uses
+from penchant_profiles.text.analyser import readings
+from penchant_profiles.text.background import background_for
+from penchant_profiles.text.bags import Run, bags_of
+from penchant_profiles.text.terms import Floats, TermIds
+
+_BACKGROUND_SAMPLE = 30_000
+_SMALL_COLLECTION = 2000
+_NOTICEABLE_CHANGE = 200
+
+
+class Fitter:
+    def __init__(self, home: Home, workers: Workers | None) -> None:
+        self._home = home
+        self._workers = workers
+        self._lock = threading.Lock()
+
+    def is_due(self) -> bool:
+        """The user's own documents count at once; others' once enough have come to matter."""
+        home = self._home
+        if (snapshot := current_snapshot(home)) is None:
+            return True
+        summary = snapshot.summary
+        change = max(
+            home.store.documents.last_key() - summary.last_key,
+            abs(home.vectors.count() - summary.documents),
+        )
+        if change >= (1 if summary.documents < _SMALL_COLLECTION else _NOTICEABLE_CHANGE):
+            return True
+        return summary.evidence != _evidence_hash(home, writings_of(home, home.config))
+
+    def fit_if_due(self) -> None:
+        with self._lock, self._home.store.attempting("updating the model"):
+            if self.is_due():
+                with self._home.staging() as staging:
+                    if self._workers:
+                        self._workers.call(fit, staging)
+                    else:
+                        fit(self._home, staging)
+                    self._home.snapshots.publish(staging, self._home.store.advance(Counter.MODEL))
+
+
+def current_snapshot(home: Home) -> Snapshot | None:
+    """The latest snapshot, unless the settings have changed since."""
+    snapshot = home.snapshots.current()
+    return (
+        snapshot if snapshot and snapshot.summary.settings == _settings_hash(home.config) else None
+    )
+
+
+def fit(home: Home, staging: Path) -> None:
+    config, stored = home.config, home.store.documents
+    writings = writings_of(home, config)
+    evidence = _evidence_hash(home, writings)
+    last_key, analysed = stored.last_key(), set(home.vectors.keys())
+    searchable = sorted(analysed.intersection(stored.searchable(config.feeding("search"))))
+    usages = estimate_usages(home, config, writings)
+    mail = sorted(analysed.intersection(stored.mail()))
+    arms, members = dict(usages.arms), dict(usages.members)
+    opened = home.store.clicks.opened()
+    if len((usage := _usage_of_opened(home, opened, mail)).ids):
+        arms[OPENED], members[OPENED] = usage, set(opened)
+    tastes: dict[str, Taste] = {}
+    if arms:
+        terms = np.unique(np.concatenate([usage.ids for usage in arms.values()]))
+        in_mail = _tally(home, terms, mail)
+        in_index = in_mail if searchable == mail else _tally(home, terms, searchable)
+        background = background_for(usages.languages, listed_frequencies(config))
+        for arm, usage in arms.items():
+            model = term_model(usage, background, in_mail, in_index)
+            tastes[arm] = Taste.of(model, usage, members[arm])
+    keys, personal = _personal_scores(home, tastes, searchable if tastes else [])
+    models = {arm: tastes[arm].model for arm in usages.arms}
+    lesson = learn(home, models)
+    summary = Summary(
+        settings=_settings_hash(config),
+        evidence=evidence,
+        documents=len(analysed),
+        last_key=last_key,
+        sources=tuple(name for name in writings if name in models),
+        arms=tuple(models),
+        opened=len(members.get(OPENED, ())),
+        pins=usages.pins,
+        calibrations=lesson.calibrations,
+        has_threshold=lesson.has_threshold,
+    )
+    write_snapshot(staging, summary, tastes, lesson.learned, keys, personal)
+
+
+def _usage_of_opened(home: Home, opened: Mapping[int, float], mail: list[int]) -> Usage:
+    vectors = vectors_for(home, opened)
+    languages = {language for vector in vectors.values() for language in vector.languages}
+    banned = {words for ban in home.config.profile.ban for words in readings(ban, languages)}
+    return estimate(vectors, mail=vectors.keys() & mail, written=opened, banned=banned)
+
+
+def _tally(home: Home, terms: TermIds, keys: list[int]) -> Tally:
+    tally = Tally(terms)
+    for batch in home.vectors.batches(keys[:: len(keys) // _BACKGROUND_SAMPLE + 1]):
+        tally.add(bags_of(Run.of(list(batch.values()))))
+    return tally
+
+
+def _personal_scores(
+    home: Home, tastes: Mapping[str, Taste], searchable: list[int]
+) -> tuple[list[int], dict[str, Floats]]:
+    keys: list[int] = []
+    scores: dict[str, list[Floats]] = {arm: [np.zeros(0)] for arm in tastes}
+    for batch in home.vectors.batches(searchable):
+        keys += batch
+        bags = bags_of(Run.of(list(batch.values())))
+        for arm, taste in tastes.items():
+            scores[arm].append(personal_evidence(bags, np.array(list(batch)), taste).totals)
+    return keys, {arm: np.concatenate(parts) for arm, parts in scores.items()}
+
+
+def _settings_hash(config: Config) -> str:
+    sources = {
+        name: (source.kind, source.target, uses(source), source.weight, source.network)
+        for name, source in config.sources.items()
+    }
+    background = expanded(config.profile.background or "")
+    edited = background.stat().st_mtime_ns if background.is_file() else 0
+    flagging = config.mail.share, config.mail.per_day, config.mail.always, config.mail.never
+    return digest(
+        msgspec.json.encode(
+            [config.me, config.names, config.profile, edited, flagging, sources, config.arms]
+        )
+    )
+
+
+def _evidence_hash(home: Home, writings: Mapping[str, Writings]) -> str:
+    reactions = sorted(home.store.reactions.all().items())
+    opened = sorted(home.store.clicks.opened())
+    return digest(msgspec.json.encode([writings, reactions, opened, answers_stamp(home)]))

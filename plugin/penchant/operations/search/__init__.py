@@ -1,0 +1,1 @@
+"""Searching, and reranking other programs' hits."""

@@ -1,0 +1,93 @@
+"""Mail on disk: an mbox, a Maildir, or a folder with any of those or of .eml files. Read only."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from penchant_profiles.document import Document
+from penchant_profiles.errors import PenchantError
+from penchant_profiles.formats.files import Entry, mail_entries
+from penchant_profiles.formats.mbox import is_mbox
+from penchant_profiles.formats.readers import READERS
+from penchant_profiles.sources.base import Change, Checkpoint, Found, Known, Role
+from penchant_profiles.sources.disk.skipping import is_placeholder
+from penchant_profiles.sources.disk.tree import TreeSource
+from penchant_profiles.sources.mail_folders import has_unwanted_label, is_unwanted
+
+_COMPLETED = "/completed"  # no file's name: it marks that the first pass reached its end
+_IN_MAILDIR = re.compile(r"(?:^|/)(?:cur|new)/[^/.][^/]*?(?:[:;!]2,([A-Za-z]*))?$")
+_MAILDIR_FLAGS = {"S": "\\seen", "R": "\\answered", "F": "\\flagged"}
+_SAMPLE = 200  # of a folder's files, and of its folders
+
+
+class MailboxSource(TreeSource):
+    @classmethod
+    def recognises(cls, target: str) -> bool:
+        try:
+            path = Path(cls.resolve(target))
+            return _is_mail_store(path) if path.is_dir() else _is_mail(path)
+        except (PenchantError, OSError, ValueError):
+            return False
+
+    def changes(self, known: Known) -> Iterator[Change]:
+        yield from super().changes(known)
+        yield Checkpoint(_COMPLETED, "")
+
+    def wants(self, name: str) -> bool:
+        if maildir := _IN_MAILDIR.search(name):
+            return "T" not in (maildir[1] or "")
+        path = Path(name)
+        is_message = path.suffix.lower() == ".eml"
+        return not path.name.startswith(".") and (is_message or not is_unwanted(path.stem))
+
+    def enters(self, name: str) -> bool:
+        # Maildir++ spells Trash/2020 as ".Trash.2020", and Thunderbird as "Trash.sbd".
+        return name not in ("tmp", ".notmuch") and not any(map(is_unwanted, name.split(".")))
+
+    def stamp(self, name: str) -> str:
+        """A Maildir's files never change, only their names do."""
+        return "read" if _IN_MAILDIR.search(name) else super().stamp(name)
+
+    def entries(self, path: Path) -> Iterable[Entry]:
+        is_named = path == self.root or path.suffix.lower() in (".eml", ".mbox")
+        if is_named or _IN_MAILDIR.search(path.as_posix()) or is_mbox(path):
+            return mail_entries(path, has_unwanted_label, self.attachment_megabytes)
+        return ()
+
+    def found(self, name: str, item: str, document: Document, known: Known) -> Found:
+        letters = maildir[1] or "" if (maildir := _IN_MAILDIR.search(name)) else ""
+        return Found(
+            name,
+            item,
+            document,
+            Role.ARCHIVE,
+            is_fresh=known.cursor(_COMPLETED) is not None,
+            flags=frozenset(flag for letter, flag in _MAILDIR_FLAGS.items() if letter in letters),
+        )
+
+
+def _is_mail(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    if path.suffix.lower() in (".eml", ".mbox"):
+        return True
+    return not is_placeholder(path) and is_mbox(path)
+
+
+def _is_mail_store(root: Path) -> bool:
+    """It has mail, and no documents that taking it for a mailbox would leave unread."""
+    if (root / "cur").is_dir() and (root / "new").is_dir():
+        return True
+    has_mail = False
+    for folder, below, names in islice(os.walk(root), _SAMPLE):
+        if {"cur", "new"} <= set(below):
+            has_mail, below[:] = True, []
+            continue
+        below[:] = sorted(name for name in below if not name.startswith("."))
+        for name in sorted(names)[:_SAMPLE]:
+            if name.lower().endswith(tuple(READERS)) and name != "filterlog.html":  # Thunderbird's
+                return False
+            has_mail = has_mail or _is_mail(Path(folder, name))
+    return has_mail

@@ -1,0 +1,1 @@
+"""What a service lets its users download."""

@@ -1,0 +1,1 @@
+"""Services with posts and followers."""
