@@ -303,3 +303,5 @@ def test_answers_change_the_blend_and_no_sources_own_model(surveyed):
     assert surveyed.terms().keys() & {"radar", "glacier radar"} == {"glacier radar"}
     for side, term in (("work", "glacier radar"), ("personal", "sourdough")):
         assert surveyed.terms("--profile", side).keys() & {"glacier radar", "sourdough"} == {term}
+        [hit, *_] = surveyed.json("search", term, "--profile", side)
+        assert "profile" in hit["signals"]

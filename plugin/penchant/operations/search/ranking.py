@@ -112,7 +112,9 @@ def note_click(
 
 
 def _rank(home: Home, query: Query, candidates: _Candidates, profile: str | None) -> Ranking:
-    snapshot = require_model(home, profile)[0] if profile else home.snapshots.current()
+    snapshot = home.snapshots.current()
+    if profile:
+        snapshot, profile = require_model(home, profile)
     personal_weight, keys = home.config.search.personal_weight, candidates.keys
     if not personal_weight or not len(keys):
         return plain_ranking(candidates.relevance)
