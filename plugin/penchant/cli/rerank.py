@@ -15,7 +15,7 @@ from msgspec import to_builtins
 
 from penchant.cli.output import json_option, print_json, profile_option, say, warn
 from penchant.home import Home, Paths
-from penchant.operations.mail.scoring import require_model
+from penchant.operations.models.choosing import require_model
 from penchant.operations.search.reranking import MAX_RERANKED, Reranked
 from penchant.operations.search.reranking_lines import RerankedLines
 from penchant_filters.score import Reason

@@ -14,7 +14,7 @@ from penchant.config.settings import RESERVED, UNPERSONALISED, Config, address, 
 from penchant.home import Home, Paths
 from penchant.operations.ingesting import Ingested, ingest
 from penchant.operations.jobs import Job, request
-from penchant.operations.mail.scoring import require_model
+from penchant.operations.models.choosing import require_model
 from penchant.operations.models.modelling import pin_readings
 from penchant_filters.mail.styles import MarkStyle
 from penchant_profiles.errors import PenchantError

@@ -16,8 +16,8 @@ from penchant.operations.models.modelling import (
     Modeller,
     Writings,
     listed_frequencies,
-    vectors_for,
 )
+from penchant.operations.models.vectors import vectors_for
 from penchant_filters.mail.scoring import mail_bags, mail_evidence
 from penchant_profiles.formats.dates import latest_moment
 from penchant_profiles.model.term_model import Tally, term_model

@@ -16,8 +16,8 @@ from penchant.experiments.evidence import ArmInfo, MailTrial, Purpose, SearchTri
 from penchant.experiments.trec import read_judgments, read_queries
 from penchant.home import Home
 from penchant.operations.experiments.hindsight import Hindsight, after_parents
-from penchant.operations.mail.scoring import require_model
 from penchant.operations.models.arms import Arm, info_of
+from penchant.operations.models.choosing import require_model
 from penchant.operations.models.modelling import Writings, arms_for, writings_of
 from penchant.operations.search.interleaving import arm_ranking
 from penchant.operations.search.ranking import plain_ranking

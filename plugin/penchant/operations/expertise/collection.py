@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from penchant.caches.records import read_record, write_record
 from penchant.home import Home
-from penchant.operations.models.modelling import vectors_for
+from penchant.operations.models.vectors import vectors_for
 from penchant.store.collection import cards, keys_in, listings
 from penchant.store.store import Counter
 from penchant_filters.experts.catalogue import Catalogue

@@ -8,7 +8,7 @@ import numpy as np
 
 from penchant.config.settings import BLEND, Config
 from penchant.home import Home
-from penchant.operations.models.modelling import vectors_for
+from penchant.operations.models.vectors import vectors_for
 from penchant_filters.mail.examples import examples_from
 from penchant_filters.mail.judging import Calibration, Preferences, weigh_up
 from penchant_filters.mail.learned import Learned
@@ -57,7 +57,8 @@ def learn(home: Home, models: Mapping[str, TermModel]) -> Lesson:
 
     # The accounts that are flagged set the bar, or any mailbox while those hold too little.
     in_accounts = stored.incoming(config.of_kind("imap"), config.me, now, HISTORY)
-    unruled = [at for at, one in enumerate(examples) if not preferences(config).ruling(one.mail)]
+    rules = preferences(config)
+    unruled = [at for at, one in enumerate(examples) if not rules.ruling(one.mail)]
     recent = [at for at in unruled if examples[at].key in in_accounts]
     recent = recent if len(recent) >= MIN_HISTORY else unruled[-HISTORY:]
     bags, learner = mail_bags([vectors[at] for at in recent]), training.held_out[recent]

@@ -5,15 +5,14 @@ from functools import partial
 from itertools import islice
 
 from penchant.caches.snapshot import Snapshot
-from penchant.config.settings import BLEND, EXPERTISE, LOCAL, ONLINE, PERSONAL, WORK
+from penchant.config.settings import BLEND
 from penchant.home import Home
 from penchant.operations.mail.learning import preferences
-from penchant.operations.models.arms import arm_named
+from penchant.operations.models.choosing import require_model
 from penchant_filters.mail.judging import Judge
 from penchant_filters.mail.scoring import mail_bags, mail_evidence
 from penchant_filters.score import Score
 from penchant_profiles.document import Document
-from penchant_profiles.errors import PenchantError
 from penchant_profiles.text.analyser import vector_of
 
 _BATCH = 100
@@ -49,29 +48,3 @@ def _by_profile(snapshot: Snapshot, arm: str, documents: Sequence[Document]) -> 
         Score(float(evidence.totals[place]), evidence.reasons(place, document, snapshot.origins))
         for place, document in enumerate(documents)
     ]
-
-
-def require_model(home: Home, profile: str | None) -> tuple[Snapshot, str]:
-    snapshot, arm = home.snapshots.current(), arm_named(home.config, profile)
-    if snapshot and arm in snapshot.summary.arms:
-        return snapshot, arm
-    raise no_model(home, arm)
-
-
-def no_model(home: Home, arm: str) -> PenchantError:
-    if arm == BLEND:
-        return PenchantError(
-            "there is no profile yet: add a source with your own writing and run `penchant sync`"
-        )
-    if arm in (ONLINE, LOCAL):
-        return PenchantError(f"{arm} is a model only once you have sources of both kinds")
-    if arm == EXPERTISE:
-        return PenchantError("your own writing has no topic after a skill type yet")
-    if arm in (WORK, PERSONAL):
-        return PenchantError(f"{arm} is a model only once `penchant survey` has such answers")
-    if arm in home.config.arms or "/" in arm:
-        return PenchantError(f"there is no model {arm}; a new arm gets one at the next sync")
-    home.config.source(arm)
-    if arm not in home.config.feeding("profile"):
-        return PenchantError(f"{arm} is not used for the profile")
-    return PenchantError(f"{arm} has given none of your own writing yet; see `penchant status`")

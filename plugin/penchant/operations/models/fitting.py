@@ -16,9 +16,9 @@ from penchant.operations.models.modelling import (
     Writings,
     estimate_usages,
     listed_frequencies,
-    vectors_for,
     writings_of,
 )
+from penchant.operations.models.vectors import vectors_for
 from penchant.operations.workers import Workers
 from penchant.store.store import Counter
 from penchant_filters.search.rerank import Taste, personal_evidence

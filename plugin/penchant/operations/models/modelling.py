@@ -12,6 +12,7 @@ from penchant.operations.experiments.surveying import with_answers
 from penchant.operations.expertise.expertise_profile import OwnTopics
 from penchant.operations.models.arms import Arm, arms_of
 from penchant.operations.models.naming import own_names
+from penchant.operations.models.vectors import vectors_for
 from penchant_profiles.errors import PenchantError, describe
 from penchant_profiles.formats.frequencies import read_frequencies
 from penchant_profiles.model.copies import repeats
@@ -26,7 +27,7 @@ from penchant_profiles.model.usage import (
 )
 from penchant_profiles.sources.base import Role, expanded
 from penchant_profiles.sources.kinds import uses
-from penchant_profiles.text.analyser import Vector, readings, vector_of
+from penchant_profiles.text.analyser import readings
 from penchant_profiles.text.languages import FALLBACK
 from penchant_profiles.text.terms import MAX_PHRASE_WORDS, TermIds, find
 from penchant_profiles.text.words import GAP, normalise
@@ -163,9 +164,10 @@ class Modeller:
 
 def estimate_usages(home: Home, config: Config, writings: Mapping[str, Writings]) -> Usages:
     modeller, arms = Modeller(home, config).take(writings), arms_for(config, writings)
-    usages = {name: modeller.usage(arm) for name, arm in arms.items()}
+    usages = {name: modeller.usage(arms[name]) for name in arms if name not in (BLEND, UNIGRAMS)}
+    parts = modeller.parts(arms[BLEND])
     languages = frozenset(modeller.languages)
-    usages |= with_answers(home, modeller.parts(arms[BLEND]), languages)
+    usages = with_answers(home, parts, languages) | usages
     pins = {words: pin for pin in config.profile.pin for words in pin_readings(pin, languages)}
     # Pins stay out of a source's own model, which would otherwise get the credit for them.
     usages[BLEND] = with_pins(usages[BLEND], pins)
@@ -179,14 +181,6 @@ def estimate_usages(home: Home, config: Config, writings: Mapping[str, Writings]
         languages,
         {term_id(words): " ".join(normalise(pin).split()) for words, pin in pins.items()},
     )
-
-
-def vectors_for(home: Home, keys: Collection[int]) -> dict[int, Vector]:
-    """From the cache, or from the text for those that the indexer has yet to reach."""
-    vectors = home.vectors.read(keys)
-    missing = home.store.documents.read(key for key in keys if key not in vectors)
-    vectors |= {key: vector_of(document) for key, document in missing}
-    return {key: vectors[key] for key in keys if key in vectors}
 
 
 def pin_readings(pin: str, languages: Iterable[str]) -> set[tuple[int, ...]]:

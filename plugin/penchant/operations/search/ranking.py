@@ -9,8 +9,8 @@ import numpy as np
 from penchant.caches.snapshot import OPENED, Snapshot
 from penchant.config.settings import BLEND
 from penchant.home import Home
-from penchant.operations.mail.scoring import require_model
-from penchant.operations.models.modelling import vectors_for
+from penchant.operations.models.choosing import require_model
+from penchant.operations.models.vectors import vectors_for
 from penchant.store.store import Counter
 from penchant_filters.score import Evidence, Reason
 from penchant_filters.search.matching import Matches

@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from penchant.home import Home
-from penchant.operations.mail.scoring import require_model
+from penchant.operations.models.choosing import require_model
 from penchant.operations.search.interleaving import Draft, interleave
 from penchant.operations.search.places import keys_in
 from penchant.operations.search.ranking import Ranking, note_click, plain_ranking, rank_matches
