@@ -37,6 +37,14 @@ def records(name):
         return [json.loads(line) for line in file]
 
 
+def write_csl(path, papers):
+    entries = [
+        {key: one[key] for key in ("id", "title", "abstract")} | {"issued": str(one["year"])}
+        for one in papers
+    ]
+    path.write_text(json.dumps(entries))
+
+
 def write_mbox(path, raws):
     with path.open("wb") as file:
         for raw in raws:

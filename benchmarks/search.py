@@ -2,7 +2,6 @@
 And does it find more of them once they have opened some results of other queries?"""
 
 import argparse
-import json
 import math
 import random
 import re
@@ -20,14 +19,6 @@ KNOWN_ITEM_FLOOR, KNOWN_ITEM_SHARE = 0.78, 0.97
 DEPTH = 10
 LOOK_UPS_PER_USER = 10
 STRAY_CLICKS = 0.05
-
-
-def write_csl(path, papers):
-    entries = [
-        {key: one[key] for key in ("id", "title", "abstract")} | {"issued": str(one["year"])}
-        for one in papers
-    ]
-    path.write_text(json.dumps(entries))
 
 
 def ndcg(ranking, relevant):
@@ -108,12 +99,12 @@ def main(clicks):
     indexed = [paper for paper in papers.values() if paper["year"] >= 2020 and paper["abstract"]]
     chance, users = random.Random(0), []
     with data.scratch_home() as (home, folder):
-        write_csl(folder / "field.json", indexed)
-        write_csl(folder / "mine.json", [])
+        data.write_csl(folder / "field.json", indexed)
+        data.write_csl(folder / "mine.json", [])
         data.add(home, "field", "bibliography", folder / "field.json", use=("search",))
         data.add(home, "mine", "bibliography", folder / "mine.json", use=("profile",))
         for number, user in enumerate(data.records("acl_task_search")):
-            write_csl(folder / "mine.json", [papers[one] for one in user["profile"]])
+            data.write_csl(folder / "mine.json", [papers[one] for one in user["profile"]])
             jobs.sync(home)
             look_ups = draw_look_ups(indexed, chance)
             measured = {

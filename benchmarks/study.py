@@ -18,12 +18,6 @@ from penchant.operations import jobs
 from penchant.operations.experiments import replaying
 
 
-def write_csl(path, papers):
-    rows = [{key: one[key] for key in ("id", "title", "abstract")} for one in papers]
-    dates = [{"issued": one["year"]} for one in papers]
-    path.write_text(json.dumps(list(map(dict.__or__, rows, dates))))
-
-
 def write_dump(path, papers, numbers):
     lines = [
         json.dumps(
@@ -60,11 +54,15 @@ def main():
     numbers = {name: 10**9 + number for number, name in enumerate(names)}
     people = []
     with data.scratch_home() as (home, folder):
-        write_csl(folder / "field.json", [p for p in papers if p["year"] >= 2020 and p["abstract"]])
+        data.write_csl(
+            folder / "field.json", [p for p in papers if p["year"] >= 2020 and p["abstract"]]
+        )
         write_dump(folder / "dump.json", earlier, numbers)
         data.add(home, "field", "bibliography", folder / "field.json", use=("search",))
         for user in data.records("acl_task_search"):
-            write_csl(folder / "mine.json", [p for p in earlier if user["user"] in p["authors"]])
+            data.write_csl(
+                folder / "mine.json", [p for p in earlier if user["user"] in p["authors"]]
+            )
             data.add(home, "abstracts", "bibliography", folder / "mine.json", use=("profile",))
             author = str(numbers[user["user"]])
             data.add(home, "titles", "aminer-dump", folder / "dump.json", author=author)

@@ -31,3 +31,9 @@ def describe(error: BaseException) -> str:
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
     return f"{type(error).__name__}: {error}"
+
+
+def describe_with_path(error: BaseException) -> str:
+    """For where nothing else says which file it was."""
+    where = f"{error.filename}: " if isinstance(error, OSError) and error.filename else ""
+    return where + describe(error)

@@ -69,6 +69,10 @@ class Matches:
     confirms: Callable[[int, Document], bool]
     """Whether the document at a place that is not sure does match."""
 
+    def order(self, scores: Floats, places: Indices | slice = slice(None)) -> Indices:
+        """What would sort these places best first. Among equals the newest leads."""
+        return np.lexsort((self.keys[places], -self.written[places], -scores[places]))
+
 
 class _Bounds(NamedTuple):
     sure: Mask

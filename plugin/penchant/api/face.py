@@ -29,7 +29,7 @@ from penchant.operations.search.suggesting import did_you_mean
 from penchant_filters import score as explained
 from penchant_filters.search.lines import Fields
 from penchant_profiles.document import Document
-from penchant_profiles.errors import PenchantError, describe
+from penchant_profiles.errors import PenchantError, describe, describe_with_path
 from penchant_profiles.formats.mail import read_mail
 from penchant_profiles.formats.plain import MAX_TEXT_BYTES, refuse_above
 
@@ -222,8 +222,7 @@ def _reporting() -> Iterator[None]:
     try:
         yield
     except (OSError, sqlite3.Error) as error:
-        where = f"{error.filename}: " if isinstance(error, OSError) and error.filename else ""
-        raise PenchantError(where + describe(error)) from error
+        raise PenchantError(describe_with_path(error)) from error
 
 
 def _content(path: Path) -> bytes | None:

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from penchant.cli.output import printable
-from penchant_profiles.errors import PenchantError, describe
+from penchant_profiles.errors import PenchantError, describe_with_path
 
 _COMMANDS = {
     "init": "setup",
@@ -53,8 +53,7 @@ class _Penchant(click.Group):
         except BrokenPipeError:
             raise
         except (PenchantError, OSError, sqlite3.Error) as error:
-            where = f"{error.filename}: " if isinstance(error, OSError) and error.filename else ""
-            raise click.ClickException(printable(where + describe(error))) from None
+            raise click.ClickException(printable(describe_with_path(error))) from None
 
 
 @click.group(cls=_Penchant, context_settings={"help_option_names": ["-h", "--help"]})

@@ -9,7 +9,6 @@ from penchant_filters.experts.catalogue import Card
 from penchant_filters.experts.identities import Byline, byline_of
 from penchant_filters.experts.titles import is_overview, is_reply, thread_of
 from penchant_profiles.document import Kind, Part
-from penchant_profiles.model.copies import Listing
 
 _NO_ONE = frozenset(["", "anonymous", "anon", "anon.", "unknown", "n.n.", "et al.", "others"])
 _IN_SOURCES = "source IN (SELECT value FROM json_each(?))"
@@ -19,18 +18,6 @@ def keys_in(database: Database, sources: Collection[str]) -> list[int]:
     """A key may come more than once."""
     select = f"SELECT json_group_array(key) FROM locations WHERE {_IN_SOURCES}"
     return list(json.loads(database.value(select, listed(sources))))
-
-
-def listings(database: Database, keys: Collection[int]) -> list[Listing]:
-    rows = database.execute(
-        """SELECT (SELECT min(source) FROM locations l WHERE l.key = d.key),
-            key, title, size, written, kind = 'paper'
-        FROM documents d CROSS JOIN contents USING (key)
-        WHERE key IN (SELECT value FROM json_each(?)) AND kind IN ('paper', 'profile')
-        ORDER BY key""",
-        listed(keys),
-    )
-    return list(map(Listing._make, rows))
 
 
 def cards(database: Database, keys: Collection[int], now: float) -> Iterator[Card]:

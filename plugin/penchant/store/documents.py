@@ -130,6 +130,14 @@ class Documents:
             pattern=pattern,
         )
 
+    def within(self, source: str, container: str, limit: int) -> list[int]:
+        """What was read from one file, less attachments."""
+        return self._db.column(
+            """SELECT key FROM locations CROSS JOIN documents USING (key)
+            WHERE source = ? AND container = ? AND kind != 'attachment' LIMIT ?""",
+            *(source, container, limit),
+        )
+
     def with_role(self, source: str, role: Role) -> list[int]:
         return self._db.column(
             "SELECT DISTINCT key FROM locations WHERE source = ? AND role = ? ORDER BY key",
@@ -203,16 +211,21 @@ class Documents:
         ):
             yield from _people(people)
 
-    def listings(self, source: str) -> list[Listing]:
-        """The user's own papers, and what else of a profile may be one."""
+    def listings(self, keys: Collection[int]) -> list[Listing]:
+        """The papers among them, and what else of a profile may be one."""
         rows = self._db.execute(
-            """SELECT key, title, size, written, kind = 'paper'
-            FROM documents CROSS JOIN contents USING (key)
-            WHERE key IN (SELECT key FROM locations WHERE source = ? AND role = 'own')
-            AND kind IN ('paper', 'profile') ORDER BY key""",
-            source,
+            """SELECT (SELECT min(source) FROM locations l WHERE l.key = d.key),
+                key, title, size, written, kind = 'paper'
+            FROM documents d CROSS JOIN contents USING (key)
+            WHERE key IN (SELECT value FROM json_each(?)) AND kind IN ('paper', 'profile')
+            ORDER BY key""",
+            listed(keys),
         )
-        return [Listing(source, *row) for row in rows]
+        return list(map(Listing._make, rows))
+
+    def own_listings(self, source: str) -> list[Listing]:
+        own = self.listings(self.with_role(source, Role.OWN))
+        return [one._replace(source=source) for one in own]
 
     def delete_unplaced(self) -> list[int]:
         """Deletes what lies nowhere any more. Scores and outcomes stay, but no word of it."""

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from penchant.caches.records import read_record, write_record
 from penchant.home import Home
 from penchant.operations.models.vectors import vectors_for
-from penchant.store.collection import cards, keys_in, listings
+from penchant.store.collection import cards, keys_in
 from penchant.store.store import Counter
 from penchant_filters.experts.catalogue import Catalogue
 from penchant_filters.experts.identities import identify
@@ -143,13 +143,13 @@ def _updated(home: Home, old: Census) -> Census:
 
 
 def _with_documents(home: Home, old: Census, stamp: str) -> Census:
-    database = home.store.database
+    database, listings = home.store.database, home.store.documents.listings
     keys = np.sort(np.array(keys_in(database, home.config.feeding("experts")), np.int64))
     stored = keys[np.diff(keys, prepend=-1) > 0]
     fresh, kept = _without(stored, old.stored), old.listed[np.isin(old.listed, stored)]
     listed, repeated = old.listed, old.repeated
-    if (papers := listings(database, fresh.tolist())) or len(kept) < len(listed):
-        papers = listings(database, kept.tolist()) + papers
+    if (papers := listings(fresh.tolist())) or len(kept) < len(listed):
+        papers = listings(kept.tolist()) + papers
         listed = np.array([one.key for one in papers], np.int64)
         repeated = np.array([one.key for one in repeats(papers)], np.int64)
     wanted = _without(stored, repeated)

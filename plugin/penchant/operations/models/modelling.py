@@ -81,7 +81,7 @@ class Modeller:
         """Of all that has been estimated so far."""
         self._writings: Mapping[str, Writings] = {}
         self._names = frozenset[str]()
-        self._listings = cache(home.store.documents.listings)
+        self._listings = cache(home.store.documents.own_listings)
         self._vectors = lru_cache(maxsize=1)(partial(vectors_for, home))
         self._topics = OwnTopics(home, config)
         self._word_counts: dict[int, int] = {}

@@ -38,7 +38,7 @@ def _ordinary_stems(home: Home, config: Config) -> set[str]:
     """Of what posts, profiles and papers have in lower case: @glaciers writes of a glacier, and
     Ann never of "ann". She may well sign her mail so."""
     stored = home.store.documents
-    keys = {one.key for name in config.feeding("profile") for one in stored.listings(name)}
+    keys = {one.key for name in config.feeding("profile") for one in stored.own_listings(name)}
     texts = (f"{document.title} {document.text}" for _, document in stored.read(keys))
     words = {word for text in texts for word in re.findall(r"(?<![\w@./])\w+(?![\w@]|\.\w)", text)}
     return {stem(word, FALLBACK) for word in words if word.islower()}

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from penchant.home import Home
 from penchant.operations.search.reranking import MAX_CHARACTERS
-from penchant.store.containers import keys_within
 from penchant_profiles.document import Document, Kind
 from penchant_profiles.errors import UnreadableError, describe
 from penchant_profiles.formats.files import FOLDER_SUFFIXES, entries
@@ -55,7 +54,7 @@ class FoundFiles:
                 container = valid_unicode(name := whole.removeprefix(root))
                 cursor = self._store.source(source).cursor(container)
                 if cursor and cursor.startswith(f"{tree.stamp(name)} "):
-                    keys = keys_within(self._store.database, source, container, 2)
+                    keys = self._store.documents.within(source, container, 2)
                     return [document for _, document in self._store.documents.read(keys)]
         return []
 

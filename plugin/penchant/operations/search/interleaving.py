@@ -70,6 +70,6 @@ def arm_ranking(home: Home, query: Query, matches: Matches, arm: str) -> Ranking
 def _best_by_thread(matches: Matches, ranking: Ranking) -> dict[int, int]:
     """The place of each leading thread's best match, best first."""
     best: dict[int, int] = {}
-    for place in np.lexsort((matches.keys, -matches.written, -ranking.scores))[:_DEPTH].tolist():
+    for place in matches.order(ranking.scores)[:_DEPTH].tolist():
         best.setdefault(int(matches.threads[place]), place)
     return best

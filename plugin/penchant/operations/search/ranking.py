@@ -101,7 +101,7 @@ def note_click(
 ) -> None:
     """`opened` and `passed` are places: of the hit, and of the others on its page."""
     places, scores = np.array([opened, *passed]), ranking.scores
-    shown = np.lexsort((matches.keys[places], -matches.written[places], -scores[places]))
+    shown = matches.order(scores, places)
     ranks = np.argsort(shown) + 1 + np.count_nonzero(scores > scores[places].max())
     signals = {name: values[places].round(3).tolist() for name, values in ranking.signals.items()}
     page, clicks = Page(ranks.tolist(), signals), home.store.clicks

@@ -77,7 +77,7 @@ class Results:
     def plain_ranks(self, hits: Sequence[Hit]) -> dict[int, int]:
         """By each hit's rank, the one that its thread has without personalisation."""
         matches = self.matches
-        order = np.lexsort((matches.keys, -matches.written, -matches.scores))
+        order = matches.order(matches.scores)
         wanted = {int(matches.threads[hit.place]): hit.rank for hit in hits}
         ranks: dict[int, int] = {}
         passed: set[int] = set()
@@ -99,9 +99,9 @@ class Results:
             self._draft.credit(self._home, int(self.matches.threads[hit.place]))
 
     def in_order(self) -> Iterator[tuple[int, Document]]:
-        """The place and the document of each hit. Among equals the newest comes first."""
+        """The place and the document of each hit."""
         matches, shown = self.matches, set[int]()
-        for places in _best_first(self._scores, matches.written, matches.keys):
+        for places in _best_first(matches, self._scores):
             places = places[~np.isin(matches.threads[places], list(shown))]
             for place, document in self._confirmed(places):
                 if (thread := int(matches.threads[place])) not in shown:
@@ -167,14 +167,14 @@ def asking_index(home: Home, ask: Callable[[], _T]) -> _T:
     return ask()
 
 
-def _best_first(scores: Floats, written: Indices, keys: Indices) -> Iterator[Indices]:
+def _best_first(matches: Matches, scores: Floats) -> Iterator[Indices]:
     """Places in growing batches, so that a first page does not sort every match."""
     left, size = np.arange(len(scores)), _BATCH
     while len(left):
         bar = np.partition(scores[left], -size)[-size] if len(left) > size else -np.inf
         is_next = scores[left] >= bar
         best, left = left[is_next], left[~is_next]
-        best = best[np.lexsort((keys[best], -written[best], -scores[best]))]
+        best = best[matches.order(scores, best)]
         for start in range(0, len(best), size):
             yield best[start : start + size]
         size *= 4
