@@ -76,7 +76,8 @@ class Penchant:
     def daemon(self):
         log = self.folder.parent / "daemon.log"
         with log.open("w") as output:
-            process = subprocess.Popen([sys.executable, "-m", "penchant", "run"], stderr=output)
+            command = [sys.executable, "-m", "penchant", "run", "--port", "0"]
+            process = subprocess.Popen(command, stderr=output)
         process.said = log.read_text
         try:
             eventually(lambda: "running" in process.said() or process.poll() is not None)

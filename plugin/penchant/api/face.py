@@ -2,12 +2,10 @@
 
 import os
 import sqlite3
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from email.message import Message
-from itertools import islice
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -15,9 +13,11 @@ import numpy as np
 
 from penchant.api.records import Hit, Page, Ranked, Reason, Score, WhooshHit, WhooshPage
 from penchant.home import Home, Paths
+from penchant.operations.live_home import LiveHome
 from penchant.operations.mail import scoring
 from penchant.operations.search import searching
 from penchant.operations.search.found_files import documents_in
+from penchant.operations.search.opening import note_choice
 from penchant.operations.search.reranking import (
     Reranked,
     by_order,
@@ -35,7 +35,6 @@ from penchant_profiles.formats.plain import MAX_TEXT_BYTES, refuse_above
 
 _T = TypeVar("_T")
 _EPOCH = datetime.fromtimestamp(0, UTC)
-_MAX_DRIFT = 1000  # how many ranks a hit may have fallen since it was shown
 
 
 class Penchant:
@@ -46,13 +45,10 @@ class Penchant:
     """
 
     def __init__(self, home: str | os.PathLike[str] | None = None) -> None:
-        self._paths = Paths.default() if home is None else Paths.within(Path(home))
-        self._lock = threading.Lock()
+        paths = Paths.default() if home is None else Paths.within(Path(home))
         self._is_closed = False
         with _reporting():
-            self._settings = _content(self._paths.config)
-            self._home = Home(self._paths)
-            self._database = _inode(self._paths)
+            self._live = LiveHome(paths)
 
     def __enter__(self) -> Self:
         return self
@@ -61,9 +57,8 @@ class Penchant:
         self.close()
 
     def close(self) -> None:
-        with self._lock:
-            self._is_closed = True
-            self._home.__exit__()
+        self._is_closed = True
+        self._live.close()
 
     def search(
         self,
@@ -88,11 +83,7 @@ class Penchant:
         """Lets later searches learn that the user chose this hit, unless it has since gone."""
         with self._current() as home:
             results = searching.search(home, page.query, profile=page.profile, plain=page.plain)
-            near = islice(results.in_order(), hit.rank + _MAX_DRIFT)
-            ranks = (rank for rank, (_, document) in enumerate(near) if document.id == hit.id)
-            for rank in islice(ranks, 1):
-                for opened in results.hits(1, rank):
-                    results.note_opened(opened)
+            note_choice(results, hit.rank, lambda _, document: document.id == hit.id)
 
     def score_text(
         self, text: str, *, title: str = "", profile: str | None = None, learning: bool = True
@@ -203,18 +194,10 @@ class Penchant:
 
     @contextmanager
     def _current(self) -> Iterator[Home]:
+        if self._is_closed:
+            raise PenchantError("this Penchant has been closed")
         with _reporting():
-            with self._lock:
-                if self._is_closed:
-                    raise PenchantError("this Penchant has been closed")
-                settings = _content(self._paths.config)
-                if _inode(self._paths) != self._database:  # the home was wiped and made anew
-                    self._home = Home(self._paths)
-                    self._database = _inode(self._paths)
-                elif settings != self._settings:
-                    self._home.reload()
-                self._settings, home = settings, self._home
-            yield home
+            yield self._live.current()
 
 
 @contextmanager
@@ -223,15 +206,6 @@ def _reporting() -> Iterator[None]:
         yield
     except (OSError, sqlite3.Error) as error:
         raise PenchantError(describe_with_path(error)) from error
-
-
-def _content(path: Path) -> bytes | None:
-    return path.read_bytes() if path.exists() else None
-
-
-def _inode(paths: Paths) -> int | None:
-    database = paths.data / "penchant.db"
-    return database.stat().st_ino if database.exists() else None
 
 
 def _check_counts(**counts: int) -> None:

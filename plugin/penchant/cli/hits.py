@@ -48,7 +48,7 @@ def print_hit(hit: Hit, plain_rank: int | None = None) -> None:
 def open_hit(hit: Hit) -> None:
     """A file opens in its own program. Anything else is shown as text, so mail stays unread."""
     document, path = hit.document, Path(hit.document.id)
-    if document.kind is Kind.FILE and path.is_file() and _has_desktop():
+    if document.kind is Kind.FILE and path.is_file() and has_desktop():
         say(f"Opening {path}", err=True)
         if click.launch(str(path)) == 0:
             return
@@ -58,7 +58,7 @@ def open_hit(hit: Hit) -> None:
     click.echo_via_pager(printable("\n".join([*lines, "", document.text])))
 
 
-def _has_desktop() -> bool:
+def has_desktop() -> bool:
     if sys.platform in ("darwin", "win32"):
         return True
     has_screen = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")

@@ -16,6 +16,7 @@ _COMMANDS = {
     "source": "setup",
     "sync": "running",
     "run": "running",
+    "web": "web",
     "status": "status",
     "doctor": "doctor",
     "profile": "profile",

@@ -46,8 +46,14 @@ def sync(names: tuple[str, ...], as_json: bool) -> None:
 
 
 @click.command()
-def run() -> None:
-    """Watch folders and mail, and flag what matters, until stopped."""
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65_535),
+    metavar="P",
+    help="For the web pages, in place of the config's; 0 takes a free one.",
+)
+def run(port: int | None) -> None:
+    """Watch folders and mail, flag what matters and serve the web pages, until stopped."""
     from penchant.daemon import daemon
 
     handler = logging.StreamHandler()
@@ -61,7 +67,7 @@ def run() -> None:
         signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
     home = Home(Paths.default())
     with _showing_progress(home, spinner=False):
-        daemon.run(home, stop)
+        daemon.run(home, stop, port)
 
 
 class _PrintableFormatter(logging.Formatter):

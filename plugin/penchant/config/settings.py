@@ -63,6 +63,10 @@ class ExperimentSettings(Struct, frozen=True):
     interleave: tuple[str, ...] = ()
 
 
+class WebSettings(Struct, frozen=True):
+    port: Annotated[int, Meta(ge=0, le=65_535)] = 7362
+
+
 class ArmSettings(Struct, frozen=True):
     sources: tuple[str, ...] = ()
     network: bool | None = None
@@ -78,6 +82,7 @@ class Config(Struct, frozen=True):
     topics: TopicSettings = field(default_factory=TopicSettings)
     people: PeopleSettings = field(default_factory=PeopleSettings)
     experiment: ExperimentSettings = field(default_factory=ExperimentSettings)
+    web: WebSettings = field(default_factory=WebSettings)
     sources: dict[str, SourceSettings] = field(default_factory=dict)
     arms: dict[str, ArmSettings] = field(default_factory=dict)
 
@@ -100,6 +105,7 @@ _SECTIONS: dict[str, type[Struct]] = {
     "topics": TopicSettings,
     "people": PeopleSettings,
     "experiment": ExperimentSettings,
+    "web": WebSettings,
 }
 
 

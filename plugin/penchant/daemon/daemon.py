@@ -4,12 +4,17 @@ import logging
 import sys
 import threading
 import time
+from contextlib import nullcontext
+
+from filelock import BaseFileLock
 
 from penchant.daemon.followers import Follower
 from penchant.daemon.upkeep import keep_up
 from penchant.home import Home
 from penchant.operations.jobs import Job, daemon_lock, try_lock, writer_lock
 from penchant.operations.keeper import Keeper
+from penchant.web import access
+from penchant.web.server import serving
 from penchant_profiles.errors import PenchantError, describe
 
 _TICK_SECONDS = 0.2
@@ -17,25 +22,33 @@ _TICK_SECONDS = 0.2
 log = logging.getLogger(__name__)
 
 
-def run(home: Home, stop: threading.Event) -> None:
+def run(home: Home, stop: threading.Event, port: int | None = None) -> None:
     """Returns soon after `stop` is set. Work in hand is dropped, and resumed on the next run."""
     only_one, writer = daemon_lock(home.paths), writer_lock(home.paths)
     if not try_lock(only_one, 1):  # `status` takes it for an instant
         raise PenchantError(f"Penchant is already running for {home.paths.data}")
-    has_said = False
     try:
-        while not try_lock(writer, 1):
-            if stop.is_set():
-                return
-            if not has_said:
-                has_said = True
-                log.info("waiting for another penchant command to finish")
-        # New mail takes many short steps, and after each would wait this long for a busy thread.
-        sys.setswitchinterval(0.001)
-        _Daemon(Keeper(home, is_daemon=True)).serve(stop)
+        access.port_file(home.paths).unlink(missing_ok=True)  # a crash may have left it
+        keeper: Keeper | None = None
+        with serving(home.paths, port, lambda: keeper.hurrying() if keeper else nullcontext()):
+            log.info("serving %s; `penchant web` opens it", access.address(home.paths))
+            if _wait_for(writer, stop):
+                # New mail takes many short steps, and after each waits this long for a busy thread.
+                sys.setswitchinterval(0.001)
+                _Daemon(keeper := Keeper(home, is_daemon=True)).serve(stop)
     finally:
         writer.release()
         only_one.release()
+
+
+def _wait_for(writer: BaseFileLock, stop: threading.Event) -> bool:
+    """False if stopped first."""
+    if not try_lock(writer, 1):
+        log.info("waiting for another penchant command to finish")
+        while not try_lock(writer, 1):
+            if stop.is_set():
+                return False
+    return True
 
 
 class _Daemon:

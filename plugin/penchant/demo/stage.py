@@ -109,7 +109,7 @@ def _sync(home: Home) -> None:
 @contextmanager
 def _running(paths: Paths) -> Iterator[None]:
     stop = threading.Event()
-    thread = threading.Thread(target=daemon.run, args=[Home(paths), stop])
+    thread = threading.Thread(target=daemon.run, args=[Home(paths), stop, 0])
     thread.start()
     try:
         yield

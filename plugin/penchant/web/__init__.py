@@ -1,0 +1,1 @@
+"""The pages and the JSON API that the daemon serves on loopback."""

@@ -1,0 +1,67 @@
+"""Serves the application on loopback, from threads of the daemon."""
+
+import logging
+import socket
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from typing import Any
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from waitress.server import create_server
+
+from penchant.home import Paths
+from penchant.operations.live_home import LiveHome
+from penchant.web import access
+from penchant.web.app import create_app
+from penchant_profiles.errors import PenchantError
+
+MAX_UPLOAD_BYTES = 4 * 2**30
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def serving(
+    paths: Paths, port: int | None, hurrying: Callable[[], AbstractContextManager[None]]
+) -> Iterator[None]:
+    """Each request runs within `hurrying`."""
+    with closing(LiveHome(paths)) as live:
+        wanted = live.current().config.web.port if port is None else port
+        listener, app = _listen(wanted, is_strict=port is not None), create_app(paths, live)
+
+        def respond(environment: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
+            with hurrying():
+                return app(environment, start)
+
+        logging.getLogger("waitress").setLevel(logging.CRITICAL)  # it would log private paths
+        options: dict[str, Any] = {"max_request_body_size": MAX_UPLOAD_BYTES, "ident": "Penchant"}
+        server: Any = create_server(respond, sockets=[listener], **options)
+        access.Keys.of(paths)
+        access.write_private(access.port_file(paths), str(listener.getsockname()[1]))
+        threading.Thread(target=server.run, name="web", daemon=True).start()
+        try:
+            yield
+        finally:
+            access.port_file(paths).unlink(missing_ok=True)
+            server.task_dispatcher.shutdown(timeout=1)
+            server.trigger.pull_trigger(lambda: _close_all(server))
+
+
+def _listen(port: int, *, is_strict: bool) -> socket.socket:
+    """Unless the user insists on the port, a taken one must not keep mail from being flagged."""
+    try:
+        return socket.create_server((access.HOST, port))
+    except OSError as error:
+        cause = f"cannot listen on port {port}: {(error.strerror or '').partition(' (')[0]}"
+        if is_strict:
+            raise PenchantError(cause) from None
+        log.warning("%s; taking a free one", cause)
+        return socket.create_server((access.HOST, 0))
+
+
+def _close_all(server: Any) -> None:
+    """In the server's own thread, which then ends."""
+    for channel in list(server.active_channels.values()):
+        channel.close()
+    server.close()

@@ -1,0 +1,137 @@
+// Every page works as plain links and forms. These attributes spare it whole page loads:
+//   data-swap="id id"  on a link or form: take these elements from the answer
+//   data-live          on such a form: send it whenever it changes
+//   data-poll="2"      on an element with an id: refresh it every so many seconds
+//   data-list          around data-item links: the arrow keys, j and k move among them
+//   data-shortcut      on a field: "/" focuses it
+//   data-announce      within what was swapped: read out by screen readers
+
+const TYPING_MS = 120;
+const notices = document.getElementById("notices");
+const announcer = Object.assign(document.createElement("p"), { className: "unseen", role: "status" });
+notices.after(announcer);
+const underWay = new Map();
+
+function fail(cause) {
+  const notice = Object.assign(document.createElement("p"), { className: "failure" });
+  notice.append(...cause);
+  notices.replaceChildren(notice);
+}
+
+// The page at the address, or null if that failed, or a later request for `what` took its place.
+export async function load(url, what, body) {
+  underWay.get(what)?.abort();
+  const control = new AbortController();
+  if (!body) underWay.set(what, control); // a change is never abandoned
+  try {
+    const response = await fetch(url, { method: body ? "POST" : "GET", body, signal: control.signal });
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    if (response.ok) return { page, url: response.url };
+    fail(page.getElementById("cause")?.childNodes ?? [response.statusText]);
+  } catch (error) {
+    if (error.name !== "AbortError") fail(["Penchant does not answer. Is it still running?"]);
+  }
+  return null;
+}
+
+function replace(ids, page) {
+  const focused = document.activeElement;
+  for (const id of ids) {
+    const [old, fresh] = [document.getElementById(id), page.getElementById(id)];
+    if (!old || !fresh || old.isEqualNode(fresh)) continue;
+    for (const open of old.querySelectorAll("details[id][open]")) page.getElementById(open.id)?.setAttribute("open", "");
+    const hadFocus = old.contains(focused);
+    old.replaceWith(fresh);
+    if (hadFocus) refocus(focused, fresh);
+    announcer.textContent = fresh.querySelector("[data-announce]")?.textContent ?? "";
+    fresh.dispatchEvent(new Event("swapped", { bubbles: true }));
+  }
+}
+
+function refocus(lost, region) {
+  const twin = document.getElementById(lost.id);
+  if (!twin) region.tabIndex = -1;
+  (twin ?? region).focus({ preventScroll: true });
+  if (twin && typeof lost.selectionStart === "number") {
+    twin.value = lost.value;
+    twin.setSelectionRange(lost.selectionStart, lost.selectionEnd);
+  }
+}
+
+export async function swap(url, what, { body, isNewPlace = false } = {}) {
+  const answer = await load(url, what, body);
+  if (!answer) return;
+  const ids = what.split(" ");
+  if (!ids.some((id) => answer.page.getElementById(id))) return location.assign(answer.url);
+  if (answer.url !== location.href) history[isNewPlace ? "pushState" : "replaceState"](null, "", answer.url);
+  document.title = answer.page.title;
+  notices.replaceChildren(...answer.page.getElementById("notices").children);
+  replace(ids, answer.page);
+}
+
+function send(form, submitter, isNewPlace) {
+  const fields = new FormData(form, submitter);
+  const url = new URL(submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? "", location);
+  if (form.method === "post") return swap(url, form.dataset.swap, { body: fields });
+  url.search = new URLSearchParams([...fields].filter(([, value]) => value));
+  return swap(url, form.dataset.swap, { isNewPlace });
+}
+
+export const isPlainClick = (event) => !(event.button || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
+
+addEventListener("click", async (event) => {
+  const link = event.target.closest("a[data-swap]");
+  if (!link?.dataset.swap || !isPlainClick(event)) return;
+  event.preventDefault();
+  await swap(link.href, link.dataset.swap, { isNewPlace: true });
+  const region = document.getElementById(link.dataset.swap.split(" ")[0]);
+  if (link.rel && region?.getBoundingClientRect().top < 0) region.scrollIntoView();
+});
+
+let typing;
+addEventListener("submit", (event) => {
+  if (!event.target.dataset.swap) return;
+  event.preventDefault();
+  clearTimeout(typing);
+  send(event.target, event.submitter, true);
+});
+
+addEventListener("input", ({ target: { form } }) => {
+  if (!form?.hasAttribute("data-live")) return;
+  clearTimeout(typing);
+  typing = setTimeout(() => send(form), TYPING_MS);
+});
+
+addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  const field = document.querySelector("[data-shortcut]");
+  const list = event.target.closest("[data-list]");
+  const step = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 }[event.key];
+  let next;
+  if (event.target === field && event.key === "ArrowDown") next = document.querySelector("[data-item]");
+  else if (event.target.matches("textarea, select, input")) return;
+  else if (event.key === "/") next = field;
+  else if (list && step) {
+    const items = [...list.querySelectorAll("[data-item]")];
+    const at = items.findLastIndex((one) => (one.closest("li, tr") ?? one).contains(event.target));
+    next = items[at + step] ?? (step < 0 ? field : null);
+  }
+  if (!next) return;
+  event.preventDefault();
+  next.focus();
+  if (event.key === "/") next.select();
+});
+
+let shown = location.pathname + location.search;
+addEventListener("swapped", () => (shown = location.pathname + location.search));
+addEventListener("popstate", () => shown !== location.pathname + location.search && location.reload());
+
+(async function poll(second) {
+  const due = [...document.querySelectorAll("[data-poll]")].filter((one) => second % one.dataset.poll === 0);
+  if (due.length && !document.hidden && getSelection().isCollapsed) {
+    const asked = location.href;
+    const answer = await load(asked, "poll");
+    if (answer && asked === location.href) replace(due.map((one) => one.id), answer.page);
+  }
+  setTimeout(poll, 1000, second + 1);
+})(1);
