@@ -130,26 +130,37 @@ def add_source(
 
 
 def set_terms(home: Home, terms: Sequence[str], how: Literal["pin", "ban"] | None) -> None:
+    """As `write_terms`, and the model has followed when this returns."""
+    write_terms(home, terms, how)
+    request(home, Job.REFRESH)
+
+
+def write_terms(home: Home, terms: Sequence[str], how: Literal["pin", "ban"] | None) -> None:
     """Pins or bans the terms. With None they count as any other again."""
-    typed = [" ".join(normalise(term).split()) for term in terms]
-    listed = {"pin": home.config.profile.pin, "ban": home.config.profile.ban}
-    for term in typed:
-        if how == "pin" and not pin_readings(term, [FALLBACK]):
-            raise PenchantError(
-                f"{term!r} cannot be pinned: a term is one to three words, none of them a stop word"
-            )
-        if how == "ban" and not readings(term, [FALLBACK]):
-            raise PenchantError(f"{term!r} needs no ban: it is never part of a profile")
-        if how is None and term not in map(normalise, (*listed["pin"], *listed["ban"])):
-            raise PenchantError(f"{term!r} is neither pinned nor banned")
+    typed = [_as_listed(term) for term in terms]
     with editing(home.paths.config) as document:
+        home.reload()  # within the lock, or of two quick changes one would be lost
+        listed = {"pin": home.config.profile.pin, "ban": home.config.profile.ban}
+        for term in typed:
+            if how == "pin" and not pin_readings(term, [FALLBACK]):
+                raise PenchantError(
+                    f"{term!r} cannot be pinned: "
+                    "a term is one to three words, none of them a stop word"
+                )
+            if how == "ban" and not readings(term, [FALLBACK]):
+                raise PenchantError(f"{term!r} needs no ban: it is never part of a profile")
+            if how is None and term not in map(_as_listed, (*listed["pin"], *listed["ban"])):
+                raise PenchantError(f"{term!r} is neither pinned nor banned")
         profile = document.setdefault("profile", tomlkit.table())
         for key, old in listed.items():
-            new = [term for term in old if normalise(term) not in typed] + typed * (key == how)
+            new = [term for term in old if _as_listed(term) not in typed] + typed * (key == how)
             if new != list(old):
                 profile[key] = new
-    request(home, Job.REFRESH)
     home.reload()
+
+
+def _as_listed(term: str) -> str:
+    return " ".join(normalise(term).split())
 
 
 def set_interleaving(home: Home, arms: tuple[str, str] | None) -> None:

@@ -35,6 +35,22 @@ class Followed(NamedTuple):
     place: str
 
 
+class Judged(NamedTuple):
+    """A message as it was scored at arrival."""
+
+    key: int
+    value: float
+    reasons: str | None
+    """Encoded, since few are ever read."""
+    was_flagged: bool
+    mark: str | None
+    """The state of its mark now."""
+
+    @property
+    def score(self) -> Score:
+        return Score(self.value, decode(self.reasons or "[]", type=tuple[Reason, ...]))
+
+
 @dataclass(frozen=True, slots=True)
 class Entry:
     """One message's rows of the log, joined."""
@@ -149,19 +165,24 @@ class Log:
                 listed(present),
             )
 
-    def judged(self, arm: str, since: float) -> dict[int, tuple[Score, bool]]:
-        """By key, best first: stored mail's score at arrival, and whether it was flagged."""
+    def judged(self, arm: str, since: float, sources: Collection[str]) -> list[Judged]:
+        """The stored mail that came to these sources, best first."""
         rows = self._db.execute(
-            """SELECT key, score, reasons, max(action = 'flag')
-            FROM arrivals JOIN scores USING (item) JOIN documents USING (identity)
-            WHERE arm = ? AND arrived > ? GROUP BY key ORDER BY score DESC""",
-            arm,
-            since,
+            f"""SELECT key, score, reasons, max(action = 'flag'), max(state)
+            FROM arrivals INDEXED BY arrivals_by_time
+            CROSS JOIN scores USING (item) CROSS JOIN documents USING (identity)
+            LEFT JOIN marks USING (item)
+            WHERE arm = :arm AND arrived > :since AND source IN {_NAMES}
+            GROUP BY key ORDER BY score DESC, key DESC""",
+            arm=arm,
+            since=since,
+            names=listed(sources),
         )
-        return {
-            key: (Score(score, decode(reasons or "[]", type=tuple[Reason, ...])), bool(is_flagged))
-            for key, score, reasons, is_flagged in rows
-        }
+        return list(map(Judged._make, rows))
+
+    def has_judged(self, since: float) -> bool:
+        select = "SELECT 1 FROM arrivals WHERE arrived > ? AND reasons NOT NULL LIMIT 1"
+        return bool(self._db.value(select, since))
 
     def replies(self, me: Collection[str], now: float) -> dict[int, int]:
         """For each followed item that the user's stored mail answers, the first answer's key."""

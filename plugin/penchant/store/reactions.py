@@ -27,9 +27,7 @@ class Reactions:
                 SELECT 1 FROM outcomes
                 WHERE item = o.item AND outcome = 'read' AND time <= o.time)"""
         )
-        said = self._db.execute(
-            "SELECT key, is_wanted FROM feedback JOIN documents USING (identity)"
-        )
+        said = self.feedback().items()
         return (
             dict.fromkeys(refused, Reaction.LESS)
             | dict.fromkeys(engaged, Reaction.ENGAGED)
@@ -41,7 +39,15 @@ class Reactions:
         return set(self._db.column("SELECT key FROM locations WHERE is_answered"))
 
     def with_feedback(self) -> set[int]:
-        return set(self._db.column("SELECT key FROM feedback JOIN documents USING (identity)"))
+        return set(self.feedback())
+
+    def feedback(self) -> dict[int, bool]:
+        """By key, the latest first: whether more such mail is wanted."""
+        rows = self._db.execute(
+            """SELECT key, is_wanted FROM feedback CROSS JOIN documents USING (identity)
+            ORDER BY time DESC"""
+        )
+        return {key: bool(is_wanted) for key, is_wanted in rows}
 
     def set_feedback(self, identity: str, is_wanted: bool | None, now: float) -> None:
         if is_wanted is None:

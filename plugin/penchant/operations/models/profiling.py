@@ -1,7 +1,7 @@
 """The term model as a person reads it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +24,7 @@ from penchant_profiles.model.term_model import Origins, Tally, TermModel, origin
 from penchant_profiles.model.usage import share
 from penchant_profiles.text.analyser import own_words, spellings
 from penchant_profiles.text.background import background_for, general_frequencies
+from penchant_profiles.text.terms import Indices
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +83,25 @@ def paper_terms(home: Home, config: Config, profile: str | None, top: int) -> li
     ]
 
 
+def best_rows(model: TermModel, count: int) -> Indices:
+    """Pins first, then by weight."""
+    rows = np.flatnonzero(model.salience > 0)
+    if len(rows) > count:
+        rows = np.flatnonzero(model.salience >= np.partition(model.salience, -count)[-count])
+    return rows[np.lexsort((model.examples[rows] >= 0, -model.salience[rows]))[:count]]
+
+
+def spelled_by(home: Home, examples: Iterable[tuple[int, int]]) -> dict[int, str]:
+    """Given pairs of a term and the key of a document that has it. That may have been deleted."""
+    by_example = defaultdict(list)
+    for term, example in examples:
+        by_example[example].append(term)
+    spelled: dict[int, str] = {}
+    for key, document in home.store.documents.read(by_example):
+        spelled |= spellings(document, by_example[key])
+    return spelled
+
+
 def _nothing(home: Home, arm: str) -> list[Term]:
     if arm == BLEND or arm in home.config.feeding("profile"):
         return []
@@ -96,15 +116,9 @@ def _texts(home: Home, keys: Sequence[int]) -> Iterator[str]:
 def _read_out(
     home: Home, model: TermModel, pins: Mapping[int, str], origins: Origins, top: int
 ) -> list[Term]:
-    is_pinned = model.examples < 0
-    rows = np.lexsort((~is_pinned, -model.salience))[: 2 * top + len(pins)]
-    rows = rows[model.salience[rows] > 0]
-    by_example = defaultdict(list)
-    for term, example in zip(model.ids[rows].tolist(), model.examples[rows].tolist(), strict=True):
-        by_example[example].append(term)
-    spelled = dict(pins)
-    for key, document in home.store.documents.read(by_example):
-        spelled |= spellings(document, by_example[key])
+    rows = best_rows(model, 2 * top + len(pins))
+    examples = zip(model.ids[rows].tolist(), model.examples[rows].tolist(), strict=True)
+    spelled = {**pins, **spelled_by(home, examples)}
     # One word can have two stems, as it is used in two languages.
     terms: dict[str, Term] = {}
     for term, weight in zip(model.ids[rows].tolist(), model.salience[rows].tolist(), strict=True):
