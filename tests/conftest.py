@@ -73,10 +73,11 @@ class Penchant:
         return [path.name for path in files if word.encode() in path.read_bytes().lower()]
 
     @contextmanager
-    def daemon(self):
+    def daemon(self, port=0):
         log = self.folder.parent / "daemon.log"
         with log.open("w") as output:
-            command = [sys.executable, "-m", "penchant", "run", "--port", "0"]
+            command = [sys.executable, "-m", "penchant", "run"]
+            command += [] if port is None else ["--port", str(port)]
             process = subprocess.Popen(command, stderr=output)
         process.said = log.read_text
         try:

@@ -4,17 +4,16 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
 from email.message import Message
 from pathlib import Path
 from typing import Self, TypeVar
 
 import numpy as np
 
-from penchant.api.records import Hit, Page, Ranked, Reason, Score, WhooshHit, WhooshPage
+from penchant.api.answers import page_of, reasons_of, scores_of
+from penchant.api.records import Hit, Page, Ranked, Score, WhooshHit, WhooshPage
 from penchant.home import Home, Paths
 from penchant.operations.live_home import LiveHome
-from penchant.operations.mail import scoring
 from penchant.operations.search import searching
 from penchant.operations.search.found_files import documents_in
 from penchant.operations.search.opening import note_choice
@@ -25,8 +24,6 @@ from penchant.operations.search.reranking import (
     opening_of,
     text_document,
 )
-from penchant.operations.search.suggesting import did_you_mean
-from penchant_filters import score as explained
 from penchant_filters.search.lines import Fields
 from penchant_profiles.document import Document
 from penchant_profiles.errors import PenchantError, describe, describe_with_path
@@ -34,7 +31,6 @@ from penchant_profiles.formats.mail import read_mail
 from penchant_profiles.formats.plain import MAX_TEXT_BYTES, refuse_above
 
 _T = TypeVar("_T")
-_EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 class Penchant:
@@ -72,18 +68,13 @@ class Penchant:
         """As `penchant search` does. `plain` turns personalisation off."""
         _check_counts(limit=limit, offset=offset)
         with self._current() as home:
-            results = searching.search(home, query, profile=profile, plain=plain)
-            hits = tuple(map(_hit, results.hits(limit, offset)))
-            total = results.total
-            is_empty = not hits and not any(results.in_order())
-            suggestion = did_you_mean(home, query) if is_empty else None
-            return Page(query, profile, plain, hits, 0 if is_empty else total, suggestion)
+            return page_of(home, query, limit, offset, profile, plain)
 
     def note_opened(self, page: Page, hit: Hit) -> None:
         """Lets later searches learn that the user chose this hit, unless it has since gone."""
         with self._current() as home:
             results = searching.search(home, page.query, profile=page.profile, plain=page.plain)
-            note_choice(results, hit.rank, lambda _, document: document.id == hit.id)
+            note_choice(results, hit.key, hit.rank)
 
     def score_text(
         self, text: str, *, title: str = "", profile: str | None = None, learning: bool = True
@@ -137,7 +128,7 @@ class Penchant:
                     given[place],
                     place + 1,
                     result.score(place),
-                    _reasons(result.reasons(place)) if explain else (),
+                    reasons_of(result.reasons(place)) if explain else (),
                 )
                 for place in result.order[:limit]
             ]
@@ -178,7 +169,7 @@ class Penchant:
                 explain=explain,
             )
         shown = (
-            WhooshHit(one.number, one.stored, one.input_rank, one.score, _reasons(one.reasons))
+            WhooshHit(one.number, one.stored, one.input_rank, one.score, reasons_of(one.reasons))
             for one in hits
         )
         return WhooshPage(tuple(shown), total)
@@ -187,10 +178,7 @@ class Penchant:
         self, documents: Iterable[Document], profile: str | None, learning: bool
     ) -> list[Score]:
         with self._current() as home:
-            return [
-                Score(document.id, document.heading, score.value, _reasons(score.reasons))
-                for document, score in scoring.score(home, documents, profile, learning=learning)
-            ]
+            return scores_of(home, documents, profile, learning)
 
     @contextmanager
     def _current(self) -> Iterator[Home]:
@@ -228,24 +216,3 @@ def _documents(path: Path) -> Iterator[Document]:
         yield from documents_in(path)
     except Exception as error:  # a parser may raise anything
         raise PenchantError(f"{path}: {describe(error)}") from error
-
-
-def _hit(hit: searching.Hit) -> Hit:
-    document = hit.document
-    return Hit(
-        hit.rank,
-        document.id,
-        document.kind.value,
-        *hit.title,
-        *hit.snippet,
-        document.author.address or document.author.name,
-        None if document.written is None else _EPOCH + timedelta(seconds=document.written),
-        hit.sources,
-        hit.messages,
-        hit.score.value,
-        _reasons(hit.score.reasons),
-    )
-
-
-def _reasons(reasons: Iterable[explained.Reason]) -> tuple[Reason, ...]:
-    return tuple(Reason(one.kind, one.term, float(one.weight), one.sources) for one in reasons)

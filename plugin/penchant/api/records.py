@@ -36,6 +36,8 @@ class Hit:
 
     rank: int
     """From 1, over all pages."""
+    key: int
+    """Names this very text in its home, and is never used again."""
     id: str
     """A Message-ID, a path, or a bibliography entry's own id."""
     kind: str

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from penchant.cli import web
 from penchant.cli.experiment_output import print_report
 from penchant.cli.experts import print_expert
 from penchant.cli.output import print_scored, print_table, say
@@ -83,8 +84,9 @@ def _tour(stage: "Stage") -> None:
 
 
 def _go_on(stage: "Stage") -> None:
-    _heading("The daemon keeps running until you press Ctrl-C", "--help")
-    say("To try any command on her data, in another terminal:")
+    _heading("8. Her pages are served until you press Ctrl-C", "web")
+    web.show(stage.home.paths)
+    say("\nTo try any command on her data, in another terminal:")
     password = f"{server.PASSWORD_VARIABLE}={server.PASSWORD}"
     say(f"  export PENCHANT_HOME={stage.home.paths.data} {password}\n")
     while True:

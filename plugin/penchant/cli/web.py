@@ -1,5 +1,6 @@
 """web."""
 
+import os
 import threading
 import time
 import webbrowser
@@ -55,7 +56,7 @@ def show(paths: Paths, *, only_print: bool = False) -> None:
             raise PenchantError("the daemon serves no pages yet; see `penchant status`")
         time.sleep(0.05)
     say(link)
-    if not only_print and has_desktop():
+    if not only_print and (has_desktop() or os.environ.get("BROWSER")):
         # Through a file, since every user of the machine can see a browser's arguments.
         page = paths.data / "web-open.html"
         access.write_private(page, f'<meta http-equiv="refresh" content="0; url={link}">')

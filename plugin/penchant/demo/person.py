@@ -32,34 +32,47 @@ def _pick(choices: str, chance: Random, count: int = 1) -> str:
 
 
 RADAR = Topic(
-    "Jonas Aalto|Priya Raman",
+    "Jonas Aalto|Priya Raman|Mateo Quispe",
     """Radar survey of the eastern transect|Odd bed reflection near the grounding line
     |Antenna spacing for the next radar survey|Subglacial lake in the new radargrams?
-    |Internal layers fade below 900 m|Ice thickness grid, second version""",
+    |Internal layers fade below 900 m|Ice thickness grid, second version
+    |Crossover errors in the thickness picks|Radar attenuation over the ridge|Flight lines, revised
+    |Basal meltwater under the outlet glacier|A bright reflector at kilometre 41
+    |Calibrating the radar at the core site|Radargrams from Tuesday's flight
+    |Grounding line picks to check|Clutter from the valley walls|Figures for the radar paper""",
     """The bed reflection brightens where we expect basal meltwater.
     |I picked the internal layers along the whole transect.
     |Radar attenuation looks too high for ice this cold.
     |Ice thickness differs by forty metres between the two radargrams.
     |A subglacial lake would explain the flat reflector.
-    |The antenna rang badly close to the grounding line.""",
+    |The antenna rang badly close to the grounding line.
+    |Could you check the bed picks before I grid them?
+    |The second flight repeats the transect at a lower altitude.""",
     share=2,
     reply_rate=0.9,
 )
 CORES = Topic(
-    "Tomasz Brandt|Aiko Sato",
+    "Tomasz Brandt|Aiko Sato|Ingrid Voss",
     """Isotope record from the summit ice core|Melt layers in the firn core
-    |Dating the deepest core section|Volcanic ash at 212 m|Firn density profile""",
+    |Dating the deepest core section|Volcanic ash at 212 m|Firn density profile
+    |Brittle ice in the lower core|Sulphate results are back|Cutting plan for the coastal core
+    |Annual layers get thin below 180 m|Snow accumulation, two estimates|A gap in the isotope series
+    |Which eruption is this peak?|Firn core logs from the traverse|Age scale, new draft""",
     """The isotope record shows a sharp warming at that depth.
     |Melt layers in the firn make annual layer counting hard.
     |Sulphate peaks tie the ice core to two known eruptions.
     |Firn density rises faster than the compaction model predicts.
-    |Snow accumulation has doubled since the oldest section formed.""",
+    |Snow accumulation has doubled since the oldest section formed.
+    |Two of us counted the layers, and we differ by eleven years.
+    |The samples reach the cold room on Thursday.""",
     share=2,
     reply_rate=0.6,
 )
 MANAGEMENT = Topic(
     "Helen Okafor|Grants Office",
-    "Budget forecast for the spring|Mentoring scheme: new round|Grant reporting deadline",
+    """Budget forecast for the spring|Mentoring scheme: new round|Grant reporting deadline
+    |Agenda for the strategy workshop|Recruitment: two open posts|Outreach day, call for helpers
+    |Travel budget left this year|Minutes of the team leaders' meeting""",
     """Each team leader should confirm the budget forecast.
     |Grant reporting moves to a new template this year.
     |We need two more mentors for early-career staff.
@@ -70,7 +83,8 @@ MANAGEMENT = Topic(
 COMPUTING = Topic(
     "Computing Centre",
     """Core hours: new core quota|Core switch maintenance|Memory per core on the new nodes
-    |Password rules are changing|Printer queue moved""",
+    |Password rules are changing|Printer queue moved|Core dumps fill the scratch disk
+    |Single-core jobs get their own queue|Core network outage on Sunday|Laptop updates tonight""",
     """Jobs that ask for more than one core per task wait longer.
     |Each core now comes with four gigabytes of memory.
     |The login nodes will restart during the night.
@@ -82,7 +96,8 @@ COMPUTING = Topic(
 CAMPUS = Topic(
     "Campus News|Staff Club|Facilities",
     """Core strength class at noon|Our core values, in brief|Car park closed|Canteen menu
-    |Choir seeks tenors|Lost: a green umbrella|Fire drill next week""",
+    |Choir seeks tenors|Lost: a green umbrella|Fire drill next week|Core opening hours
+    |Book swap in the lobby|Lift out of order|Winter party tickets|Blood donation bus""",
     """Sign up at the front desk, as places are limited.
     |Bring comfortable shoes and a bottle of water.
     |Bicycles left by the entrance will be removed.

@@ -11,8 +11,9 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
+from penchant.config.editing import editing
 from penchant.daemon import daemon
-from penchant.demo import person, server
+from penchant.demo import library, person, server
 from penchant.home import Home, Paths
 from penchant.operations import configuring, jobs
 from penchant.operations.experiments import survey_lists, surveying
@@ -80,9 +81,14 @@ def staged() -> Iterator[Stage]:
         _fill_mailbox(connection, chance)
         paths = Paths.within(folder / "home")
         configuring.initialise(paths, [person.ADDRESS])
+        with editing(paths.config) as config:
+            config["people"] = {"groups": library.GROUPS}
         with Home(paths) as home:
             for source, (kind, path) in person.write_files(folder).items():
                 configuring.add_source(home, source, SourceSettings(kind=kind, target=str(path)))
+            collected = str(library.write(folder / "library.json"))
+            shelf = SourceSettings(kind="bibliography", target=collected, use=("search", "experts"))
+            configuring.add_source(home, "library", shelf)
             configuring.add_source(home, ACCOUNT, account)
             _sync(home)
             with _running(paths):

@@ -1,6 +1,5 @@
 """Showing a stored document, and learning that the user chose it."""
 
-from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 
@@ -12,10 +11,10 @@ from penchant_profiles.sources.base import expanded
 _MAX_DRIFT = 1000  # how many ranks a hit may have fallen since it was shown
 
 
-def note_choice(results: Results, rank: int, is_it: Callable[[int, Document], bool]) -> None:
-    """Of a hit that was shown earlier at that rank, unless it has gone. `is_it` gets the key."""
-    for offset, (place, document) in enumerate(islice(results.in_order(), rank + _MAX_DRIFT)):
-        if is_it(int(results.matches.keys[place]), document):
+def note_choice(results: Results, key: int, rank: int) -> None:
+    """Of a hit that was shown earlier at that rank, unless it has since gone."""
+    for offset, (place, _) in enumerate(islice(results.in_order(), rank + _MAX_DRIFT)):
+        if results.matches.keys[place] == key:
             for hit in results.hits(1, offset):
                 results.note_opened(hit)
             return

@@ -7,7 +7,7 @@ from flask import Blueprint, abort, render_template, send_file
 from msgspec import Meta, Struct
 from werkzeug import Response
 
-from penchant.operations.describing import printable
+from penchant.operations.describing import one_line, printable
 from penchant.operations.search.opening import original, stored
 from penchant.web.context import given, home
 from penchant_filters.search.parsing import parse_query
@@ -37,6 +37,7 @@ def page(key: int) -> str:
         key=key,
         document=document,
         sources=sources,
+        title=highlighted(one_line(document.heading[:1000]), query),
         text=highlighted(text.replace("\r", "").replace("\f", "\n").strip("\n"), query),
         number=asked.page,
         has_more=len(document.text) > _PAGE * asked.page,
@@ -48,7 +49,7 @@ def page(key: int) -> str:
 def file(key: int) -> Response:
     """Only ever as a download: shown here, its scripts would run as Penchant's."""
     path = original(home(), *require_item(key)) or abort(404, "That file is no longer there.")
-    name = printable(" ".join(path.name.split()))
+    name = printable(one_line(path.name))
     return send_file(path, "application/octet-stream", True, name, etag=False)
 
 

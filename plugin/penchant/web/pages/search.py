@@ -38,7 +38,7 @@ class _Asked(Struct, frozen=True):
 
 
 class _Choice(_Asked, frozen=True):
-    key: int = 0
+    key: Annotated[int, Meta(ge=0, le=10**12)] = 0
     rank: Annotated[int, Meta(ge=0, le=10**5)] = 0
 
 
@@ -81,7 +81,7 @@ def page() -> str:
 @blueprint.post("/search/opened")
 def opened() -> ResponseReturnValue:
     choice = given(_Choice)
-    note_choice(_results(home(), choice), choice.rank, lambda key, _: key == choice.key)
+    note_choice(_results(home(), choice), choice.key, choice.rank)
     return "", 204
 
 
