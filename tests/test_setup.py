@@ -129,8 +129,9 @@ def test_the_demo(penchant):
     command = [sys.executable, "-m", "penchant", "demo", "--once"]
     tour = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert int(re.search(r"shows (\d+) of them flagged", tour)[1]) > 0
-    plain, personalised = tour.split("Plain:")[1].split("Personalised:")
-    assert "Core hours" in plain and "ice core" in personalised
+    plain, personalised = tour.split("Plain:")[1].split("Who knows")[0].split("Personalised:")
+    assert "Computing Centre" in plain and "Computing Centre" not in personalised
+    assert "papers" in personalised
     assert re.search(r"(?m)^linkedin\* +0\.\d\d", tour)
     assert "Priya Raman" in tour.split("Who knows")[1].split("Which source")[0]
     assert "Survey (invented answers)" in tour
