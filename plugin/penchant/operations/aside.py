@@ -2,6 +2,7 @@
 
 import atexit
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -11,6 +12,7 @@ from penchant.operations.workers import Workers
 from penchant_profiles.errors import describe
 
 _T = TypeVar("_T")
+_RETRY_SECONDS = 30
 
 
 def started(work: Callable[[], _T]) -> Future[_T]:
@@ -49,12 +51,13 @@ class Aside(Generic[_T]):
     """Something that follows from the model, worked out once for each fit that is looked at. It is
     kept in memory only, so it must be small. Thread-safe."""
 
-    def __init__(self, work: Callable[[Home], _T], patience: float = 0) -> None:
+    def __init__(self, work: Callable[[Home], _T | None], patience: float = 0) -> None:
         self._work, self._patience = work, patience
         self._lock = threading.Lock()
         self._home: Home | None = None
         self._model = 0
-        self._running: Future[_T] | None = None
+        self._started = 0.0
+        self._running: Future[_T | None] | None = None
         self._known: Known[_T] = Known(None, False)
 
     def latest(self, home: Home) -> Known[_T]:
@@ -64,8 +67,10 @@ class Aside(Generic[_T]):
                 self._home, self._model, self._running = home, 0, None
                 self._known = Known(None, False)
             self._collect()
-            if snapshot and snapshot.number != self._model and not self._running:
-                self._model, self._running = snapshot.number, started(lambda: self._work(home))
+            is_retry = self._known.failure and time.monotonic() > self._started + _RETRY_SECONDS
+            if snapshot and (snapshot.number != self._model or is_retry) and not self._running:
+                self._model, self._started = snapshot.number, time.monotonic()
+                self._running = started(lambda: self._work(home))
                 wait([self._running], self._patience)
                 self._collect()
             return Known(self._known.value, True) if self._running else self._known

@@ -31,7 +31,7 @@ _CANDIDATES = 5000
 _MOVERS = 40
 _LEAST_DOCUMENTS = 3  # on either side of a comparison
 _LEAST_RATIO = 2
-_LEAST_SURPRISE = 6.63  # a log-likelihood ratio that chance gives one term in a hundred
+_NOTABLE, _CLEAR = 3.84, 10.83  # log-likelihood ratios that chance gives 1 term in 20, and in 1,000
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,9 +51,17 @@ class Mover(NamedTuple):
     text: str
     id: int
     example: int
-    before: int
-    lately: int
-    """How many documents have it."""
+    before: float
+    lately: float
+    """Its share of the words, each of which counts once in a document."""
+    is_clear: bool
+    """Unlikely to be chance."""
+
+
+class Period(NamedTuple):
+    name: str
+    documents: int
+    words: int
 
 
 class Change(NamedTuple):
@@ -74,8 +82,7 @@ class History:
     documents: int
     undated: int
     unit: str
-    periods: dict[str, int]
-    """How many documents each has."""
+    periods: list[Period]
     languages: set[str]
 
     def mover(self, text: str) -> Mover | None:
@@ -89,6 +96,8 @@ class _Hits(NamedTuple):
     terms: Indices
     documents: Indices
     counts: Floats
+    sizes: Floats
+    """For each document, how many different words it has."""
 
 
 def trace(home: Home) -> History | None:
@@ -119,9 +128,9 @@ def trace(home: Home) -> History | None:
     general = look_up(background.ids, background.probabilities, wanted).tolist()
     is_member = {name: np.isin(keys, some) for name, some in members.items()}
 
-    def by_period(documents: Indices) -> list[int]:
-        known = places[documents][places[documents] >= 0]
-        return list(map(int, np.bincount(known, minlength=len(periods.names))))
+    def by_period(documents: Indices, values: Floats | None = None) -> list[int]:
+        sums = np.bincount(np.maximum(places[documents] + 1, 0), values, len(periods.names) + 1)
+        return list(map(int, sums[1:]))
 
     def use(row: int, probability: float) -> Use:
         rows = slice(*np.searchsorted(hits.terms, [row, row + 1]))
@@ -132,13 +141,14 @@ def trace(home: Home) -> History | None:
         }
         return Use(len(documents), sources, by_period(documents), keys[best], probability or None)
 
+    everything = np.arange(len(keys))
     return History(
         dict(zip(wanted.tolist(), map(use, find(terms, wanted)[1], general), strict=True)),
         changes,
         len(keys),
         len(keys) - len(dates),
         periods.unit,
-        dict(zip(periods.names, by_period(np.arange(len(keys))), strict=True)),
+        list(map(Period, periods.names, by_period(everything), by_period(everything, hits.sizes))),
         languages,
     )
 
@@ -171,16 +181,20 @@ def standing(home: Home, history: History, change: Change, count: int) -> Change
 def _hits(home: Home, terms: TermIds, keys: Indices, corrections: Corrections) -> _Hits:
     """Ordered by term."""
     mail = np.array(home.store.documents.mail(), np.int64)
-    parts = [_Hits(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))]
+    parts, sizes = (
+        [(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))],
+        np.zeros(len(keys)),
+    )
     for batch in home.vectors.batches(keys.tolist()):
         run = without_phrases(Run.of(list(batch.values())), corrections.banned)
         bags = bags_of(without_signatures(run, np.isin(list(batch), mail)))
         is_wanted, rows = find(terms, bags.ids)
-        documents = np.searchsorted(keys, list(batch))[bags.documents[is_wanted]]
-        parts.append(_Hits(rows, documents, bags.counts[is_wanted]))
-    hits = _Hits(*map(np.concatenate, zip(*parts, strict=True)))
-    order = np.argsort(hits.terms, kind="stable")
-    return _Hits(hits.terms[order], hits.documents[order], hits.counts[order])
+        places = np.searchsorted(keys, list(batch))
+        parts.append((rows, places[bags.documents[is_wanted]], bags.counts[is_wanted]))
+        sizes[places] = np.bincount(bags.documents[bags.lengths == 1], minlength=len(batch))
+    rows, documents, counts = map(np.concatenate, zip(*parts, strict=True))
+    order = np.argsort(rows, kind="stable")
+    return _Hits(rows[order], documents[order], counts[order], sizes)
 
 
 def _change(
@@ -189,8 +203,10 @@ def _change(
     """The span counts back from the newest document, so that an old archive works too."""
     since = float(np.nanmax(times)) - span
     sides: list[Mask] = [times <= since, times > since]
-    totals = np.array([[side.sum()] for side in sides])
-    if totals.min() < _LEAST_DOCUMENTS:
+    before, lately = (int(side.sum()) for side in sides)
+    # Against words, not documents, or every term would fall when someone turns from papers to mail.
+    totals = np.array([[hits.sizes[side].sum()] for side in sides], np.int64)
+    if min(before, lately) < _LEAST_DOCUMENTS or not totals.all():
         return None
     counts = np.array(
         [np.bincount(hits.terms[side[hits.documents]], minlength=len(terms)) for side in sides]
@@ -201,19 +217,21 @@ def _change(
 
     def movers(more: int) -> list[Mover]:
         is_moved = (rates[more] >= _LEAST_RATIO * rates[1 - more]) & (counts[more] > 1)
-        rows = np.flatnonzero(is_moved & (surprise >= _LEAST_SURPRISE))
+        rows = np.flatnonzero(is_moved & (surprise >= _NOTABLE))
         # Of terms that always come together, the one that says most.
         weights = look_up(blend.ids, blend.salience, terms[rows])
         rows = rows[np.lexsort((-weights, -surprise[rows]))[:_MOVERS]]
         found = list(zip(terms[rows].tolist(), examples[rows].tolist(), strict=True))
         spelled = spelled_by(home, found) | snapshot.summary.pins
         return [
-            Mover(spelled[term], term, example, *counts[:, row].tolist())
+            Mover(
+                spelled[term], term, example, rates[0, row], rates[1, row], surprise[row] >= _CLEAR
+            )
             for row, (term, example) in zip(rows, found, strict=True)
             if term in spelled
         ]
 
-    return Change(since, int(totals[0, 0]), int(totals[1, 0]), movers(1), movers(0))
+    return Change(since, before, lately, movers(1), movers(0))
 
 
 def log_likelihood_ratios(counts: Indices, totals: Indices) -> Floats:

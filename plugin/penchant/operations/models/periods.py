@@ -20,7 +20,7 @@ class Periods(NamedTuple):
 
 
 def periods_of(times: Floats) -> Periods:
-    """Weeks, months, quarters or years: the shortest of which few enough reach back far enough."""
+    """Weeks, months, quarters or years: the shortest that are not too many, nor mostly empty."""
     if not len(times):
         return Periods("year", [], np.zeros(0, np.int64))
     days = (times // DAY).astype(np.int64)
@@ -31,13 +31,17 @@ def periods_of(times: Floats) -> Periods:
         "quarter": months // 3,
         "year": months // 12,
     }
-    fitting = (
-        unit for unit, all_ in units.items() if all_.max() - np.quantile(all_, _STRAYS) < _MOST
-    )
-    numbers = units[unit := next(fitting, "year")]
+    unit = next((unit for unit in units if _suits(units[unit])), "year")
+    numbers = units[unit]
     first = int(numbers[numbers > numbers.max() - _MOST].min())
     names = [_name(unit, number) for number in range(first, numbers.max() + 1)]
     return Periods(unit, names, numbers - first)
+
+
+def _suits(numbers: Indices) -> bool:
+    first = np.quantile(numbers, _STRAYS, method="lower")
+    count = numbers.max() - first + 1
+    return bool(count <= _MOST and 2 * len(np.unique(numbers[numbers >= first])) > count)
 
 
 def _name(unit: str, number: int) -> str:

@@ -44,7 +44,7 @@ _NOTICES = {
 }
 
 blueprint = Blueprint("mail", __name__)
-_rehearsal = Aside(partial(apart, function=rehearse))
+_rehearsal = Aside[Rehearsal](partial(apart, function=rehearse))
 
 
 class _Asked(Struct, frozen=True):
@@ -92,6 +92,7 @@ def new() -> str:
         misses=misses,
         counts=(len(above), len(near), len(above) + len(below)),
         marks={one.key: one.mark for one in shown[0]},
+        is_all_flagged=all(one.was_flagged for one in above),
     )
 
 
@@ -101,7 +102,8 @@ def past() -> str:
     known = _rehearsal.latest(opened)
     if not (rehearsal := known.value):
         return _render("mail_waiting.html", "past", known=known)
-    margins, is_flagged = (f(opened.config.mail) for f in (rehearsal.margins, rehearsal.flagged))
+    margins = rehearsal.margins(opened.config.mail)
+    is_flagged = rehearsal.flagged(opened.config.mail)
     places = np.flatnonzero(rehearsal.times > rehearsal.times.max() - asked.days * DAY)
     places = places[np.argsort(-margins[places], kind="stable")]
     above = places[margins[places] > 0].tolist()
@@ -163,6 +165,7 @@ def threshold() -> str:
         "mail_threshold.html",
         "threshold",
         trial=trial,
+        known=known,
         rehearsal=rehearsal,
         now=now,
         tried=tried,

@@ -27,7 +27,7 @@ _NOTICES = {"pin": "Pinned “{}”", "ban": "Banned “{}”", "reset": "“{}�
 
 blueprint = Blueprint("profile", __name__)
 _portrait = Aside(portray, patience=0.15)
-_history = Aside(partial(apart, function=trace))
+_history = Aside[History](partial(apart, function=trace))
 
 
 class _Asked(Struct, frozen=True):
