@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from penchant.home import Home
+from penchant.operations.models.fitting import current_snapshot
 from penchant_filters.score import Reason, Score
 from penchant_profiles.text.analyser import readings
 from penchant_profiles.text.languages import FALLBACK
@@ -42,6 +43,11 @@ class Corrections:
 
     def _read(self, term: str) -> set[tuple[int, ...]]:
         return readings(term, self._languages)
+
+
+def is_refitting(home: Home) -> bool:
+    """The model has yet to follow the settings, and nothing keeps a daemon from seeing to that."""
+    return current_snapshot(home) is None and not home.store.troubles()
 
 
 def languages_of(home: Home, keys: Iterable[int]) -> set[str]:

@@ -12,7 +12,7 @@ from penchant.config.settings import BLEND
 from penchant.home import Home
 from penchant.operations.models.corrections import Corrections, languages_of
 from penchant.operations.models.modelling import listed_frequencies
-from penchant.operations.models.periods import periods_of
+from penchant.operations.models.periods import date_of, periods_of
 from penchant.operations.models.portrait import listed_rows
 from penchant.operations.models.profiling import best_rows, spelled_by
 from penchant.store.holdings import held
@@ -29,6 +29,7 @@ EXAMPLES = 30
 
 _CANDIDATES = 5000
 _MOVERS = 40
+_STRETCHES = 10, 4  # into how many parts a chart divides the writing before, and lately
 _LEAST_DOCUMENTS = 3  # on either side of a comparison
 _LEAST_RATIO = 2
 _NOTABLE, _CLEAR = 3.84, 10.83  # log-likelihood ratios that chance gives 1 term in 20, and in 1,000
@@ -56,6 +57,7 @@ class Mover(NamedTuple):
     """Its share of the words, each of which counts once in a document."""
     is_clear: bool
     """Unlikely to be chance."""
+    by_period: list[int]
 
 
 class Period(NamedTuple):
@@ -65,12 +67,16 @@ class Period(NamedTuple):
 
 
 class Change(NamedTuple):
-    since: float
+    since: str
     before: int
     lately: int
     """How many dated documents there are."""
     rose: list[Mover]
     fell: list[Mover]
+    periods: list[Period]
+    """Stretches of equally many documents, so that none is empty."""
+    earlier: int
+    """How many of them lie before."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +104,9 @@ class _Hits(NamedTuple):
     counts: Floats
     sizes: Floats
     """For each document, how many different words it has."""
+
+    def rows_of(self, term: int) -> slice:
+        return slice(*np.searchsorted(self.terms, [term, term + 1]))
 
 
 def trace(home: Home) -> History | None:
@@ -133,7 +142,7 @@ def trace(home: Home) -> History | None:
         return list(map(int, sums[1:]))
 
     def use(row: int, probability: float) -> Use:
-        rows = slice(*np.searchsorted(hits.terms, [row, row + 1]))
+        rows = hits.rows_of(row)
         documents = hits.documents[rows]
         best = documents[np.lexsort((-times[documents], -hits.counts[rows]))[:EXAMPLES]]
         sources = {
@@ -215,6 +224,19 @@ def _change(
     blend = snapshot.model(BLEND)
     examples = look_up(blend.ids, blend.examples.astype(np.float64), terms, -1).astype(np.int64)
 
+    earlier, later = (
+        np.array_split(np.flatnonzero(side)[np.argsort(times[side])], min(count, side.sum()))
+        for side, count in zip(sides, _STRETCHES, strict=True)
+    )
+    periods = [
+        Period(f"from {date_of(times[some[0]])}", len(some), int(hits.sizes[some].sum()))
+        for some in earlier + later
+    ]
+
+    def by_period(row: int) -> list[int]:
+        documents = hits.documents[hits.rows_of(row)]
+        return [int(np.isin(some, documents).sum()) for some in earlier + later]
+
     def movers(more: int) -> list[Mover]:
         is_moved = (rates[more] >= _LEAST_RATIO * rates[1 - more]) & (counts[more] > 1)
         rows = np.flatnonzero(is_moved & (surprise >= _NOTABLE))
@@ -225,13 +247,19 @@ def _change(
         spelled = spelled_by(home, found) | snapshot.summary.pins
         return [
             Mover(
-                spelled[term], term, example, rates[0, row], rates[1, row], surprise[row] >= _CLEAR
+                spelled[term],
+                term,
+                example,
+                rates[0, row],
+                rates[1, row],
+                surprise[row] >= _CLEAR,
+                by_period(row),
             )
             for row, (term, example) in zip(rows, found, strict=True)
             if term in spelled
         ]
 
-    return Change(since, before, lately, movers(1), movers(0))
+    return Change(date_of(since), before, lately, movers(1), movers(0), periods, len(earlier))
 
 
 def log_likelihood_ratios(counts: Indices, totals: Indices) -> Floats:

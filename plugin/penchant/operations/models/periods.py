@@ -1,5 +1,6 @@
 """Calendar periods that suit the dates of someone's writing."""
 
+import time
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +37,10 @@ def periods_of(times: Floats) -> Periods:
     first = int(numbers[numbers > numbers.max() - _MOST].min())
     names = [_name(unit, number) for number in range(first, numbers.max() + 1)]
     return Periods(unit, names, numbers - first)
+
+
+def date_of(moment: float) -> str:
+    return time.strftime("%F", time.localtime(moment))
 
 
 def _suits(numbers: Indices) -> bool:

@@ -14,12 +14,13 @@ from werkzeug import Response
 
 from penchant.home import Home
 from penchant.operations import jobs
-from penchant.operations.aside import Aside, apart, started
+from penchant.operations.aside import Aside, Known, apart, started
 from penchant.operations.mail import reviewing
 from penchant.operations.mail.rehearsing import Rehearsal, flagging_arms, rehearse
 from penchant.operations.mail.triage import flags_left
 from penchant.operations.mail.tuning import set_amounts
-from penchant.operations.models.fitting import current_snapshot
+from penchant.operations.models.corrections import is_refitting
+from penchant.operations.models.periods import date_of
 from penchant.operations.status import why_not_flagging
 from penchant.store.store import Counter
 from penchant.web.charts import histogram
@@ -99,7 +100,7 @@ def new() -> str:
 @blueprint.get("/mail/past")
 def past() -> str:
     opened, asked = home(), given(_Asked)
-    known = _rehearsal.latest(opened)
+    known = _rehearsed(opened)
     if not (rehearsal := known.value):
         return _render("mail_waiting.html", "past", known=known)
     margins = rehearsal.margins(opened.config.mail)
@@ -149,7 +150,7 @@ def give_feedback() -> Response:
 @blueprint.get("/mail/threshold")
 def threshold() -> str:
     opened, trial = home(), given(_Trial)
-    known = _rehearsal.latest(opened)
+    known = _rehearsed(opened)
     if not (rehearsal := known.value):
         return _render("mail_waiting.html", "threshold", known=known)
     now = tried = opened.config.mail
@@ -219,6 +220,12 @@ def resume() -> Response:
     return done("Flagging is resumed", url_for(".page"))
 
 
+def _rehearsed(opened: Home) -> Known[Rehearsal]:
+    snapshot = opened.snapshots.current()
+    has_threshold = snapshot and snapshot.summary.has_threshold
+    return _rehearsal.latest(opened) if has_threshold else Known(None, False)
+
+
 def _render(template: str, tab: str, **values: Any) -> str:
     opened, undoing = home(), _undoing()
     return render_template(
@@ -228,7 +235,7 @@ def _render(template: str, tab: str, **values: Any) -> str:
         obstacle=why_not_flagging(opened),
         is_paused=bool(opened.store.get(Counter.PAUSED)),
         is_undoing=bool(undoing and not undoing.done()),
-        is_refitting=current_snapshot(opened) is None,
+        is_refitting=is_refitting(opened),
         is_spent=not flags_left(opened),
         has_profile=bool((snapshot := opened.snapshots.current()) and snapshot.has_profile),
         troubles=_troubles(opened),
@@ -253,4 +260,4 @@ def _page_of(items: Sequence[_T], number: int, size: int = _PAGE) -> Sequence[_T
 
 def _span(rehearsal: Rehearsal, places: Indices) -> list[str]:
     times = rehearsal.times[places]
-    return [time.strftime("%F", time.localtime(one)) for one in (times.min(), times.max())]
+    return [date_of(times.min()), date_of(times.max())]

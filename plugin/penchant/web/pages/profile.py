@@ -1,6 +1,5 @@
 """The Profile page: the user's terms, where they come from, and pins and bans."""
 
-import time
 from functools import partial
 from typing import Annotated, Any, Literal
 
@@ -12,8 +11,7 @@ from penchant.config.settings import BLEND
 from penchant.operations.aside import Aside, Known, apart
 from penchant.operations.configuring import write_terms
 from penchant.operations.models import witnessing
-from penchant.operations.models.corrections import Corrections
-from penchant.operations.models.fitting import current_snapshot
+from penchant.operations.models.corrections import Corrections, is_refitting
 from penchant.operations.models.history import History, standing, trace
 from penchant.operations.models.portrait import Portrait, as_it_stands, portray
 from penchant.web.context import done, given, here, home
@@ -48,6 +46,8 @@ def page() -> str:
     if asked.source != BLEND:
         home().config.source(asked.source)
     features = known.value.features.get(asked.source, []) if known.value else []
+    if features:
+        _history.latest(home())  # so that the evidence is ready when a term is chosen
     return _render(
         "profile_terms.html",
         known,
@@ -68,8 +68,7 @@ def over_time() -> str:
     if (history := traced.value) and history.changes:
         span = asked.span if asked.span in history.changes else _telling_span(history)
         change = standing(home(), history, history.changes[span], _MOVERS)
-    since = change and time.strftime("%F", time.localtime(change.since))
-    return _render("profile_time.html", _standing(), traced, span=span, change=change, since=since)
+    return _render("profile_time.html", _standing(), traced, span=span, change=change)
 
 
 @blueprint.get("/profile/term")
@@ -121,8 +120,9 @@ def _standing() -> Known[Portrait]:
 
 def _telling_span(history: History) -> str:
     def oddness(span: str) -> tuple[bool, float]:
-        _, before, lately, rose, fell = history.changes[span]
-        return not (rose or fell), abs(lately / (before + lately) - _LATELY)
+        change = history.changes[span]
+        lately = change.lately / (change.before + change.lately)
+        return not (change.rose or change.fell), abs(lately - _LATELY)
 
     return min(history.changes, key=oddness)
 
@@ -131,15 +131,16 @@ def _render(
     template: str, known: Known[Portrait], traced: Known[History] | None = None, **values: Any
 ) -> str:
     opened, traced = home(), traced or Known(None, False)
-    troubles = opened.store.troubles()
-    is_refitting = current_snapshot(opened) is None and not troubles
     return render_template(
         template,
         config=opened.config,
         portrait=known.value,
         history=traced.value,
-        is_behind=is_refitting or known.is_coming or traced.is_coming,
-        failures=[*troubles.values(), *filter(None, (known.failure, traced.failure))],
+        is_behind=is_refitting(opened) or known.is_coming or traced.is_coming,
+        failures=[
+            *opened.store.troubles().values(),
+            *filter(None, (known.failure, traced.failure)),
+        ],
         pin_of=Corrections(opened).pin_of,
         id_of=lambda text: digest(text)[:10],
         **values,
