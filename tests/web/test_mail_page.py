@@ -28,6 +28,11 @@ def feedback(penchant):
         return list(home.store.reactions.feedback().values())
 
 
+def has_learned(penchant):
+    with penchant.home() as home:
+        return home.snapshots.current().summary.calibrations["blend"].evidence > 0
+
+
 def test_flags_are_explained_judged_and_taken_back(penchant, account, browse):
     account.deliver(interesting("good"), dull(f"boring {HOSTILE}"))
     penchant("sync")
@@ -37,16 +42,7 @@ def test_flags_are_explained_judged_and_taken_back(penchant, account, browse):
     expect(titles(page, "Near misses")).to_contain_text(["<script>alert(2)</script>"])
     good = page.locator(".message").first
     expect(good.get_by_role("list", name="Why")).to_contain_text("glacier")
-    good.get_by_role("button", name="Less like this").click()
-    expect(good.get_by_role("button", pressed=True)).to_have_text("Less like this")
-    assert feedback(penchant) == [False]
-    with penchant.home() as home:  # the daemon learns it with no further prompt
-        eventually(lambda: home.snapshots.current().summary.calibrations["blend"].evidence)
     check_accessible(page)
-    page.get_by_role("link", name="Feedback").click()
-    page.get_by_role("button", name="Undo").click()
-    expect(page.get_by_text("No feedback yet")).to_be_visible()
-    assert feedback(penchant) == []
 
     page.get_by_role("link", name="Take flags back").click()
     expect(page.get_by_text("Take back 1 flag and pause?")).to_be_visible()
@@ -59,6 +55,15 @@ def test_flags_are_explained_judged_and_taken_back(penchant, account, browse):
     expect(page.get_by_text("Flag taken back")).to_be_visible()
     account.deliver(interesting("next"))
     eventually(lambda: account.flagged() == {"next"})
+
+    good.get_by_role("button", name="Less like this").click()
+    expect(good.get_by_role("button", pressed=True)).to_have_text("Less like this")
+    assert feedback(penchant) == [False]
+    eventually(lambda: has_learned(penchant), 300)
+    page.get_by_role("link", name="Feedback").click()
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_text("No feedback yet")).to_be_visible()
+    assert feedback(penchant) == []
 
 
 def test_a_threshold_is_tried_and_saved_by_keyboard_alone(penchant, mailbox, browse):

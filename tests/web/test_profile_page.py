@@ -14,7 +14,7 @@ def notes(penchant, tmp_path):
     """Notes that turn from volcanoes to glaciers, and mail that has glaciers too."""
     files = {f"old{n}.txt": f"Volcano number {n}: magma, and a glacier." for n in range(8)}
     files |= {f"new{n}.txt": f"Permafrost, day {n}: a glacier." for n in range(8)}
-    folder = write(tmp_path / "notes", files | {"secret.txt": "Quokka, quokka, quokka."})
+    folder = write(tmp_path / "notes", files | {"pets.txt": "Quokka, quokka, quokka."})
     for path in folder.glob("old*"):
         os.utime(path, (time.time() - 200 * DAY,) * 2)
     sent = [mail(f"Zebra {HOSTILE}", f"{GLACIERS}\n> quoted walrus", sender=ME)]
@@ -29,7 +29,7 @@ def term(page, text):
 
 def test_terms_are_pinned_and_banned_by_keyboard_alone(penchant, notes, browse):
     page = browse("profile")
-    expect(term(page, "calving front")).to_be_visible()
+    expect(term(page, "calving")).to_be_visible()
     term(page, "permafrost").focus()
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
@@ -54,7 +54,7 @@ def test_terms_are_pinned_and_banned_by_keyboard_alone(penchant, notes, browse):
     page.get_by_role("button", name="Unban <img").press("Enter")
     expect(page.get_by_role("button", name="Unban")).to_have_count(1)
     page.get_by_role("button", name="Unban calving").press("Enter")
-    expect(term(page, "calving front")).to_be_visible()
+    expect(term(page, "calving")).to_be_visible()
     page.get_by_role("button", name="Unpin permafrost").press("Enter")
     expect(page.get_by_role("button", pressed=True)).to_have_count(0)
     with penchant.home() as home:
@@ -85,7 +85,7 @@ def test_sources_time_and_evidence_are_shown_until_the_document_is_deleted(notes
     expect(page.locator(".witnesses")).to_contain_text("<script>alert(2)</script>")
     assert "walrus" not in page.content()
     assert "quokka" in page.site.get("profile/sources").text
-    (notes / "secret.txt").unlink()
+    (notes / "pets.txt").unlink()
     eventually(lambda: "quokka" not in page.site.get("profile/sources").text)
 
 

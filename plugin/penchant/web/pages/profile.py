@@ -10,6 +10,7 @@ from werkzeug import Response
 from penchant.config.settings import BLEND
 from penchant.operations.aside import Aside, Known, apart
 from penchant.operations.configuring import write_terms
+from penchant.operations.describing import printable
 from penchant.operations.models import witnessing
 from penchant.operations.models.corrections import Corrections, is_refitting
 from penchant.operations.models.history import History, standing, trace
@@ -105,10 +106,14 @@ def term() -> str:
 @blueprint.post("/profile/time")
 @blueprint.post("/profile/term")
 def correct() -> Response:
-    asked = given(_Correction)
+    opened, asked = home(), given(_Correction)
     if not asked.term.strip():
         raise PenchantError("type a word or a phrase first")
-    write_terms(home(), [asked.term], None if asked.how == "reset" else asked.how)
+    # A form holds the term as a page may print it.
+    listed = {printable(one): one for one in opened.config.profile.pin + opened.config.profile.ban}
+    write_terms(
+        opened, [listed.get(asked.term, asked.term)], None if asked.how == "reset" else asked.how
+    )
     return done(_NOTICES[asked.how].format(asked.term.strip()), here())
 
 
