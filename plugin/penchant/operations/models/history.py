@@ -255,7 +255,7 @@ def _change(
                 surprise[row] >= _CLEAR,
                 by_period(row),
             )
-            for row, (term, example) in zip(rows, found, strict=True)
+            for row, (term, example) in zip(rows.tolist(), found, strict=True)
             if term in spelled
         ]
 
