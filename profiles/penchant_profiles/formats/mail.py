@@ -7,7 +7,7 @@ from datetime import UTC
 from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
-from email.parser import BytesParser
+from email.parser import Parser
 from email.utils import getaddresses, parsedate_to_datetime
 from functools import lru_cache
 
@@ -25,6 +25,17 @@ IDENTIFYING_HEADERS = ("message-id", "from", "to", "date", "subject")
 """These alone settle a mail's identity, so it can be recognised without fetching its body."""
 
 _MAX_HEADER_LENGTH = 100_000
+_LINE = r"[^\r\n]*+(?:\r\n?|\n|\Z)"
+_HEADER_START = r"(?:[!-9;-~]*+:|[ \t])"
+# An mbox's "From " line may stray among the headers. As the last of them, it begins the body.
+_STRAY_LINE = rf"\AFrom {_LINE}|From {_LINE}(?={_HEADER_START}|From )"
+_HEAD = re.compile(rf"(?:{_HEADER_START}{_LINE}|{_STRAY_LINE})*(?:\r\n?|\n)?")
+_FIELD = re.compile(r"\n([!-9;-~]++):[ \t]*+(.*(?:\n[ \t].*)*)")
+_CONTENT_HEADERS = ("content-type", "content-transfer-encoding", "content-disposition")
+_USED_HEADERS = frozenset(
+    """cc references in-reply-to list-id list-post list-unsubscribe precedence auto-submitted
+    content-type received""".split()  # noqa: SIM905
+).union(IDENTIFYING_HEADERS)
 _BRACKETED = re.compile(r"<[^<>]+>")
 _ENCODED_WORDS = re.compile(r"(?:=\?[^?\s]+\?[bq]\?[^?]*\?=(?:\s+(?==\?))?)+", re.I)
 _ADDRESS = re.compile(r"[^\s<>,;\"()]{1,200}@[^\s<>,;\"()]{1,200}")
@@ -36,11 +47,11 @@ _WIDER = {"iso-8859-1": "cp1252", "us-ascii": None, "gb2312": "gb18030", "ks_c_5
 def read_mail(raw: bytes) -> Document:
     """Accepts a message that is cut short, or only its headers."""
     try:
-        message = _parsed(raw)
+        fields, message = _parsed(raw)
         text = "\n".join(_texts(message))
     except RecursionError:
         raise UnreadableError("its parts are nested too deeply") from None
-    headers = _headers(message)
+    headers = {name: _one_line(fields[name]) for name in _USED_HEADERS.intersection(fields)}
     if not headers.keys() & {*IDENTIFYING_HEADERS, "content-type", "received"}:
         raise UnreadableError("not a mail message: it has no mail headers")
     refuse_above(len(text), MAX_TEXT_BYTES)
@@ -74,25 +85,36 @@ def read_mail(raw: bytes) -> Document:
 
 def attached_files(raw: bytes) -> Iterator[tuple[str, bytes]]:
     """Each file's name and content."""
-    for part in _parsed(raw).walk():
+    for part in _parsed(raw)[1].walk():
         if not part.is_multipart() and (name := part.get_filename()):
             data: bytes = part.get_payload(decode=True)  # type: ignore[assignment]
             yield _readable(name), data
 
 
-def _parsed(raw: bytes) -> Message:
-    # The default policy is ten times slower, and raises on mail that people really get.
-    return BytesParser().parsebytes(raw.removeprefix(b"\xef\xbb\xbf").lstrip())
+def _parsed(raw: bytes) -> tuple[dict[str, str], Message]:
+    """The first of each header, and the content. The library's parser goes line by line, so it
+    is given only what has parts. Its default policy is ten times slower still, and raises on mail
+    that people really get."""
+    text = raw.removeprefix(b"\xef\xbb\xbf").lstrip().decode("ascii", "surrogateescape")
+    end = _HEAD.match(text).end()  # type: ignore[union-attr]
+    found = _FIELD.findall("\n" + unix_lines(text[:end]))
+    fields = {name.lower(): value for name, value in reversed(found)}
+    content = Message()
+    for name in _CONTENT_HEADERS:
+        if name in fields:
+            content.set_raw(name, fields[name])
+    if content.get_content_maintype() in ("multipart", "message"):
+        head = "".join(f"{name}: {value}\n" for name, value in content.raw_items())
+        return fields, Parser().parsestr(f"{head}\n{text[end:]}")
+    content.set_payload(text[end:])
+    return fields, content
 
 
-def _headers(message: Message) -> dict[str, str]:
-    """The first of each header, on one line, with any raw 8-bit text decoded."""
-    headers = {}
-    for name, value in reversed(list(message.raw_items())):
-        if not value.isascii():
-            value = decode(value.encode("ascii", "surrogateescape"))
-        headers[name.lower()] = " ".join(value[:_MAX_HEADER_LENGTH].split())
-    return headers
+def _one_line(header: str) -> str:
+    """With any raw 8-bit text decoded."""
+    if not header.isascii():
+        header = decode(header.encode("ascii", "surrogateescape"))
+    return " ".join(header[:_MAX_HEADER_LENGTH].split())
 
 
 def _is_bulk(headers: dict[str, str]) -> bool:
@@ -120,7 +142,7 @@ def _decode(data: bytes, charset: str | None) -> str:
     return decode(data, _WIDER.get(charset or "", charset))
 
 
-@lru_cache(maxsize=1024)  # slow to parse, and the same people write again and again
+@lru_cache(maxsize=4096)  # slow to parse, and the same people write again and again
 def _people(header: str, part: Part) -> tuple[Person, ...]:
     if not header:
         return ()
@@ -161,11 +183,11 @@ def _texts(part: Message) -> Iterator[str]:
         else:
             yield from filter(None, texts)
     elif part.get_content_disposition() != "attachment":
-        if part.get_content_type() == "text/html":
+        if (kind := part.get_content_type()) == "text/html":
             from penchant_profiles.formats.html import html_text
 
             yield html_text(_body(part), mark_quotes=True)[1]
-        elif part.get_content_type() == "text/plain" or part.get_content_maintype() == "multipart":
+        elif kind == "text/plain" or kind.startswith("multipart/"):
             yield _body(part)
 
 

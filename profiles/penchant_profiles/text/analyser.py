@@ -1,31 +1,39 @@
 """Turns a document into the two things that are kept of it: a vector and index terms."""
 
 import re
-import struct
+from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import partial
 from importlib.metadata import version
 from itertools import chain
+from operator import itemgetter
 from sys import intern
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from penchant_profiles.document import Document, Kind
 from penchant_profiles.text.authored import authored
-from penchant_profiles.text.languages import LANGUAGES, passages
-from penchant_profiles.text.terms import Mask, WordIds, find, occurrences
-from penchant_profiles.text.words import GAP, LINK, PUNCTUATION, Word, normalise, words_of
+from penchant_profiles.text.languages import FALLBACK, LANGUAGES, passages
+from penchant_profiles.text.memo import Memo
+from penchant_profiles.text.terms import Mask, WordIds, find, joined, occurrences
+from penchant_profiles.text.words import (
+    GAP,
+    LINK,
+    Word,
+    normalise,
+    token_words,
+    tokens_of,
+    words_of,
+)
 
 TITLE_BOOST = 4
 """In the index, a word of the title counts as often as this."""
 
 _REVISION = 3  # raise it when any text comes out differently: the caches are then rebuilt
 _SUBJECT_TAGS = re.compile(r"^(?:\s*(?:(?:re|fwd?|aw|wg|antw|sv)\s?:|\[[^\]]{1,80}\]))+", re.I)
-_SHORT_TEXT = 20_000
-_GAP = struct.pack("<I", GAP)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,33 +53,53 @@ class Vector:
 EMPTY_VECTOR = Vector(np.zeros(0, np.uint32), 0, frozenset())
 
 
-class _Chunk(NamedTuple):
-    ids: bytes
-    index_terms: tuple[str, ...]
-    words: tuple[Word, ...]
+_Chunk: TypeAlias = tuple[bytes, tuple[str, ...], tuple[str, ...]]
+"""What some text comes to: its word ids, how those that are no gap are written, and its index
+terms. A plain tuple, which the garbage collector does not have to visit."""
+_IDS, _FORMS, _INDEX_TERMS = map(itemgetter, range(3))
 
 
-class _Memo(dict[str, _Chunk]):
-    """Remembers what common chunks came to, so that most text costs one look-up per chunk."""
+class Wording(NamedTuple):
+    """A vector, and what is needed to spell its terms."""
 
-    def __init__(self, language: str) -> None:
-        self._language = language
-
-    def __missing__(self, text: str) -> _Chunk:
-        words = tuple(words_of(text, self._language))
-        chunk = _Chunk(
-            struct.pack(f"<{len(words)}I", *[word.id for word in words]),
-            tuple([index_term(self._language, word.stem) for word in words if word.stem]),
-            words,
-        )
-        if len(text) <= 120:
-            if len(self) >= 50_000:
-                self.clear()
-            self[text] = chunk
-        return chunk
+    vector: Vector
+    chunks: list[_Chunk]
 
 
-_MEMOS = {language: _Memo(language) for language in LANGUAGES}
+def _token(language: str, is_address: bool, token: str) -> _Chunk:
+    ids, forms, terms = array("I"), [], []
+    for text, stem, word_id in token_words(language, is_address, token):
+        ids.append(word_id)
+        if stem:
+            terms.append(index_term(language, stem))
+        if word_id != GAP:
+            forms.append(text)
+    return ids.tobytes(), tuple(forms), tuple(terms)
+
+
+def _memo(language: str) -> Memo[_Chunk]:
+    """Of chunks. A new one is mostly known tokens in a new order."""
+    plain = Memo(partial(_token, language, False), 40_000)
+    in_addresses = Memo(partial(_token, language, True), 10_000)
+
+    def analysed(chunk: str) -> _Chunk:
+        is_address, tokens = tokens_of(chunk)
+        known = in_addresses if is_address else plain
+        ids = bytearray()
+        forms: list[str] = []
+        terms: list[str] = []
+        for token in tokens:
+            one = known[token]
+            ids += one[0]
+            forms += one[1]
+            terms += one[2]
+        return one if len(tokens) == 1 else (bytes(ids), tuple(forms), tuple(terms))
+
+    return Memo(analysed, 60_000)
+
+
+_MEMOS = {language: _memo(language) for language in LANGUAGES}
+_END_OF_PASSAGE = _MEMOS[FALLBACK]["."]
 
 
 def index_term(language: str, stem: str) -> str:
@@ -94,36 +122,55 @@ def own_words(document: Document) -> tuple[str, str]:
     return document.title, document.text
 
 
-def vector_of(document: Document) -> Vector:
-    title: list[bytes] = []
-    text: list[bytes] = []
+def wording_of(document: Document) -> Wording:
+    title: list[_Chunk] = []
+    text: list[_Chunk] = []
     languages = set()
-    for is_title, language, chunks in _own_passages(document):
-        memo = _MEMOS[language]
-        ids = b"".join([memo[chunk].ids for chunk in chunks]) + _GAP
-        (title if is_title else text).append(ids)
+    for is_title, language, chunks in _passages(*own_words(document)):
+        part = title if is_title else text
+        part += map(_MEMOS[language].__getitem__, chunks)
+        part.append(_END_OF_PASSAGE)
         languages.add(language)
-    words = np.frombuffer(b"".join(title + text), dtype="<u4")
+    heading = b"".join(map(_IDS, title))
+    words = np.frombuffer(heading + b"".join(map(_IDS, text)), np.uint32)
     is_kept = _is_kept(words)
-    title_length = int(is_kept[: sum(map(len, title)) // words.itemsize].sum())
-    return Vector(words[is_kept], title_length, frozenset(languages))
+    title_length = int(np.count_nonzero(is_kept[: len(heading) // words.itemsize]))
+    return Wording(Vector(words[is_kept], title_length, frozenset(languages)), title + text)
+
+
+def vector_of(document: Document) -> Vector:
+    return wording_of(document).vector
 
 
 def spellings(document: Document, terms: Iterable[int]) -> dict[int, str]:
     """How the document most often writes each of the terms that it has."""
-    words: list[Word] = []
-    for _, language, chunks in _own_passages(document):
-        memo = _MEMOS[language]
-        words += chain.from_iterable([memo[chunk].words for chunk in chunks])
-        words.append(PUNCTUATION)
-    found = occurrences(np.array([word.id for word in words], dtype=np.uint32))
-    is_wanted, _ = find(np.array(sorted(terms), dtype=np.uint64), found.ids)
-    columns = (column[is_wanted].tolist() for column in (found.ids, found.starts, found.lengths))
+    return spell([wording_of(document)], [list(terms)])[0]
+
+
+def spell(wordings: Sequence[Wording], terms: Sequence[Collection[int]]) -> list[dict[int, str]]:
+    """The `spellings` of many documents at once, each with terms of its own."""
+    vectors = [one.vector.words for one in wordings]
+    words = np.concatenate([EMPTY_VECTOR.words, *vectors])
+    found, numbers = occurrences(words), np.arange(len(wordings), dtype=np.uint64)
+    owners = np.repeat(numbers, list(map(len, vectors)))[found.starts]
+    wanted = np.fromiter(chain.from_iterable(terms), np.uint64)
+    askers = np.repeat(numbers, list(map(len, terms)))
+    is_wanted, _ = find(np.sort(joined(wanted, askers)), joined(found.ids, owners))
+    texts = list(chain.from_iterable(map(_FORMS, chain.from_iterable(w.chunks for w in wordings))))
+    starts = np.cumsum(words != GAP)[found.starts[is_wanted]] - 1
+    spans = map(slice, starts.tolist(), (starts + found.lengths[is_wanted]).tolist())
     forms = Counter(
-        (term, " ".join([word.text for word in words[start : start + length]]))
-        for term, start, length in zip(*columns, strict=True)
+        zip(
+            owners[is_wanted].tolist(),
+            found.ids[is_wanted].tolist(),
+            map(" ".join, map(texts.__getitem__, spans)),
+            strict=True,
+        )
     )
-    return dict(form for form, _ in reversed(forms.most_common()))
+    spelled: list[dict[int, str]] = [{} for _ in wordings]
+    for (owner, term, form), _ in reversed(forms.most_common()):
+        spelled[owner][term] = form
+    return spelled
 
 
 def readings(phrase: str, languages: Iterable[str]) -> set[tuple[int, ...]]:
@@ -145,16 +192,15 @@ def index_terms(document: Document) -> tuple[Counter[str], set[str]]:
     people = [f"{one.name} {one.address}" for one in document.people]
     title = f"{document.title} {document.file_name}"
     for is_title, language, chunks in _passages(title, "\n".join([document.text, *people])):
-        memo = _MEMOS[language]
-        found = chunks * TITLE_BOOST if is_title else chunks
-        counts.update(chain.from_iterable([memo[chunk].index_terms for chunk in found]))
+        found = map(_MEMOS[language].__getitem__, chunks * TITLE_BOOST if is_title else chunks)
+        counts.update(chain.from_iterable(map(_INDEX_TERMS, found)))
         if is_title:
             in_title.update(counts)
     return counts, in_title
 
 
 def chunk_words(chunk: str, language: str) -> tuple[Word, ...]:
-    return _MEMOS[language][chunk].words
+    return words_of(chunk, language)
 
 
 def _is_kept(words: WordIds) -> Mask:
@@ -162,17 +208,6 @@ def _is_kept(words: WordIds) -> Mask:
     is_kept: Mask = words != GAP
     is_kept[1:] |= is_kept[:-1].copy()
     return is_kept
-
-
-def _own_passages(document: Document) -> Iterable[tuple[bool, str, list[str]]]:
-    if len(document.text) > _SHORT_TEXT:
-        return _passages(*own_words(document))
-    return _recent_passages(document)
-
-
-@lru_cache(maxsize=128)  # a batch is scored, and then read again to spell its reasons
-def _recent_passages(document: Document) -> list[tuple[bool, str, list[str]]]:
-    return list(_passages(*own_words(document)))
 
 
 def _passages(title: str, text: str) -> Iterator[tuple[bool, str, list[str]]]:

@@ -2,13 +2,15 @@
 
 import re
 
-_WROTE = r"(?:wrote|writes|schreef|schrieb|a écrit|escribió|ha scritto|escreveu)"
+_VERBS = ("wrote", "writes", "schreef", "schrieb", "a écrit", "escribió", "ha scritto", "escreveu")
+_WROTE = f"(?:{'|'.join(_VERBS)})"
 _FROM = r"(?:from|van|von|de)"
 _HEADER = r"(?:sent|date|to|subject|verzonden|datum|aan|gesendet|an|envoyé|enviado(?: el)?|para)"
 
+# Patterns begin with a line break, which is found many times faster than the start of a line.
 # Nothing after one of these lines is the sender's.
 _END = re.compile(
-    rf"""^(?:
+    rf"""\n(?:
         --[ ]?
       | _{{20,}}
       | -{{2,}}[ ]?(?:original[ ]message|forwarded[ ]|oorspronkelijk|ursprüngliche|weitergeleitete
@@ -20,11 +22,14 @@ _END = re.compile(
     )[ \t]*$""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
-_QUOTED = re.compile(r"[ \t]*(?:[A-Za-z]{0,12}>|\|[ >])|-{5}BEGIN PGP|Hash: SHA|\s*\[\[alternative")
+_QUOTED = re.compile(
+    r"\n(?:[ \t]*+(?:[A-Za-z]{0,12}+>|\|[ >])|-{5}BEGIN PGP|Hash: SHA|[^\S\n]*+\[\[alternative).*"
+)
 _ATTRIBUTION = re.compile(rf"{_WROTE}\b.{{0,100}}:\s*$|\b{_WROTE}\s*$|@\S+>\s?:\s*$")
+_ATTRIBUTION_ENDS = (":", *_VERBS)
 _ATTRIBUTION_START = re.compile(r"(?:On|Op|Am|Le|El) .*\d")
 _GREETING = re.compile(
-    r"\A\s*(?:hi|hello|hey|dear|hoi|beste|hallo|liebe[r]?|bonjour|cher|chère|hola)\b"
+    r"\s*+(?:hi|hello|hey|dear|hoi|beste|hallo|liebe[r]?|bonjour|cher|chère|hola)\b"
     r"(?: [\w.'-]+){0,3}[,:!]?[ \t]*$",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -39,17 +44,18 @@ _MAX_SIGNATURE_WIDTH = 70
 
 
 def authored(body: str) -> str:
-    if end := _END.search(body):
+    if end := _END.search("\n" + body):
         body = body[: end.start()]
+    if greeting := _GREETING.match(body):
+        body = body[greeting.end() :]
     lines: list[str] = []
-    for line in _GREETING.sub("", body).split("\n"):
-        if _QUOTED.match(line):
+    for line in _QUOTED.sub("", "\n" + body).split("\n"):
+        if not (bare := line.strip()):
             continue
-        if _ATTRIBUTION.search(line[-160:]):
-            if lines and _ATTRIBUTION_START.match(lines[-1]):
-                lines.pop()  # the first half of a wrapped attribution
-        elif line := line.strip():
-            lines.append(line)
+        if not (bare.endswith(_ATTRIBUTION_ENDS) and _ATTRIBUTION.search(line[-160:])):
+            lines.append(bare)
+        elif lines and _ATTRIBUTION_START.match(lines[-1]):
+            lines.pop()  # the first half of a wrapped attribution
     return "\n".join(_without_farewell(lines))
 
 

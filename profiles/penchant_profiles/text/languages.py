@@ -43,15 +43,16 @@ def passages(text: str) -> Iterator[tuple[str, list[str]]]:
     language = spoken[0]
     for line in text.replace(". ", ".\n").splitlines():
         chunks = line.split()
-        votes = _votes(_CLUES.intersection(chunks))
-        # A line without clues continues the line before it.
-        language = max((language, *spoken), key=votes.__getitem__)
+        if clues := _CLUES.intersection(chunks):  # a line without any continues the one before it
+            language = max((language, *spoken), key=lambda one: len(clues & EMPTY_WORDS[one]))
         yield language, chunks
 
 
 def languages_of(chunks: Sequence[str]) -> list[str]:
     """The main language, then each other one that explains stop words which it does not."""
     clues = _CLUES.intersection(chunks)
+    if len(clues - EMPTY_WORDS[FALLBACK]) < _clues_needed(len(chunks)):
+        return [FALLBACK]
     spoken: list[str] = []
     while clues:
         votes = _votes(clues)
@@ -62,14 +63,16 @@ def languages_of(chunks: Sequence[str]) -> list[str]:
             best = FALLBACK
         spoken.append(best)
         clues -= EMPTY_WORDS[best]
-    return spoken or [FALLBACK]
+    return spoken
 
 
 def _is_clear(language: str, clues: frozenset[str], length: int) -> bool:
-    """One clue is too few: "AI", "MIT" and "car" are all stop words somewhere."""
-    return len((clues - EMPTY_WORDS[FALLBACK]) & EMPTY_WORDS[language]) >= _MIN_CLUES + (
-        length > 30
-    )
+    return len((clues - EMPTY_WORDS[FALLBACK]) & EMPTY_WORDS[language]) >= _clues_needed(length)
+
+
+def _clues_needed(length: int) -> int:
+    """One is too few: "AI", "MIT" and "car" are all stop words somewhere."""
+    return _MIN_CLUES + (length > 30)
 
 
 def _votes(clues: frozenset[str]) -> Counter[str]:

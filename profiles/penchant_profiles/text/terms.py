@@ -43,8 +43,13 @@ def run_ids(words: WordIds, starts: Indices, length: int) -> TermIds:
     """The ids of the runs of `length` words at `starts`. One word's id is its own."""
     ids = words[starts].astype(np.uint64)
     for offset in range(1, length):
-        ids = ids * _MIX + words[starts + offset]
+        ids = joined(ids, words[starts + offset])
     return ids
+
+
+def joined(ids: TermIds, others: NDArray[np.unsignedinteger]) -> TermIds:
+    """One number for each pair."""
+    return ids * _MIX + others
 
 
 def find(table: TermIds, ids: TermIds) -> tuple[Mask, Indices]:

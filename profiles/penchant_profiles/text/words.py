@@ -21,15 +21,26 @@ LINK = 1
 MAX_WORD_LENGTH = 64
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_TOKEN = regex.compile(
-    rf"(?P<unspaced>[{_UNSPACED}]+)"
-    rf"|(?P<word>[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+(?:\+\+(?!\p{{L}})|(?<=\b[cf])#(?!\w))?)"
-    r"(?P<ending>['’](?:t|s|d|m|ll|re|ve)\b)?"
-    r"|(?P<joiner>(?<=\w)[-_‐](?=\w))"
-    r"|.",
-    regex.V1,
+_UNSPACED_RUN = regex.compile(f"[{_UNSPACED}]+")
+# A word with its ending, or any other character but one that only joins two words.
+_SPACED = (
+    r"{word}+(?:\+\+(?!{letter})|(?<=\b[cf])#(?!\w))?(?:['’](?:t|s|d|m|ll|re|ve)\b)?"
+    r"|(?!(?<=\w)[-_‐]\w)."
 )
-_ADDRESS = regex.compile(r"://|^\W*www\.|\w@\w|\w\.(?:com|org|net|edu|gov|html?)\b")
+_WORD = regex.compile(rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]", regex.V1)
+_ADDRESS = r"://|^\W*www\.|@(?<=\w@)\w|\.(?<=\w\.)(?:com|org|net|edu|gov|html?)\b"
+# `re` is several times faster than `regex`, but knows no scripts or marks.
+_ASCII_PATTERNS = (
+    re.compile(_SPACED.format(word="[^\\W_]", letter="[A-Za-z]")),
+    re.compile(_ADDRESS),
+)
+_PATTERNS = (
+    regex.compile(
+        f"{_UNSPACED_RUN.pattern}|" + _SPACED.format(word=_WORD.pattern, letter=r"\p{L}"), regex.V1
+    ),
+    regex.compile(_ADDRESS),
+)
+_APOSTROPHE = re.compile("['’]")
 _GRAMMAR = regex.compile(r"\p{Hiragana}|[的了是在和我们]")
 _SERIAL = regex.compile(r"^\d+\w{0,2}$|^0x|\d\D+\d+\D+\d")
 _ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Cyrillic}\p{Hebrew}\p{Arabic}])\p{Mn}+")
@@ -99,30 +110,35 @@ def word_id(word_stem: str) -> int:
     return max(crc32(word_stem.encode()), LINK + 1)
 
 
-def words_of(chunk: str, language: str) -> Iterator[Word]:
-    """The words of a normalised chunk. Those of an address are searchable but not interests."""
-    if chunk.isascii() and chunk.isalpha():
-        yield _word(chunk, language)
-        return
-    is_address = _ADDRESS.search(chunk) is not None
-    for token in _TOKEN.finditer(chunk):
-        if token["word"]:
-            word = _word(token["word"], language)
-            is_negation = (token["ending"] or "")[1:] == "t"
-            yield word._replace(id=GAP) if is_address or is_negation else word
-        elif token["unspaced"]:
-            yield from _character_pairs(token["unspaced"])
-        elif not token["joiner"]:
-            yield PUNCTUATION
+@lru_cache(maxsize=1 << 15)
+def words_of(chunk: str, language: str) -> tuple[Word, ...]:
+    """The words of a normalised chunk."""
+    is_address, tokens = tokens_of(chunk)
+    return tuple(word for token in tokens for word in token_words(language, is_address, token))
+
+
+def tokens_of(chunk: str) -> tuple[bool, list[str]]:
+    """Whether it is an address, and its words and marks."""
+    token, address = _ASCII_PATTERNS if chunk.isascii() else _PATTERNS
+    return address.search(chunk) is not None, token.findall(chunk)
 
 
 def is_unspaced(text: str) -> bool:
     """Whether text begins in a script that is written without spaces between words."""
-    token = _TOKEN.match(text)
-    return bool(token and token["unspaced"])
+    return not text.isascii() and _UNSPACED_RUN.match(text) is not None
 
 
-@lru_cache(maxsize=1 << 15)
+def token_words(language: str, is_address: bool, token: str) -> tuple[Word, ...]:
+    """Those of an address are searchable but not interests."""
+    if is_unspaced(token):
+        return tuple(_character_pairs(token))
+    if not _WORD.match(token):
+        return (PUNCTUATION,)
+    text, *ending = _APOSTROPHE.split(token)
+    word = _word(text, language)
+    return (Word(word.text, word.stem, GAP) if is_address or ending == ["t"] else word,)
+
+
 def _word(text: str, language: str) -> Word:
     if len(text) > MAX_WORD_LENGTH:
         return PUNCTUATION
