@@ -1,22 +1,21 @@
 """One score from the profile, what was learned, who wrote, and the user's rules."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from penchant_filters.mail.learned import Learned, learner_bags, term_cells, trait_table
+from penchant_filters.mail.learned import Causes, Learned
 from penchant_filters.mail.rules import matching_rule
 from penchant_filters.mail.scoring import mail_bags, mail_evidence
 from penchant_filters.mail.signals import Envelope, Relation
-from penchant_filters.score import Reason, Score
+from penchant_filters.score import Reason, Score, Weights, term_reasons
 from penchant_profiles.document import Document
 from penchant_profiles.model.term_model import Origins, TermModel
-from penchant_profiles.text.analyser import spellings, vector_of
-from penchant_profiles.text.bags import sum_by
-from penchant_profiles.text.terms import Floats, look_up
+from penchant_profiles.text.analyser import Wording, spell, wording_of
+from penchant_profiles.text.terms import Floats
 
 # Content is in standard deviations of past mail and levels off at its ceiling, so no amount of
 # the right words beats a personal message from someone close.
@@ -29,6 +28,9 @@ _ADDRESSED, _ACQUAINTED = 1.0, 0.7
 _PERSONAL, _OWN_THREAD, _BULK = 6.0, 2.0, -1.5
 _RULE = 100.0
 _NOTABLE = 0.1
+_MAX_CAUSES = 3
+_TRAIT_PREFIXES = {"sender": "from ", "list": "on ", "recipient": "to ", "habit": ""}
+"""Any other trait would tell the user nothing."""
 
 
 class Scale(NamedTuple):
@@ -133,77 +135,70 @@ class Judge:
     calibration: Calibration
     preferences: Preferences
 
-    def scores(self, documents: Sequence[Document]) -> list[Score]:
-        """Above 0 is above the threshold."""
-        learned, mails = self.learned, [Envelope.of(one) for one in documents]
-        vectors = [vector_of(one) for one in documents]
-        topics = mail_evidence(mail_bags(vectors), self.model)
-        bags = learner_bags(vectors)
-        cells = term_cells(bags, learned.terms, learned.term_rarity)
-        by_term = cells.values * learned.term_weights[cells.columns]
-        names, ids, rows, strengths = trait_table(mails, bags.sizes)
-        by_trait = strengths * look_up(learned.traits, learned.trait_weights, ids)
-        totals = sum_by(cells.rows, by_term, len(mails)) + sum_by(rows, by_trait, len(mails))
-        scores = []
-        for place, relation in enumerate(learned.relations(mails)):
-            document, mail = documents[place], mails[place]
-            parts = weigh_up(
-                self.calibration,
-                self.preferences.me,
-                mail,
-                relation,
-                topics.totals[place],
-                totals[place],
+    def scores(
+        self, documents: Sequence[Document], wordings: Sequence[Wording] | None = None
+    ) -> list[Score]:
+        """Above 0 is above the threshold. `wordings`: the documents', if they are at hand."""
+        wordings = wordings or list(map(wording_of, documents))
+        mails, vectors = list(map(Envelope.of, documents)), [one.vector for one in wordings]
+        topics, opinions = (
+            mail_evidence(mail_bags(vectors), self.model),
+            self.learned.opinions(mails, vectors),
+        )
+        fits, me = topics.totals.tolist(), self.preferences.me
+        parts = [
+            weigh_up(self.calibration, me, *signals)
+            for signals in zip(
+                mails, self.learned.relations(mails), fits, opinions.totals.tolist(), strict=True
             )
-            reasons = _people_reasons(mail, parts, self.preferences.me)
-            share = max(parts.profile, _NOTABLE) / (topics.totals[place] or 1)
-            reasons += [
-                replace(reason, weight=float(reason.weight * share))
-                for reason in topics.reasons(place, document, self.origins)
-            ]
-            if abs(parts.learned) >= _NOTABLE:
-                sign = math.copysign(1, parts.learned)
-                mine, theirs = np.flatnonzero(cells.rows == place), np.flatnonzero(rows == place)
-                leading = mine[np.argsort(-sign * by_term[mine])[:3]]
-                weights = dict(
-                    zip(
-                        learned.terms[cells.columns[leading]].tolist(),
-                        by_term[leading],
-                        strict=True,
-                    )
-                )
-                causes = {
-                    text: weights[term] for term, text in spellings(document, weights).items()
-                }
-                causes |= {_phrase(*names[row]): by_trait[row] for row in theirs.tolist()}
-                best = sorted(filter(None, causes), key=lambda cause: -sign * causes[cause])[:3]
-                said = ", ".join(cause for cause in best if sign * causes[cause] > 0)
-                reasons.append(
-                    Reason("learned", said or "the message as a whole", float(parts.learned))
-                )
-            value = float(sum(parts)) - self.calibration.threshold
-            if ruling := self.preferences.ruling(mail):
-                reasons.append(ruling)
-                value += ruling.weight
-            scores.append(Score(value, tuple(sorted(reasons, key=lambda one: -abs(one.weight)))))
-        return scores
+        ]
+        leading = topics.leading()
+        causes = opinions.causes(np.sign([one.learned for one in parts]), _MAX_CAUSES)
+        spelled = spell(
+            wordings, [[*ours, *its.terms] for ours, its in zip(leading, causes, strict=True)]
+        )
+        return [
+            self._score(*one)
+            for one in zip(mails, parts, fits, leading, causes, spelled, strict=True)
+        ]
+
+    def _score(
+        self,
+        mail: Envelope,
+        parts: Parts,
+        fit: float,
+        terms: Weights,
+        causes: Causes,
+        spelled: Mapping[int, str],
+    ) -> Score:
+        reasons = _people_reasons(mail, parts, self.preferences.me)
+        share = max(parts.profile, _NOTABLE) / (fit or 1)
+        reasons += term_reasons(terms, spelled, self.origins, share)
+        if abs(parts.learned) >= _NOTABLE:
+            reasons.append(Reason("learned", _said(causes, spelled), parts.learned))
+        value = sum(parts) - self.calibration.threshold
+        if ruling := self.preferences.ruling(mail):
+            reasons.append(ruling)
+            value += ruling.weight
+        return Score(value, tuple(sorted(reasons, key=lambda one: -abs(one.weight))))
 
 
 def _people_reasons(mail: Envelope, parts: Parts, me: Sequence[str]) -> list[Reason]:
-    reasons = [
-        Reason("sender", mail.sender, float(parts.sender)),
-        Reason(
-            "header",
-            "to you" if mail.directness(me) == 1 else "you are in Cc",
-            float(parts.addressed),
-        ),
-        Reason("header", "in a thread that you wrote in", parts.thread),
-        Reason("header", "bulk mail", parts.bulk),
-    ]
-    return [reason for reason in reasons if abs(reason.weight) >= _NOTABLE]
+    reasons = []
+    if abs(parts.sender) >= _NOTABLE:
+        reasons.append(Reason("sender", mail.sender, parts.sender))
+    by_header = (
+        ("to you" if mail.directness(me) == 1 else "you are in Cc", parts.addressed),
+        ("in a thread that you wrote in", parts.thread),
+        ("bulk mail", parts.bulk),
+    )
+    return reasons + [Reason("header", *one) for one in by_header if abs(one[1]) >= _NOTABLE]
 
 
-def _phrase(kind: str, value: str) -> str:
-    """Empty for a trait that would tell the user nothing."""
-    prefix = {"sender": "from ", "list": "on ", "recipient": "to ", "habit": ""}.get(kind)
-    return prefix + value if prefix is not None and value else ""
+def _said(causes: Causes, spelled: Mapping[int, str]) -> str:
+    weights = {spelled[term]: weight for term, weight in causes.terms.items() if weight > 0}
+    for (kind, value), weight in causes.traits:
+        if weight > 0 and value and kind in _TRAIT_PREFIXES:
+            weights[_TRAIT_PREFIXES[kind] + value] = weight
+    best = sorted(weights, key=weights.__getitem__, reverse=True)[:_MAX_CAUSES]
+    return ", ".join(best) or "the message as a whole"

@@ -2,17 +2,50 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, pairwise, starmap
+from typing import NamedTuple
 
 import numpy as np
 
-from penchant_filters.mail.signals import Envelope, Relation, signal_id, traits
+from penchant_filters.mail.signals import Envelope, Relation, Trait, signal_id, traits
+from penchant_filters.score import Evidence, Weights, weightiest
 from penchant_profiles.text.analyser import Vector
 from penchant_profiles.text.bags import Bags, Run, bags_of, sum_by
 from penchant_profiles.text.terms import Floats, Indices, TermIds, find, look_up
 from penchant_profiles.text.words import GAP
 
 _MAX_WORDS = 1000
-_WEIGHT_BY_LENGTH = np.array([0, 1, 0.5, 0])
+_WEIGHT_BY_LENGTH = np.array([0, 1, 0.5])
+
+
+class Causes(NamedTuple):
+    """What pulled one message's score in the direction that it took, and how hard."""
+
+    terms: Weights
+    traits: list[tuple[Trait, float]]
+
+
+@dataclass(frozen=True, slots=True)
+class Opinions:
+    """What the learner makes of some messages."""
+
+    terms: Evidence
+    traits: Evidence
+    trait_names: list[Trait]
+
+    @property
+    def totals(self) -> Floats:
+        return self.terms.totals + self.traits.totals
+
+    def causes(self, signs: Floats, most_terms: int) -> list[Causes]:
+        terms, traits = self.terms, self.traits
+        pulls = terms.weights * signs[terms.documents]
+        leading = weightiest(terms.terms, terms.documents, pulls, len(signs), most_terms)
+        named = list(
+            zip(self.trait_names, (traits.weights * signs[traits.documents]).tolist(), strict=True)
+        )
+        spans = pairwise(traits.documents.searchsorted(np.arange(len(signs) + 1)).tolist())
+        return list(map(Causes, leading, (named[start:end] for start, end in spans)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +60,18 @@ class Learned:
     people: TermIds
     people_closeness: Floats
     threads: TermIds
+
+    def opinions(self, mails: Sequence[Envelope], vectors: Sequence[Vector]) -> Opinions:
+        bags = learner_bags(vectors)
+        cells = term_cells(bags, self.terms, self.term_rarity)
+        by_term = cells.values * self.term_weights[cells.columns]
+        names, ids, rows, strengths = trait_table(mails, bags.sizes)
+        by_trait = strengths * look_up(self.traits, self.trait_weights, ids)
+        return Opinions(
+            Evidence.of(self.terms[cells.columns], cells.rows, by_term, len(mails)),
+            Evidence.of(ids, rows, by_trait, len(mails)),
+            names,
+        )
 
     def relations(self, mails: Sequence[Envelope]) -> list[Relation]:
         closeness = look_up(self.people, self.people_closeness, _ids([one.sender for one in mails]))
@@ -51,12 +96,7 @@ def learner_bags(vectors: Sequence[Vector]) -> Bags:
             return vector
         return replace(vector, words=np.append(vector.words[:_MAX_WORDS], np.uint32(GAP)))
 
-    return bags_of(Run.of(list(map(opening, vectors))))
-
-
-def learnable(bags: Bags) -> TermIds:
-    """Each term once for every message that has it."""
-    return bags.ids[_WEIGHT_BY_LENGTH[bags.lengths] > 0]
+    return bags_of(Run.of(list(map(opening, vectors))), longest=len(_WEIGHT_BY_LENGTH) - 1)
 
 
 def term_cells(bags: Bags, terms: TermIds, rarity: Floats) -> Cells:
@@ -70,17 +110,17 @@ def term_cells(bags: Bags, terms: TermIds, rarity: Floats) -> Cells:
 
 def trait_table(
     mails: Sequence[Envelope], sizes: Floats
-) -> tuple[list[tuple[str, str]], TermIds, Indices, Floats]:
+) -> tuple[list[Trait], TermIds, Indices, Floats]:
     """One row per trait of each message: its name, id, message and strength."""
     found = [traits(mail, size) for mail, size in zip(mails, sizes.tolist(), strict=True)]
-    names = [name for one in found for name in one]
+    names = list(chain.from_iterable(found))
     return (
         names,
-        np.array([signal_id(*name) for name in names], dtype=np.uint64),
-        np.repeat(np.arange(len(found)), [len(one) for one in found]),
-        np.array([strength for one in found for strength in one.values()]),
+        np.fromiter(starmap(signal_id, names), np.uint64),
+        np.repeat(np.arange(len(found)), list(map(len, found))),
+        np.fromiter(chain.from_iterable(one.values() for one in found), float),
     )
 
 
 def _ids(texts: list[str]) -> TermIds:
-    return np.array([signal_id(text) for text in texts], dtype=np.uint64)
+    return np.fromiter(map(signal_id, texts), np.uint64)

@@ -5,10 +5,14 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TypeAlias
 
 from penchant_filters.mail.policy import DAY
 from penchant_profiles.document import Document, Part, digest
 from penchant_profiles.text.analyser import bare_subject
+
+Trait: TypeAlias = tuple[str, str]
+"""A kind and a value."""
 
 _CLOSENESS_HALF_LIFE = 365 * DAY
 _HALF_CLOSE = 1.5  # messages written to someone
@@ -16,6 +20,10 @@ _UNANSWERED_SHARE = 0.5
 _CC_SHARE = 0.4
 _FEW_RECIPIENTS = 3
 _ANSWER = re.compile(r"\b(?:re|aw|antw|sv)\s?:", re.I)
+_AROUND_HOUR = [
+    {("hour", str((hour + offset) % 24)): 0.07 * (3 - abs(offset)) for offset in range(-2, 3)}
+    for hour in range(24)
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,10 +45,6 @@ class Envelope:
 
     @classmethod
     def of(cls, mail: Document) -> "Envelope":
-        to, cc = (
-            tuple(one.address for one in mail.people if one.part is part)
-            for part in (Part.TO, Part.CC)
-        )
         return cls(
             mail.id,
             mail.parent,
@@ -48,8 +52,8 @@ class Envelope:
             " ".join(bare_subject(mail.title).lower().split()),
             bool(mail.parent or _ANSWER.search(mail.title)),
             mail.author.address,
-            to,
-            cc,
+            tuple([one.address for one in mail.people if one.part is Part.TO]),
+            tuple([one.address for one in mail.people if one.part is Part.CC]),
             mail.venue,
             mail.is_bulk,
             mail.written,
@@ -58,9 +62,9 @@ class Envelope:
 
     def directness(self, me: Collection[str]) -> float:
         """1 if it is to the user, less if they are in Cc, and 0 if they are in neither."""
-        if any(one in me for one in self.to):
+        if any(map(self.to.__contains__, me)):
             return 1
-        return _CC_SHARE * any(one in me for one in self.cc)
+        return _CC_SHARE * any(map(self.cc.__contains__, me))
 
     def intimacy(self) -> float:
         """1 for a message to a few people, down to 0 for a list or a mass mailing."""
@@ -123,8 +127,8 @@ class _Fading:
         return count * math.pow(0.5, (time - then) / _CLOSENESS_HALF_LIFE)
 
 
-def traits(mail: Envelope, words: float) -> dict[tuple[str, str], float]:
-    """What the learner may weigh beside the terms: by kind and value, how strongly each holds."""
+def traits(mail: Envelope, words: float) -> dict[Trait, float]:
+    """What the learner may weigh beside the terms: how strongly each holds."""
     found = {
         ("sender", mail.sender): 0.3,
         ("list", mail.mailing_list): 0.3,
@@ -138,9 +142,7 @@ def traits(mail: Envelope, words: float) -> dict[tuple[str, str], float]:
     if mail.written is not None:
         is_weekend = (mail.written // DAY + 3) % 7 > 4
         found["habit", "sent at the weekend" if is_weekend else "sent on a weekday"] = 0.15
-        hour = int(mail.written % DAY // 3600)
-        for offset in range(-2, 3):
-            found["hour", str((hour + offset) % 24)] = 0.07 * (3 - abs(offset))
+        found |= _AROUND_HOUR[int(mail.written % DAY // 3600)]
     return found
 
 

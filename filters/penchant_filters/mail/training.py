@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from penchant_filters.mail.examples import Example
-from penchant_filters.mail.learned import Learned, learnable, learner_bags, term_cells, trait_table
+from penchant_filters.mail.learned import Learned, learner_bags, term_cells, trait_table
 from penchant_filters.mail.signals import Correspondence, signal_id
 from penchant_profiles.text.analyser import Vector
 from penchant_profiles.text.terms import Floats, TermIds
@@ -57,7 +57,7 @@ def train(
     from sklearn.linear_model import LogisticRegression
 
     batches = [vectors[start : start + _BATCH] for start in range(0, len(vectors), _BATCH)]
-    used = np.concatenate([learnable(learner_bags(batch)) for batch in batches])
+    used = np.concatenate([learner_bags(batch).ids for batch in batches])
     terms, holders = np.unique(used, return_counts=True)
     terms, rarity = terms[holders > 1], np.log((len(vectors) + 1) / holders[holders > 1])
     blocks, sizes = [], []

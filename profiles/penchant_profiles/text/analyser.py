@@ -53,9 +53,10 @@ class Vector:
 EMPTY_VECTOR = Vector(np.zeros(0, np.uint32), 0, frozenset())
 
 
-_Chunk: TypeAlias = tuple[bytes, tuple[str, ...], tuple[str, ...]]
-"""What some text comes to: its word ids, how those that are no gap are written, and its index
-terms. A plain tuple, which the garbage collector does not have to visit."""
+_Chunk: TypeAlias = tuple[bytes, bytes, tuple[str, ...]]
+"""What some text comes to: its word ids; those words that are no gap, each with a space after it;
+and its index terms. A plain tuple, which the garbage collector does not have to visit."""
+_NOTHING: _Chunk = b"", b"", ()
 _IDS, _FORMS, _INDEX_TERMS = map(itemgetter, range(3))
 
 
@@ -67,14 +68,14 @@ class Wording(NamedTuple):
 
 
 def _token(language: str, is_address: bool, token: str) -> _Chunk:
-    ids, forms, terms = array("I"), [], []
+    ids, forms, terms = array("I"), bytearray(), []
     for text, stem, word_id in token_words(language, is_address, token):
         ids.append(word_id)
         if stem:
             terms.append(index_term(language, stem))
         if word_id != GAP:
-            forms.append(text)
-    return ids.tobytes(), tuple(forms), tuple(terms)
+            forms += f"{text} ".encode()
+    return ids.tobytes(), bytes(forms), tuple(terms)
 
 
 def _memo(language: str) -> Memo[_Chunk]:
@@ -85,15 +86,10 @@ def _memo(language: str) -> Memo[_Chunk]:
     def analysed(chunk: str) -> _Chunk:
         is_address, tokens = tokens_of(chunk)
         known = in_addresses if is_address else plain
-        ids = bytearray()
-        forms: list[str] = []
-        terms: list[str] = []
-        for token in tokens:
-            one = known[token]
-            ids += one[0]
-            forms += one[1]
-            terms += one[2]
-        return one if len(tokens) == 1 else (bytes(ids), tuple(forms), tuple(terms))
+        if len(tokens) == 1:
+            return known[tokens[0]]
+        ids, forms, terms = zip(_NOTHING, *map(known.__getitem__, tokens), strict=True)
+        return b"".join(ids), b"".join(forms), tuple(chain(*terms))
 
     return Memo(analysed, 60_000)
 
@@ -155,21 +151,21 @@ def spell(wordings: Sequence[Wording], terms: Sequence[Collection[int]]) -> list
     owners = np.repeat(numbers, list(map(len, vectors)))[found.starts]
     wanted = np.fromiter(chain.from_iterable(terms), np.uint64)
     askers = np.repeat(numbers, list(map(len, terms)))
-    is_wanted, _ = find(np.sort(joined(wanted, askers)), joined(found.ids, owners))
-    texts = list(chain.from_iterable(map(_FORMS, chain.from_iterable(w.chunks for w in wordings))))
-    starts = np.cumsum(words != GAP)[found.starts[is_wanted]] - 1
-    spans = map(slice, starts.tolist(), (starts + found.lengths[is_wanted]).tolist())
-    forms = Counter(
-        zip(
-            owners[is_wanted].tolist(),
-            found.ids[is_wanted].tolist(),
-            map(" ".join, map(texts.__getitem__, spans)),
-            strict=True,
-        )
+    pairs = joined(wanted, askers)
+    order = np.argsort(pairs)
+    is_wanted, places = find(pairs[order], joined(found.ids, owners))
+    text = b"".join([b"".join(map(_FORMS, one.chunks)) for one in wordings])
+    spaces = np.append(-1, np.flatnonzero(np.frombuffer(text, np.uint8) == ord(" ")))
+    firsts = np.cumsum(words != GAP)[found.starts[is_wanted]] - 1
+    spans = map(
+        slice, (spaces[firsts] + 1).tolist(), spaces[firsts + found.lengths[is_wanted]].tolist()
     )
+    uses = Counter(zip(order[places].tolist(), map(text.__getitem__, spans), strict=True))
+    commonest = dict(sorted(reversed(uses), key=uses.__getitem__))  # of equals, the earliest
     spelled: list[dict[int, str]] = [{} for _ in wordings]
-    for (owner, term, form), _ in reversed(forms.most_common()):
-        spelled[owner][term] = form
+    asker_of, term_of = askers.tolist(), wanted.tolist()
+    for row, form in commonest.items():
+        spelled[asker_of[row]][term_of[row]] = form.decode()
     return spelled
 
 

@@ -7,7 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from penchant_profiles.text.analyser import Vector
-from penchant_profiles.text.terms import Floats, Indices, TermIds, WordIds, occurrences
+from penchant_profiles.text.terms import (
+    MAX_PHRASE_WORDS,
+    Floats,
+    Indices,
+    TermIds,
+    WordIds,
+    occurrences,
+)
 
 TITLE_WEIGHT = 3.0
 
@@ -52,9 +59,9 @@ class Bags:
     """For each document, the sum of its words' counts."""
 
 
-def bags_of(run: Run, half_life: float | None = None) -> Bags:
+def bags_of(run: Run, half_life: float | None = None, longest: int = MAX_PHRASE_WORDS) -> Bags:
     """With `half_life`, a term that far into the text counts half as much as the first."""
-    found = occurrences(run.words)
+    found = occurrences(run.words, longest)
     order = np.argsort(found.ids, kind="stable")
     ids, starts = found.ids[order], found.starts[order]
     documents, positions = run.documents[starts], run.positions[starts]

@@ -27,15 +27,16 @@ class Occurrences:
     lengths: NDArray[np.int8]
 
 
-def occurrences(words: WordIds) -> Occurrences:
+def occurrences(words: WordIds, longest: int = MAX_PHRASE_WORDS) -> Occurrences:
     """A phrase begins and ends with a content word and has no gap inside."""
     is_content = words > LINK
     starts = [np.flatnonzero(is_content), np.flatnonzero(is_content[:-1] & is_content[1:])]
     starts.append(np.flatnonzero(is_content[:-2] & (words[1:-1] != GAP) & is_content[2:]))
+    del starts[longest:]
     return Occurrences(
         np.concatenate([run_ids(words, at, length) for length, at in enumerate(starts, 1)]),
         np.concatenate(starts),
-        np.repeat(np.arange(1, MAX_PHRASE_WORDS + 1, dtype=np.int8), [len(at) for at in starts]),
+        np.repeat(np.arange(1, longest + 1, dtype=np.int8), [len(at) for at in starts]),
     )
 
 

@@ -11,9 +11,9 @@ from penchant.operations.mail.learning import preferences
 from penchant.operations.models.choosing import require_model
 from penchant_filters.mail.judging import Judge
 from penchant_filters.mail.scoring import mail_bags, mail_evidence
-from penchant_filters.score import Score
+from penchant_filters.score import Score, term_reasons
 from penchant_profiles.document import Document
-from penchant_profiles.text.analyser import vector_of
+from penchant_profiles.text.analyser import spell, wording_of
 
 _BATCH = 100
 
@@ -43,8 +43,12 @@ def judge_of(home: Home, snapshot: Snapshot, arm: str = BLEND) -> Judge:
 
 
 def _by_profile(snapshot: Snapshot, arm: str, documents: Sequence[Document]) -> list[Score]:
-    evidence = mail_evidence(mail_bags([vector_of(one) for one in documents]), snapshot.model(arm))
+    wordings = list(map(wording_of, documents))
+    evidence = mail_evidence(mail_bags([one.vector for one in wordings]), snapshot.model(arm))
+    leading = evidence.leading()
     return [
-        Score(float(evidence.totals[place]), evidence.reasons(place, document, snapshot.origins))
-        for place, document in enumerate(documents)
+        Score(total, tuple(term_reasons(terms, spelled, snapshot.origins)))
+        for total, terms, spelled in zip(
+            evidence.totals.tolist(), leading, spell(wordings, leading), strict=True
+        )
     ]
