@@ -7,6 +7,7 @@ import numpy as np
 
 from penchant.store.database import Database, listed
 from penchant_profiles.text.analyser import Vector
+from penchant_profiles.text.terms import Indices
 
 _SCHEMA = """
 CREATE TABLE vectors (key INTEGER PRIMARY KEY, title_length INTEGER, languages TEXT, words BLOB);
@@ -57,8 +58,8 @@ class Vectors:
         if batch:
             yield batch
 
-    def keys(self) -> list[int]:
-        return self.database.column("SELECT key FROM vectors INDEXED BY vector_keys")
+    def keys(self) -> Indices:
+        return self.database.keys("SELECT key FROM vectors INDEXED BY vector_keys")
 
     def count(self) -> int:
         return int(self.database.value("SELECT count(*) FROM vectors"))

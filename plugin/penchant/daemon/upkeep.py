@@ -49,12 +49,13 @@ def keep_up(keeper: Keeper, followers: Callable[[], list[Follower]]) -> None:
             with keeper.mending_index():
                 if backlog or not is_read or checking.is_due(version):
                     with checking.doing(version):
-                        unindexed = keeper.indexer.prune()
-                    backlog = keeper.indexer.catch_up(Workers.count) if any(unindexed) else 0
+                        is_behind = len(keeper.indexer.prune().keys) > 0
+                    backlog = keeper.indexer.catch_up(Workers.count) if is_behind else 0
                     keeper.indexer.tidy(purge=False)
                 if not backlog and checking.done_for == version and purging.is_due(version):
                     with purging.doing(version):
                         keeper.indexer.tidy(purge=True)
+                        keeper.keep_collection()
             state = checking.done_for, backlog
             is_held = any(one.holds_model_back for one in followers())
             if (fitting.is_due(state) and not is_held) or current_snapshot(home) is None:

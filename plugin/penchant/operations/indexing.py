@@ -5,26 +5,45 @@ crash or a deleted cache needs no special repair.
 """
 
 import gc
-import math
 import threading
 from collections.abc import Collection, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
 
 from penchant.home import Home
-from penchant.operations.expertise.collection import keep_collection
-from penchant.operations.workers import Workers
+from penchant.operations.workers import Workers, threads
+from penchant.store.database import without
 from penchant.store.store import Counter
 from penchant_filters.search.engine import Batch
 from penchant_filters.search.fields import Entry, entry_of
 from penchant_filters.search.index import SEGMENT_CHARACTERS, SEGMENT_DOCUMENTS
 from penchant_profiles.sources.base import Role
 from penchant_profiles.text.analyser import Vector, vector_of
+from penchant_profiles.text.terms import Indices
 
 FEW = 300
 """Up to this many documents are analysed at once, in the calling thread."""
 
+_LEAST_BATCH = 1000
 _MAX_BATCHES_PER_MERGE = 3
+_NONE = np.zeros(0, np.int64)
+
+
+class Backlog(NamedTuple):
+    unanalysed: Indices
+    """What lacks a vector."""
+    unindexed: Indices
+
+    @property
+    def keys(self) -> Indices:
+        return np.sort(np.append(self.unanalysed, without(self.unindexed, self.unanalysed)))
+
+    def part(self, keys: list[int]) -> tuple[list[int], set[int], set[int]]:
+        fresh, searchable = (set(some[np.isin(some, keys)].tolist()) for some in self)
+        return keys, fresh, searchable
 
 
 class Indexer:
@@ -32,14 +51,16 @@ class Indexer:
         self._home = home
         self._workers = workers
         self._bulk = threading.Lock()
+        self._cores = threading.Semaphore(Workers.count)
+        self._in_hand = _NONE
 
     def add(self, keys: Collection[int]) -> None:
         """Makes a few documents searchable now, whatever bulk work is going on."""
         searched = self._home.config.feeding("search")
-        indexed = set(self._home.index.keys().tolist())
+        unindexed = without(np.fromiter(keys, np.int64), self._home.index.keys())
         searchable = {
             key
-            for key in set(keys) - indexed
+            for key in unindexed.tolist()
             for place in self._home.store.documents.locations(key)
             if place.source in searched and place.role is not Role.NETWORK
         }
@@ -59,72 +80,101 @@ class Indexer:
             self._home.index.reset()
             store.advance(Counter.REVISION)
 
-    def prune(self) -> tuple[set[int], set[int]]:
-        """Drops what the store has not, and tells what lacks a vector and what is not indexed."""
+    def prune(self) -> Backlog:
+        """Drops what the store has not, and tells what the caches have not."""
         home = self._home
         # The caches are listed first, so that a document stored meanwhile is not taken for gone.
-        vectors, indexed = set(home.vectors.keys()), set(home.index.keys().tolist())
-        stored = set(home.store.documents.all_keys())
-        searchable = set(home.store.documents.searchable(home.config.feeding("search")))
-        if vectors - stored:
-            home.vectors.remove(vectors - stored)
-        if indexed - searchable:
-            home.index.remove(indexed - searchable)
-        return stored - vectors, searchable - indexed
+        vectors, indexed = home.vectors.keys(), home.index.keys()
+        stored = home.store.documents.all_keys()
+        searchable = home.store.documents.searchable(home.config.feeding("search"))
+        if gone := without(vectors, stored).tolist():
+            home.vectors.remove(gone)
+        if gone := without(indexed, searchable).tolist():
+            home.index.remove(gone)
+        return Backlog(without(stored, vectors), without(searchable, indexed))
 
     def catch_up(self, max_batches: int | None = None) -> int:
         """Oldest keys first, which is the order in which sources rank their documents.
         Returns how many are left."""
-        with self._bulk, self._home.store.attempting("indexing"):
-            unanalysed, unindexed = self.prune()
-            keys = sorted(unanalysed | unindexed)
-            batches = self._batches(keys)[:max_batches]
-            self._home.store.set(Counter.UNINDEXED, left := len(keys))
-            for done in self._run(batches, unanalysed, unindexed):
-                self._home.store.set(Counter.UNINDEXED, left := left - done)
-            if not left:
-                self._home.store.set(Counter.REBUILDING, 0)
+        store = self._home.store
+        with self._bulk, store.attempting("indexing"):
+            in_hand, backlog = self._in_hand, self.prune()
+            keys = without(backlog.keys, in_hand)
+            store.set(Counter.UNINDEXED, left := len(keys))
+            for done in self._run(self._batches(keys, max_batches), backlog):
+                store.set(Counter.UNINDEXED, left := left - done)
+            if not left and not len(in_hand):
+                store.set(Counter.REBUILDING, 0)
             return left
+
+    @contextmanager
+    def keeping_pace(self) -> Iterator[None]:
+        """Meanwhile one worker takes on what is being stored. At the end, all catch up."""
+        is_over = threading.Event()
+        with self._workers.kept(), threads(1) as pool:
+            # Should it fail, catching up meets the same failure and reports it.
+            pacing = pool.submit(self._keep_pace, is_over)
+            try:
+                yield
+            finally:
+                is_over.set()
+            self.catch_up()
+            if pacing.exception() or pacing.result():
+                self.catch_up()  # what it had in hand may have gone, or found another use
+
+    def _keep_pace(self, is_over: threading.Event) -> bool:
+        """Tells whether it took anything on."""
+        stored = self._home.store.documents
+        # A small batch gets the worker going. Full ones are cheaper to write and to search.
+        due, has_begun = stored.last_key() + _LEAST_BATCH, False
+        while not is_over.wait(0 if (is_due := stored.last_key() >= due) else 0.05):
+            if is_due:
+                with self._bulk:
+                    last_key, backlog = stored.last_key(), self.prune()
+                    batch = next(iter(self._batches(backlog.keys, 1, workers=1)), [])
+                    self._in_hand, has_begun = np.array(batch, np.int64), True
+                try:
+                    self._take(batch, backlog)
+                finally:
+                    self._in_hand = _NONE
+                due = last_key + SEGMENT_DOCUMENTS - (len(backlog.keys) - len(batch))
+        return has_begun
 
     def tidy(self, *, purge: bool) -> None:
         """Merges small segments. With `purge`, also wipes deleted documents from the disk."""
         with self._bulk:
-            plans = [self._batches(keys, 1) for keys in self._home.index.untidy(purge=purge)]
+            groups = self._home.index.untidy(purge=purge)
+            plans = [self._batches(np.sort(keys), workers=1) for keys in groups]
             batches = [one for plan in plans if len(plan) <= _MAX_BATCHES_PER_MERGE for one in plan]
-            list(self._run(batches, set(), {key for batch in batches for key in batch}))
+            list(self._run(batches, Backlog(_NONE, np.concatenate([_NONE, *batches]))))
         if purge:
-            keep_collection(self._home, self._workers.call)
             self._home.store.database.scrub()
             self._home.vectors.database.scrub()
 
-    def _batches(self, keys: list[int], workers: int = Workers.count) -> list[list[int]]:
-        """Of even size, and enough of them to keep every worker busy."""
-        rounds = math.ceil(len(keys) / SEGMENT_DOCUMENTS / workers)
-        limit = math.ceil(len(keys) / rounds / workers) if len(keys) > 2 * FEW else len(keys)
+    def _batches(
+        self, keys: Indices, count: int | None = None, workers: int = Workers.count
+    ) -> list[list[int]]:
+        """The first so many. They shrink towards the end, so that the workers finish together."""
         batches: list[list[int]] = []
-        characters = 0
-        for key, size in sorted(self._home.store.documents.sizes(keys).items()):
-            if not batches or len(batches[-1]) == limit or characters + size > SEGMENT_CHARACTERS:
-                batches.append([])
-                characters = 0
-            batches[-1].append(key)
-            characters += size
+        while len(keys) and len(batches) != count:
+            share = max(len(keys) // workers, _LEAST_BATCH)
+            if len(keys) - share <= FEW:
+                share = len(keys)
+            some = keys[: min(share, SEGMENT_DOCUMENTS)].tolist()
+            sizes = self._home.store.documents.sizes(some)
+            ends = np.cumsum([sizes.get(key, 0) for key in some])
+            batches.append(some[: max(np.count_nonzero(ends <= SEGMENT_CHARACTERS), 1)])
+            keys = keys[len(batches[-1]) :]
         return batches
 
-    def _run(
-        self, batches: list[list[int]], fresh: set[int], searchable: set[int]
-    ) -> Iterator[int]:
-        def run(batch: list[int]) -> int:
-            self._analyse(batch, fresh.intersection(batch), searchable.intersection(batch))
-            return len(batch)
+    def _run(self, batches: list[list[int]], backlog: Backlog) -> Iterator[int]:
+        with self._workers.kept(), threads(Workers.count) as pool:
+            yield from pool.map(lambda batch: self._take(batch, backlog), batches)
 
-        pool = ThreadPoolExecutor(Workers.count)
-        try:
-            yield from pool.map(run, batches)
-        except BaseException:
-            pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C must not wait for a batch
-            raise
-        pool.shutdown()
+    def _take(self, batch: list[int], backlog: Backlog) -> int:
+        with self._cores:
+            self._analyse(*backlog.part(batch))
+        return len(batch)
 
     def _analyse(self, keys: list[int], fresh: set[int], searchable: set[int]) -> None:
         if not keys:
@@ -158,5 +208,5 @@ def analyse(
 def _analyse_many(
     home: Home, keys: list[int], fresh: set[int], searchable: set[int], staging: Path
 ) -> Batch:
-    gc.disable()  # millions of small objects, no cycles, and the process ends with the batch
+    gc.disable()  # millions of small objects, and no cycles
     return analyse(home, keys, fresh, searchable, staging)

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, cast
 
 from penchant.config.settings import BLEND
 from penchant.home import CACHE_PREFIX, Home
+from penchant.operations.expertise.collection import keep_collection
 from penchant.operations.expertise.miner import Miner
 from penchant.operations.expertise.mining import Method
 from penchant.operations.indexing import FEW, Indexer
@@ -20,7 +21,7 @@ from penchant.operations.ingesting import Ingested, ingest
 from penchant.operations.jobs import Job, Report
 from penchant.operations.mail.triage import note_replies, triage
 from penchant.operations.models.fitting import Fitter
-from penchant.operations.workers import Workers
+from penchant.operations.workers import Workers, threads
 from penchant.store.sources import forget_all_but
 from penchant.store.store import Counter
 from penchant_filters.search.engine import DamagedIndexError
@@ -45,6 +46,7 @@ class Keeper:
     def __init__(self, home: Home, *, is_daemon: bool = False) -> None:
         self.home = home
         self.stopping = threading.Event()
+        self._is_daemon = is_daemon
         self._workers = Workers(home)
         self.indexer = Indexer(home, self._workers)
         # A daemon must give the memory back; a command ends soon anyway.
@@ -75,6 +77,7 @@ class Keeper:
             self.indexer.catch_up()
         self.indexer.prune()
         self.indexer.tidy(purge=True)
+        self.keep_collection()
         self.fitter.fit_if_due()
         return []
 
@@ -170,6 +173,9 @@ class Keeper:
         if ingested.added:
             note_replies(self.home)
 
+    def keep_collection(self) -> None:
+        keep_collection(self.home, self._workers.call)
+
     def triage(self, *, is_settled: bool = False) -> None:
         with self._triage_lock:
             triage(self.home, is_settled=is_settled)
@@ -217,16 +223,19 @@ class Keeper:
         accounts = [name for name in self.home.config.of_kind("imap") if name in names]
         for name in accounts:
             self._attempt(Report(name), self._allow_login)
-        reports = [self.pull(name, is_asked=bool(asked)) for name in names]
-        self.triage()  # before fitting, so that mail is scored by the model it arrived under
-        self.indexer.catch_up()
+        with self._indexing():
+            reports = [self.pull(name, is_asked=bool(asked)) for name in names]
+            self.triage()  # before fitting, so that mail is scored by the model it arrived under
         self.indexer.tidy(purge=True)
-        try:
-            self.fitter.fit_if_due()
-        except StoppedError:
-            raise
-        except PenchantError as error:
-            reports.append(Report(BLEND, error=str(error)))
+        with threads(1) as pool:
+            collecting = pool.submit(self.keep_collection)
+            try:
+                self.fitter.fit_if_due()
+            except StoppedError:
+                raise
+            except PenchantError as error:
+                reports.append(Report(BLEND, error=str(error)))
+        collecting.result()
         self.triage(is_settled=True)
         return [
             self._attempt(report, self.mark)
@@ -234,6 +243,16 @@ class Keeper:
             else report
             for report in reports
         ]
+
+    @contextmanager
+    def _indexing(self) -> Iterator[None]:
+        """What is stored meanwhile is indexed by the end. A daemon's upkeep keeps pace already."""
+        if self._is_daemon:
+            yield
+            self.indexer.catch_up()
+        else:
+            with self.indexer.keeping_pace():
+                yield
 
     def _undo(self, name: str) -> Report:
         def undo(name: str) -> int:

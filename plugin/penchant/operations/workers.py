@@ -3,13 +3,17 @@
 Not `multiprocessing`: that would re-import the main module of whatever program uses Penchant.
 """
 
+import gc
 import os
 import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from tempfile import TemporaryFile
+from typing import IO, Any, TypeVar, cast
 
 from penchant.home import Home
 from penchant_profiles.errors import PenchantError, StoppedError, describe
@@ -17,57 +21,113 @@ from penchant_profiles.errors import PenchantError, StoppedError, describe
 _T = TypeVar("_T")
 
 
+class _Worker:
+    """A process that answers one request after another."""
+
+    def __init__(self) -> None:
+        self._complaints = TemporaryFile()  # noqa: SIM115 (a pipe that nobody reads would fill)
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],  # -P: import nothing from the current folder
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._complaints,
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        )
+
+    def answer(self, request: bytes) -> Any:
+        requests = cast(IO[bytes], self.process.stdin)
+        try:
+            requests.write(request)
+            requests.flush()
+            return pickle.load(cast(IO[bytes], self.process.stdout))
+        except (OSError, EOFError, pickle.UnpicklingError):
+            self.process.communicate()
+        self._complaints.seek(0)
+        said = self._complaints.read().decode(errors="replace").strip().rpartition("\n")[2]
+        raise PenchantError(said or f"a worker process ended with status {self.process.returncode}")
+
+    def end(self) -> None:
+        """By force: it has nothing left to write, and tidying its memory would take long."""
+        with suppress(OSError), self._complaints, self.process:
+            self.process.kill()
+
+
 class Workers:
     count = min(os.cpu_count() or 1, 2)
 
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._running: set[subprocess.Popen[bytes]] = set()
+        self._busy: set[_Worker] = set()
+        self._idle: list[_Worker] = []
+        self._keepers = 0
         self._lock = threading.Lock()
         self._is_stopped = False
 
     def call(self, function: Callable[..., _T], *arguments: Any) -> _T:
-        """`function(home, *arguments)`, in a process of its own."""
+        """`function(home, *arguments)`, in another process."""
         request = pickle.dumps((function, self._home.paths, self._home.config, arguments))
-        with self._lock:
-            if self._is_stopped:
-                raise StoppedError
-            process = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-P",
-                    "-m",
-                    __name__,
-                ],  # -P: import nothing from the current folder
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-            )
-            self._running.add(process)
-        reply, complaint = process.communicate(request)
-        self._running.discard(process)
+        with self.kept():
+            with self._lock:
+                if self._is_stopped:
+                    raise StoppedError
+                self._busy.add(worker := self._idle.pop() if self._idle else _Worker())
+            try:
+                reply = worker.answer(request)
+            except BaseException:
+                worker.end()
+                if self._is_stopped:
+                    raise StoppedError from None
+                raise
+            finally:
+                self._busy.discard(worker)
+            self._idle.append(worker)
         if self._is_stopped:
             raise StoppedError
-        if process.returncode:
-            said = complaint.decode(errors="replace").strip().rpartition("\n")[2]
-            raise PenchantError(said or f"a worker process ended with status {process.returncode}")
-        return cast(_T, pickle.loads(reply))
+        return cast(_T, reply)
+
+    @contextmanager
+    def kept(self) -> Iterator[None]:
+        """Meanwhile a process stays for the next call, with what it has imported and analysed."""
+        with self._lock:
+            self._keepers += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._keepers -= 1
+                while self._idle and not self._keepers:
+                    self._idle.pop().end()
 
     def stop(self) -> None:
         with self._lock:
             self._is_stopped = True
-            for process in list(self._running):
-                process.kill()
+            for worker in list(self._busy):
+                worker.process.kill()
+
+
+@contextmanager
+def threads(count: int) -> Iterator[ThreadPoolExecutor]:
+    """Waits for their work at the end, unless something went wrong: Ctrl-C must not wait."""
+    pool = ThreadPoolExecutor(count)
+    try:
+        yield pool
+    except BaseException:
+        pool.shutdown(wait=False, cancel_futures=True)
+        raise
+    pool.shutdown()
 
 
 def _serve() -> None:
     if hasattr(os, "nice"):
         os.nice(10)
     try:
-        function, paths, config, arguments = pickle.load(sys.stdin.buffer)
-        with Home(paths, config) as home:
-            pickle.dump(function(home, *arguments), sys.stdout.buffer)
+        while True:
+            function, paths, config, arguments = pickle.load(sys.stdin.buffer)
+            gc.enable()  # the last task may have turned it off
+            with Home(paths, config) as home:
+                reply = pickle.dumps(function(home, *arguments))
+            sys.stdout.buffer.write(reply)
+            sys.stdout.buffer.flush()
     except Exception as error:
         sys.exit(describe(error))
 

@@ -9,15 +9,14 @@ from penchant_filters.experts.catalogue import Card
 from penchant_filters.experts.identities import Byline, byline_of
 from penchant_filters.experts.titles import is_overview, is_reply, thread_of
 from penchant_profiles.document import Kind, Part
+from penchant_profiles.text.terms import Indices
 
 _NO_ONE = frozenset(["", "anonymous", "anon", "anon.", "unknown", "n.n.", "et al.", "others"])
 _IN_SOURCES = "source IN (SELECT value FROM json_each(?))"
 
 
-def keys_in(database: Database, sources: Collection[str]) -> list[int]:
-    """A key may come more than once."""
-    select = f"SELECT json_group_array(key) FROM locations WHERE {_IN_SOURCES}"
-    return list(json.loads(database.value(select, listed(sources))))
+def keys_in(database: Database, sources: Collection[str]) -> Indices:
+    return database.keys(f"SELECT key FROM locations WHERE {_IN_SOURCES}", listed(sources))
 
 
 def cards(database: Database, keys: Collection[int], now: float) -> Iterator[Card]:

@@ -9,7 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from penchant_profiles.errors import PenchantError
+from penchant_profiles.text.terms import Indices
 
 _APPLICATION_ID = 0x50434854  # "PCHT"
 _PATIENCE_SECONDS = 60
@@ -44,11 +47,17 @@ class Database:
             return self._connection().executemany(sql, rows).rowcount
 
     def write(self, sql: str, *values: Any, **named: Any) -> sqlite3.Cursor:
-        with self.transaction():
+        with self._turn:  # one statement is a transaction by itself
             return self.execute(sql, *values, **named)
 
     def column(self, sql: str, *values: Any, **named: Any) -> list[Any]:
         return [row[0] for row in self.execute(sql, *values, **named)]
+
+    def keys(self, sql: str, *values: Any, **named: Any) -> Indices:
+        """The column called `key`, ascending and each once. No Python object is made for a row."""
+        joined = self.value(f"SELECT group_concat(key) FROM ({sql})", *values, **named)
+        keys = np.sort(np.fromstring(joined or "", np.int64, sep=","))
+        return keys[np.diff(keys, prepend=-1) > 0]
 
     def value(self, sql: str, *values: Any, **named: Any) -> Any:
         return next(iter(self.column(sql, *values, **named)), None)
@@ -113,3 +122,7 @@ class Database:
 def listed(values: Iterable[str | int]) -> str:
     """A parameter for `IN (SELECT value FROM json_each(?))`, which takes any number of values."""
     return json.dumps(list(values))
+
+
+def without(keys: Indices, others: Indices) -> Indices:
+    return keys[~np.isin(keys, others)]

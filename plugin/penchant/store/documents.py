@@ -8,6 +8,7 @@ from penchant.store.database import Database, listed
 from penchant_profiles.document import Document, Kind, Part, Person, digest
 from penchant_profiles.model.copies import Listing
 from penchant_profiles.sources.base import Role
+from penchant_profiles.text.terms import Indices
 
 # Anyone can put the user's address in From. On a server, mail is theirs only if it lies in Sent.
 IS_OWN_MAIL = """
@@ -107,15 +108,14 @@ class Documents:
     def mail_named(self, message_id: str) -> list[int]:
         return self._db.column("SELECT key FROM documents WHERE message = ?", digest(message_id))
 
-    def all_keys(self) -> list[int]:
-        return self._db.column("SELECT key FROM documents INDEXED BY documents_by_sender")
+    def all_keys(self) -> Indices:
+        return self._db.keys("SELECT key FROM documents INDEXED BY documents_by_sender")
 
     def last_key(self) -> int:
         return self._db.value("SELECT max(key) FROM documents") or 0
 
-    def searchable(self, sources: Collection[str]) -> list[int]:
-        """A key may come more than once."""
-        return self._db.column(
+    def searchable(self, sources: Collection[str]) -> Indices:
+        return self._db.keys(
             f"SELECT key FROM locations WHERE {_IN_SOURCES} AND role != 'network'",
             sources=listed(sources),
         )

@@ -16,6 +16,7 @@ from penchant.caches.records import read_record, write_record
 from penchant.home import Home
 from penchant.operations.models.vectors import vectors_for
 from penchant.store.collection import cards, keys_in
+from penchant.store.database import without
 from penchant.store.store import Counter
 from penchant_filters.experts.catalogue import Catalogue
 from penchant_filters.experts.identities import identify
@@ -82,7 +83,7 @@ def required_census(home: Home) -> Census:
 
 def library(home: Home, catalogue: Catalogue) -> Library:
     saved = _saved_postings(home)
-    parts = [saved, _postings(home, _without(catalogue.keys, saved.keys))]
+    parts = [saved, _postings(home, without(catalogue.keys, saved.keys))]
     return Library(catalogue, parts, partial(vectors_for, home))
 
 
@@ -118,7 +119,7 @@ def keep_collection(home: Home, apart: Callable[[Callable[[Home], None]], None])
 def _save(home: Home) -> None:
     found, saved = census(home), _saved_postings(home)
     is_kept = found.catalogue.rows_of(saved.keys) >= 0
-    added = _postings(home, _without(found.catalogue.keys, saved.keys))
+    added = _postings(home, without(found.catalogue.keys, saved.keys))
     _write(home, _POSTINGS, saved.merged(is_kept, added) if is_kept.any() else added)
     _write(home, _CENSUS, found)
 
@@ -144,16 +145,15 @@ def _updated(home: Home, old: Census) -> Census:
 
 def _with_documents(home: Home, old: Census, stamp: str) -> Census:
     database, listings = home.store.database, home.store.documents.listings
-    keys = np.sort(np.array(keys_in(database, home.config.feeding("experts")), np.int64))
-    stored = keys[np.diff(keys, prepend=-1) > 0]
-    fresh, kept = _without(stored, old.stored), old.listed[np.isin(old.listed, stored)]
+    stored = keys_in(database, home.config.feeding("experts"))
+    fresh, kept = without(stored, old.stored), old.listed[np.isin(old.listed, stored)]
     listed, repeated = old.listed, old.repeated
     if (papers := listings(fresh.tolist())) or len(kept) < len(listed):
         papers = listings(kept.tolist()) + papers
         listed = np.array([one.key for one in papers], np.int64)
         repeated = np.array([one.key for one in repeats(papers)], np.int64)
-    wanted = _without(stored, repeated)
-    added = _without(wanted, _without(old.stored, old.repeated))
+    wanted = without(stored, repeated)
+    added = without(wanted, without(old.stored, old.repeated))
     catalogue = old.catalogue.only(np.isin(old.catalogue.keys, wanted))
     catalogue = catalogue.plus(cards(database, added.tolist(), time.time()))
     last_key = home.store.documents.last_key()
@@ -182,7 +182,3 @@ def _saved_postings(home: Home) -> Postings:
 def _postings(home: Home, keys: Indices) -> Postings:
     batches = (keys[start : start + _BATCH].tolist() for start in range(0, len(keys), _BATCH))
     return Postings.of(vectors_for(home, batch) for batch in batches)
-
-
-def _without(keys: Indices, others: Indices) -> Indices:
-    return keys[~np.isin(keys, others)]

@@ -3,7 +3,6 @@
 import gc
 import threading
 from collections.abc import Callable, Collection
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from penchant.caches.topics import (
@@ -18,7 +17,7 @@ from penchant.home import Home
 from penchant.operations.expertise.collection import collection_keys
 from penchant.operations.expertise.hit_counts import hit_counts, public_keys
 from penchant.operations.expertise.mining import Method, revision_stamp, settings_stamp
-from penchant.operations.workers import Workers
+from penchant.operations.workers import Workers, threads
 from penchant.store.database import listed
 from penchant_profiles.document import digest
 from penchant_profiles.expertise.noun_phrases import phrases_of
@@ -50,7 +49,8 @@ class Miner:
 
     def prune(self) -> None:
         """Drops what the store has not."""
-        self._remove(lambda cache: cache.cited() - set(self._home.store.documents.all_keys()))
+        stored = self._home.store.documents
+        self._remove(lambda cache: cache.cited().difference(stored.all_keys().tolist()))
 
     def _remove(self, chosen: Callable[[TopicCache], Collection[int]]) -> None:
         if has_topics(self._home.cache):
@@ -73,11 +73,8 @@ class Miner:
             unmined = sorted(set(keys) - set(cache.keys()))
         if len(unmined) > _FEW:
             shares = [unmined[start :: Workers.count] for start in range(Workers.count)]
-            pool = ThreadPoolExecutor(Workers.count)
-            try:
+            with threads(Workers.count) as pool:
                 list(pool.map(partial(self._workers.call, _mine_documents), shares))
-            finally:
-                pool.shutdown(wait=False)  # Ctrl-C must not wait for the others
         outcome = self._workers.call(_make_topics, method, keys, public, stamp)
         if isinstance(outcome, DamagedCacheError):
             raise outcome

@@ -80,10 +80,10 @@ def fit(home: Home, staging: Path) -> None:
     config, stored = home.config, home.store.documents
     writings = writings_of(home, config)
     evidence = _evidence_hash(home, writings)
-    last_key, analysed = stored.last_key(), set(home.vectors.keys())
-    searchable = sorted(analysed.intersection(stored.searchable(config.feeding("search"))))
+    last_key, analysed = stored.last_key(), home.vectors.keys()
+    searchable = analysed[np.isin(analysed, stored.searchable(config.feeding("search")))].tolist()
     usages = estimate_usages(home, config, writings)
-    mail = sorted(analysed.intersection(stored.mail()))
+    mail = analysed[np.isin(analysed, stored.mail())].tolist()
     arms, members = dict(usages.arms), dict(usages.members)
     opened = home.store.clicks.opened()
     if len((usage := _usage_of_opened(home, opened, mail)).ids):

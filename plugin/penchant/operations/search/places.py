@@ -14,7 +14,7 @@ def keys_in(home: Home, place: str) -> set[int]:
     stored, searched = home.store.documents, home.config.feeding("search")
     name = place.lower().strip("/")
     if named := [source for source in searched if source.lower() == name]:
-        return set(stored.searchable(named))
+        return set(stored.searchable(named).tolist())
     keys: set[int] = set()
     for source in searched:
         for pattern in _patterns(place, home.config.sources[source]):
