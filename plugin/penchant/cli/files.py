@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import click
@@ -10,15 +10,16 @@ import click
 from penchant.cli.output import (
     json_option,
     print_json,
-    print_scored,
+    print_json_batches,
     profile_option,
     say,
-    scored_row,
+    scored_json,
+    scored_text,
     warn,
 )
 from penchant.home import Home, Paths
-from penchant.operations.mail import scoring
-from penchant.operations.reading import read_paths
+from penchant.operations.mail.scoring_files import score_files
+from penchant.operations.reading import Complain, read_paths
 from penchant_profiles.document import Document
 
 paths_argument = click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
@@ -31,13 +32,15 @@ paths_argument = click.argument("paths", nargs=-1, required=True, type=click.Pat
 @json_option
 def score(paths: tuple[Path, ...], source: str | None, no_learning: bool, as_json: bool) -> None:
     """Score the messages in files as if they had just arrived."""
-    with Home(Paths.default()) as home, documents_at(paths) as documents:
-        scored = scoring.score(home, documents, source, learning=not no_learning)
-        if as_json:
-            print_json(scored_row(*pair) for pair in scored)
-        else:
-            for pair in scored:
-                print_scored(*pair)
+    render = scored_json if as_json else scored_text
+    with Home(Paths.default()) as home, _complaining() as complain:
+        batches = score_files(home, paths, render, complain, source, learning=not no_learning)
+        with closing(batches):
+            if as_json:
+                print_json_batches(batches)
+            else:
+                for batch in filter(None, batches):
+                    click.echo("\n".join(batch))
 
 
 @click.command()
@@ -64,11 +67,18 @@ def _whole_text(document: Document) -> str:
 
 @contextmanager
 def documents_at(paths: tuple[Path, ...]) -> Iterator[Iterator[Document]]:
+    with _complaining() as complain:
+        yield read_paths(paths, complain)
+
+
+@contextmanager
+def _complaining() -> Iterator[Complain]:
+    """After any complaint, the command fails."""
     complaints = []
 
     def complain(text: str) -> None:
         complaints.append(text)
         warn(text)
 
-    yield read_paths(paths, complain)
+    yield complain
     sys.exit(bool(complaints))

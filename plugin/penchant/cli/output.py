@@ -5,7 +5,7 @@ import re
 import sys
 import time
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -29,6 +29,10 @@ def printable(text: str) -> str:
     return _CONTROL.sub("\ufffd", text)
 
 
+def styled(text: str, **style: Any) -> str:
+    return click.style(printable(text), **style)
+
+
 def say(text: str = "", **style: Any) -> None:
     click.secho(printable(text), **style)
 
@@ -39,9 +43,13 @@ def warn(text: str) -> None:
 
 def print_json(rows: Iterable[Mapping[str, Any]]) -> None:
     """One object a line, as they come, so that a whole mailbox is never in memory."""
+    print_json_batches([json.dumps(row)] for row in rows)
+
+
+def print_json_batches(batches: Iterable[Sequence[str]]) -> None:
     separator = "[\n"
-    for row in rows:
-        sys.stdout.write(separator + json.dumps(row))
+    for batch in filter(None, batches):
+        sys.stdout.write(separator + ",\n".join(batch))
         separator = ",\n"
     sys.stdout.write("[]\n" if separator == "[\n" else "\n]\n")
 
@@ -75,22 +83,37 @@ def scored_row(document: Document, score: "Score") -> dict[str, Any]:
     }
 
 
-def print_scored(document: Document, score: "Score") -> None:
+def scored_json(document: Document, score: "Score") -> str:
+    return json.dumps(scored_row(document, score))
+
+
+def scored_text(document: Document, score: "Score") -> str:
     indent = " " * 8
-    say(f"{score.value:6.2f}  ", nl=False, fg="cyan")
-    say(" ".join(document.heading.split()) or "(no subject)", bold=True)
-    say(indent + byline(document), dim=True)
-    print_reasons(score, indent)
+    heading = styled(" ".join(document.heading.split()) or "(no subject)", bold=True)
+    lines = (
+        styled(f"{score.value:6.2f}  ", fg="cyan") + heading,
+        styled(indent + byline(document), dim=True),
+    )
+    return "\n".join([*lines, *_reason_lines(score, indent)])
+
+
+def print_scored(document: Document, score: "Score") -> None:
+    click.echo(scored_text(document, score))
 
 
 def print_reasons(score: "Score", indent: str) -> None:
+    for line in _reason_lines(score, indent):
+        click.echo(line)
+
+
+def _reason_lines(score: "Score", indent: str) -> Iterator[str]:
     by_source: dict[str, list[str]] = {}
     for reason in score.reasons:
         if reason.kind == "profile":
             by_source.setdefault(", ".join(reason.sources), []).append(reason.term)
     if by_source:
         terms = "; ".join(f"{', '.join(terms)} ({source})" for source, terms in by_source.items())
-        say(f"{indent}your terms: {terms}", fg="green")
+        yield styled(f"{indent}your terms: {terms}", fg="green")
     wording = {
         "sender": "you write to {}",
         "learned": "learned: {}",
@@ -104,7 +127,7 @@ def print_reasons(score: "Score", indent: str) -> None:
             if r.kind in wording and r.weight * sign > 0
         ]
         if said:
-            say(f"{indent}{label}: {'; '.join(said)}", fg=colour)
+            yield styled(f"{indent}{label}: {'; '.join(said)}", fg=colour)
 
 
 def ago(moment: float | None) -> str:

@@ -32,6 +32,8 @@ class Entry(NamedTuple):
     """Where in the file it is, for an error message. Empty if the file holds only this."""
     read: Callable[[], Document]
     attached: Callable[[], Iterable[Document | UnreadableError]] = tuple
+    mail_size: int = 0
+    """In bytes, if it is a mail. Then `read` can be sent to another process."""
 
 
 def entries(
@@ -75,6 +77,7 @@ def mail_entries(
         if attachment_megabytes and may_have_attachments(raw):
             # Under another limit it is another item, and so is read again.
             item = digest(raw, f"{attachment_megabytes:g}")
-            yield Entry(item, label, read, partial(read_attachments, raw, attachment_megabytes))
+            attached = partial(read_attachments, raw, attachment_megabytes)
+            yield Entry(item, label, read, attached, len(raw))
         else:
-            yield Entry(digest(raw), label, read)
+            yield Entry(digest(raw), label, read, mail_size=len(raw))

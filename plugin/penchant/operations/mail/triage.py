@@ -21,7 +21,7 @@ from penchant_filters.mail.styles import MarkStyle
 from penchant_filters.score import Score
 from penchant_profiles.document import Document
 from penchant_profiles.sources.base import Role
-from penchant_profiles.text.analyser import vector_of
+from penchant_profiles.text.analyser import Vector, wording_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +29,7 @@ class Verdict:
     score: Score
     deserves_flag: bool
     is_ruled: bool
+    vector: Vector
 
 
 def judge(
@@ -36,13 +37,13 @@ def judge(
 ) -> Verdict:
     settings = home.config.sources.get(account)
     arm = arm_named(home.config, settings.profile if settings else None)
-    [score] = judge_of(home, snapshot, arm if arm in snapshot.summary.arms else BLEND).scores(
-        [document]
-    )
+    wording = wording_of(document)
+    scorer = judge_of(home, snapshot, arm if arm in snapshot.summary.arms else BLEND)
+    [score] = scorer.scores([document], [wording])
     is_ruled = any(one.kind == "rule" for one in score.reasons)
     has_bar = snapshot.summary.has_threshold or is_ruled
     is_good = has_bar and score.value > 0 and may_be_flagged(candidate, time.time())
-    return Verdict(score, is_good, is_ruled)
+    return Verdict(score, is_good, is_ruled, wording.vector)
 
 
 def flags_left(home: Home) -> float:
@@ -73,7 +74,8 @@ def triage(home: Home, *, is_settled: bool) -> None:
             home.store.log.add_scores(arrival.item, snapshot.number, {}, (), time.time())
         else:
             verdict = judge(home, snapshot, *found, arrival.source)
-            by_arm = _by_every_arm(snapshot, found[0], history(found[0].author.address))
+            mail = found[0]
+            by_arm = _by_every_arm(snapshot, mail, verdict.vector, history(mail.author.address))
             verdicts.append((arrival, verdict, by_arm | {LEARNED: verdict.score.value}))
     # The best first, in case the day's budget runs out.
     for arrival, verdict, by_arm in sorted(verdicts, key=lambda one: -one[1].score.value):
@@ -84,8 +86,10 @@ def triage(home: Home, *, is_settled: bool) -> None:
             _act(home, arrival, verdict, is_answered=arrival.item in replies)
 
 
-def _by_every_arm(snapshot: Snapshot, mail: Document, senders: Senders) -> dict[str, float]:
-    bags, sender = mail_bags([vector_of(mail)]), mail.author.address
+def _by_every_arm(
+    snapshot: Snapshot, mail: Document, vector: Vector, senders: Senders
+) -> dict[str, float]:
+    bags, sender = mail_bags([vector]), mail.author.address
     baselines = {
         SENDER: senders.score(sender, min(mail.written or math.inf, time.time())),
         RANDOM: draw(mail.id),
