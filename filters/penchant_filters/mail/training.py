@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,7 +10,10 @@ from penchant_filters.mail.examples import Example
 from penchant_filters.mail.learned import Learned, learner_bags, term_cells, trait_table
 from penchant_filters.mail.signals import Correspondence, signal_id
 from penchant_profiles.text.analyser import Vector
-from penchant_profiles.text.terms import Floats, TermIds
+from penchant_profiles.text.terms import Floats, Mask, TermIds
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
 
 _FOLDS = 4
 _BATCH = 1000
@@ -53,12 +57,33 @@ def train(
             Learned(none, empty, empty, none, empty, *social), 0, np.zeros(len(examples))
         )
 
-    from scipy.sparse import csr_matrix, hstack, vstack
-    from sklearn.linear_model import LogisticRegression
+    matrix, terms, rarity, traits = _features(examples, vectors)
+    evidence = float(weights[is_reaction].sum())
+    weights = weights / weights.max()
+    # Reactions are rare. Half-way to balancing them against silence ranked best.
+    weights[is_reaction] *= max(
+        np.sqrt(weights[~is_reaction].sum() / weights[is_reaction].sum()), 1
+    )
 
+    coefficients, held_out = _fitted(matrix, labels, weights)
+    learned = Learned(
+        terms, rarity, coefficients[: len(terms)], traits, coefficients[len(terms) :], *social
+    )
+    by_traits = matrix[:, len(terms) :] @ learned.trait_weights
+    return Training(learned, evidence, held_out, float(np.quantile(by_traits[~is_wanted], 0.9)))
+
+
+def _features(
+    examples: Sequence[Example], vectors: Sequence[Vector]
+) -> tuple["csr_matrix", TermIds, Floats, TermIds]:
+    """A row for each example; its columns' terms, with their rarity; and then their traits."""
+    from scipy.sparse import csr_matrix, hstack, vstack
+
+    # Bags are made twice, since keeping them all would double the memory that a fit needs.
     batches = [vectors[start : start + _BATCH] for start in range(0, len(vectors), _BATCH)]
-    used = np.concatenate([learner_bags(batch).ids for batch in batches])
-    terms, holders = np.unique(used, return_counts=True)
+    terms, holders = np.unique(
+        np.concatenate([learner_bags(batch).ids for batch in batches]), return_counts=True
+    )
     terms, rarity = terms[holders > 1], np.log((len(vectors) + 1) / holders[holders > 1])
     blocks, sizes = [], []
     for bags in map(learner_bags, batches):
@@ -72,34 +97,25 @@ def train(
     )
     traits, columns = np.unique(trait_ids, return_inverse=True)
     matrix = hstack([vstack(blocks), csr_matrix((strengths, (rows, columns)))], format="csr")
+    return matrix, terms, rarity, traits
 
-    evidence = float(weights[is_reaction].sum())
-    weights = weights / weights.max()
-    # Reactions are rare. Half-way to balancing them against silence ranked best.
-    weights[is_reaction] *= max(
-        np.sqrt(weights[~is_reaction].sum() / weights[is_reaction].sum()), 1
+
+def _fitted(matrix: "csr_matrix", labels: Mask, weights: Floats) -> tuple[Floats, Floats]:
+    """The coefficients, and each row's score from a fit without it."""
+    from sklearn.linear_model import LogisticRegression
+
+    model = LogisticRegression(
+        solver="liblinear", dual=True, tol=0.1, intercept_scaling=3, random_state=0
     )
-
-    def fitted(rows: np.ndarray) -> Floats:
-        model = LogisticRegression(
-            solver="liblinear", dual=True, tol=0.1, intercept_scaling=3, random_state=0
-        )
-        coefficients: Floats = model.fit(matrix[rows], labels[rows], weights[rows]).coef_[0]
-        return coefficients
-
-    everything = np.arange(len(examples))
-    coefficients = fitted(everything)
+    coefficients = model.fit(matrix, labels, weights).coef_[0]
     held_out = matrix @ coefficients
+    middle = np.median(held_out)
     folds = np.argsort(np.argsort(labels, kind="stable")) % _FOLDS
     for fold in range(_FOLDS if min(labels.sum(), (~labels).sum()) >= _FOLDS else 0):
-        scores = matrix @ fitted(everything[folds != fold])
-        shift = np.median(matrix @ coefficients) - np.median(scores)
-        held_out[folds == fold] = (scores + shift)[folds == fold]
-    learned = Learned(
-        terms, rarity, coefficients[: len(terms)], traits, coefficients[len(terms) :], *social
-    )
-    by_traits = matrix[:, len(terms) :] @ learned.trait_weights
-    return Training(learned, evidence, held_out, float(np.quantile(by_traits[~is_wanted], 0.9)))
+        kept = folds != fold
+        scores = matrix @ model.fit(matrix[kept], labels[kept], weights[kept]).coef_[0]
+        held_out[~kept] = (scores + (middle - np.median(scores)))[~kept]
+    return coefficients, held_out
 
 
 def _sorted_ids(ids: list[int]) -> TermIds:

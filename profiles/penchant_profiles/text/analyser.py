@@ -161,10 +161,10 @@ def spell(wordings: Sequence[Wording], terms: Sequence[Collection[int]]) -> list
         slice, (spaces[firsts] + 1).tolist(), spaces[firsts + found.lengths[is_wanted]].tolist()
     )
     uses = Counter(zip(order[places].tolist(), map(text.__getitem__, spans), strict=True))
-    commonest = dict(sorted(reversed(uses), key=uses.__getitem__))  # of equals, the earliest
+    ranked = sorted(uses, key=uses.__getitem__, reverse=True)  # of equals, the earliest first
     spelled: list[dict[int, str]] = [{} for _ in wordings]
     asker_of, term_of = askers.tolist(), wanted.tolist()
-    for row, form in commonest.items():
+    for row, form in dict(reversed(ranked)).items():
         spelled[asker_of[row]][term_of[row]] = form.decode()
     return spelled
 

@@ -1,7 +1,7 @@
 """Learns from the stored mail what the user wants, and where the threshold lies."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,15 +9,16 @@ import numpy as np
 from penchant.config.settings import BLEND, Config
 from penchant.home import Home
 from penchant.operations.models.vectors import vectors_for
-from penchant_filters.mail.examples import examples_from
+from penchant_filters.mail.examples import Example, examples_from
 from penchant_filters.mail.judging import Calibration, Preferences, weigh_up
 from penchant_filters.mail.learned import Learned
 from penchant_filters.mail.policy import MIN_HISTORY, threshold
 from penchant_filters.mail.scoring import mail_bags, mail_evidence
-from penchant_filters.mail.signals import Envelope, Relation
-from penchant_filters.mail.training import train
+from penchant_filters.mail.signals import Correspondence, Envelope, Relation
+from penchant_filters.mail.training import Training, train
 from penchant_profiles.model.term_model import TermModel
 from penchant_profiles.text.analyser import EMPTY_VECTOR
+from penchant_profiles.text.terms import Floats
 
 HISTORY = 2000
 """The threshold is set on this many of the latest messages."""
@@ -35,14 +36,41 @@ class Lesson:
     has_threshold: bool
 
 
+@dataclass(frozen=True, slots=True)
+class _Past:
+    """The mail that the threshold is set on."""
+
+    examples: list[Example]
+    times: list[float]
+    learner: Floats
+
+
 def preferences(config: Config) -> Preferences:
     return Preferences(config.me, config.mail.always, config.mail.never)
 
 
 def learn(home: Home, models: Mapping[str, TermModel]) -> Lesson:
-    config, stored, now = home.config, home.store.documents, time.time()
-    reactions = home.store.reactions.all()
+    now = time.time()
     incoming = _past_mail(home, now)
+    examples, correspondence, end = _examples(home, incoming, now)
+    by_key = vectors_for(home, [one.key for one in examples])
+    vectors = [by_key.get(one.key, EMPTY_VECTOR) for one in examples]
+    training = train(examples, vectors, correspondence, end)
+
+    places = _setting_the_bar(home, examples, now)
+    recent, bags = [examples[at] for at in places], mail_bags([vectors[at] for at in places])
+    past = _Past(recent, [incoming[one.key] for one in recent], training.held_out[places])
+    calibrations = {
+        arm: _calibrated(home.config, training, past, mail_evidence(bags, model).totals)
+        for arm, model in models.items()
+    }
+    return Lesson(training.learned, calibrations, BLEND in models and len(recent) >= MIN_HISTORY)
+
+
+def _examples(
+    home: Home, incoming: Mapping[int, float], now: float
+) -> tuple[list[Example], Correspondence, float]:
+    config, stored = home.config, home.store.documents
     own = stored.times(
         [key for name in config.sources for key in stored.own_mail(name, config.me)], now
     )
@@ -50,46 +78,34 @@ def learn(home: Home, models: Mapping[str, TermModel]) -> Lesson:
     def envelopes(times: Mapping[int, float]) -> dict[int, tuple[float, Envelope]]:
         return {key: (times[key], Envelope.of(mail)) for key, mail in stored.read(times)}
 
-    examples, correspondence, end = examples_from(envelopes(incoming), envelopes(own), reactions)
-    by_key = vectors_for(home, [one.key for one in examples])
-    vectors = [by_key.get(one.key, EMPTY_VECTOR) for one in examples]
-    training = train(examples, vectors, correspondence, end)
+    return examples_from(envelopes(incoming), envelopes(own), home.store.reactions.all())
 
-    # The accounts that are flagged set the bar, or any mailbox while those hold too little.
-    in_accounts = stored.incoming(config.of_kind("imap"), config.me, now, HISTORY)
-    rules = preferences(config)
+
+def _setting_the_bar(home: Home, examples: Sequence[Example], now: float) -> list[int]:
+    """Places among the examples: the mail of the accounts that are flagged, or of any mailbox
+    while those hold too little."""
+    config, rules = home.config, preferences(home.config)
+    in_accounts = home.store.documents.incoming(config.of_kind("imap"), config.me, now, HISTORY)
     unruled = [at for at, one in enumerate(examples) if not rules.ruling(one.mail)]
     recent = [at for at in unruled if examples[at].key in in_accounts]
-    recent = recent if len(recent) >= MIN_HISTORY else unruled[-HISTORY:]
-    bags, learner = mail_bags([vectors[at] for at in recent]), training.held_out[recent]
-    times = [incoming[examples[at].key] for at in recent]
-    calibrations, has_threshold = {}, False
-    for arm, model in models.items():
-        profile = mail_evidence(bags, model).totals
-        calibration = Calibration.of(profile, learner, training.evidence)
-        scores = [
-            sum(weigh_up(calibration, config.me, examples[at].mail, examples[at].relation, *pair))
-            for at, *pair in zip(recent, profile.tolist(), learner.tolist(), strict=True)
-        ]
-        bar = threshold(np.array(scores), times, config.mail.share, config.mail.per_day)
-        # Where past mail is all alike, anything unfamiliar would be in its top tenth.
-        blank = max(
-            (
-                sum(
-                    weigh_up(
-                        calibration, config.me, examples[at].mail, Relation(), 0, training.wordless
-                    )
-                )
-                for at in recent
-            ),
-            default=0,
-        )
-        calibrations[arm] = replace(
-            calibration,
-            threshold=_PROVISIONAL if bar is None else max(bar + _TIE_BREAK, blank + _MARGIN),
-        )
-        has_threshold |= arm == BLEND and bar is not None
-    return Lesson(training.learned, calibrations, has_threshold)
+    return recent if len(recent) >= MIN_HISTORY else unruled[-HISTORY:]
+
+
+def _calibrated(config: Config, training: Training, past: _Past, profile: Floats) -> Calibration:
+    calibration = Calibration.of(profile, past.learner, training.evidence)
+    scores = [
+        sum(weigh_up(calibration, config.me, one.mail, one.relation, *pair))
+        for one, *pair in zip(past.examples, profile.tolist(), past.learner.tolist(), strict=True)
+    ]
+    bar = threshold(np.array(scores), past.times, config.mail.share, config.mail.per_day)
+    if bar is None:
+        return replace(calibration, threshold=_PROVISIONAL)
+    # Where past mail is all alike, anything unfamiliar would be in its top tenth.
+    blank = max(
+        sum(weigh_up(calibration, config.me, one.mail, Relation(), 0, training.wordless))
+        for one in past.examples
+    )
+    return replace(calibration, threshold=max(bar + _TIE_BREAK, blank + _MARGIN))
 
 
 def _past_mail(home: Home, now: float) -> dict[int, float]:

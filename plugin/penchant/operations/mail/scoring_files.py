@@ -36,7 +36,7 @@ class _Task(NamedTuple, Generic[_T]):
         return list(starmap(self.render, scored)), complaints
 
     def run_apart(self, home: Home, batch: list[Piece]) -> tuple[list[_T], list[str]]:
-        gc.disable()  # until the worker's next task: this one makes many small objects and no cycles
+        gc.disable()  # until the worker's next task: many small objects, and no cycles
         return self.run(home, batch)
 
 
