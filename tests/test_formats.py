@@ -1,6 +1,7 @@
 import base64
 import json
 import zipfile
+from email import message_from_string
 
 import docx
 import pytest
@@ -192,3 +193,24 @@ def test_unclosed_tags_are_not_copied_into_every_later_paragraph(monkeypatch):
     )
     html.html_text("<p>" + "".join(f"<b a={n}>" for n in range(200)) + "<p>x" * 200)
     assert len(pages[0].css("*")) < 500
+
+
+_HEAD_LINES = [
+    "Subject: ice",
+    "SUBJECT:snow",
+    " melts",
+    "\tfast",
+    "X: y",
+    ": z",
+    "From me",
+    "no",
+    "",
+]
+
+
+@given(st.lists(st.sampled_from(_HEAD_LINES)), st.sampled_from(["\n", "\r\n", "\r"]))
+def test_headers_end_and_fold_where_the_standard_library_says(lines, line_end):
+    text = line_end.join(["To: ann@example.org", *lines, "body"])
+    ours, theirs = read_mail(text.encode()), message_from_string(text)
+    assert ours.title.split() == theirs.get("subject", "").split()
+    assert ours.text.split() == theirs.get_payload().split()

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.formats.frequencies import read_frequencies
-from penchant_profiles.text.analyser import index_terms, spellings, vector_of
+from penchant_profiles.text.analyser import index_terms, spell, spellings, vector_of, wording_of
 from penchant_profiles.text.authored import authored
 from penchant_profiles.text.terms import occurrences
 from penchant_profiles.text.words import GAP
@@ -21,6 +21,13 @@ def test_phrases_stop_at_punctuation_and_stop_words_but_not_at_of():
         *("sea", "ice", "sea ice"),
         *("analysis", "variance", "analysis of variance"),
     }
+
+
+def test_each_document_of_a_batch_has_its_own_commonest_spelling():
+    texts = "glacier, glaciers, glaciers", "", "the café, glacier, glaciers", "glaciers"
+    glacier = int(vector_of(note("glacier")).words.max())
+    spelled = spell([wording_of(note(text)) for text in texts], [[glacier]] * 3 + [[]])
+    assert spelled == [{glacier: "glaciers"}, {}, {glacier: "glacier"}, {}]
 
 
 def test_no_phrase_runs_from_the_title_into_the_text():

@@ -195,4 +195,11 @@ def _body(part: Message) -> str:
     data: bytes = part.get_payload(decode=True)  # type: ignore[assignment]
     if any(type(defect).__name__ == "InvalidBase64LengthDefect" for defect in part.defects):
         data = binascii.a2b_base64(data[:-1] + b"==")  # cut short one character into a group
-    return _decode(data, part.get_content_charset())
+    return _decode(data, _charset(str(part.get("content-type", ""))))
+
+
+@lru_cache(maxsize=256)  # slow to parse, and most mail has one of a few
+def _charset(content_type: str) -> str | None:
+    part = Message()
+    part.set_raw("content-type", content_type)
+    return part.get_content_charset()

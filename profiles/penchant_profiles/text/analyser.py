@@ -1,7 +1,7 @@
 """Turns a document into the two things that are kept of it: a vector and index terms."""
 
 import re
-from array import array
+import struct
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ TITLE_BOOST = 4
 """In the index, a word of the title counts as often as this."""
 
 _REVISION = 3  # raise it when any text comes out differently: the caches are then rebuilt
-_SUBJECT_TAGS = re.compile(r"^(?:\s*(?:(?:re|fwd?|aw|wg|antw|sv)\s?:|\[[^\]]{1,80}\]))+", re.I)
+_SUBJECT_TAGS = re.compile(r"(?:\s*(?:(?:re|fwd?|aw|wg|antw|sv)\s?:|\[[^\]]{1,80}\]))+", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,14 +68,14 @@ class Wording(NamedTuple):
 
 
 def _token(language: str, is_address: bool, token: str) -> _Chunk:
-    ids, forms, terms = array("I"), bytearray(), []
+    ids, forms, terms = [], bytearray(), []
     for text, stem, word_id in token_words(language, is_address, token):
         ids.append(word_id)
         if stem:
             terms.append(index_term(language, stem))
         if word_id != GAP:
             forms += f"{text} ".encode()
-    return ids.tobytes(), bytes(forms), tuple(terms)
+    return struct.pack(f"<{len(ids)}I", *ids), bytes(forms), tuple(terms)
 
 
 def _memo(language: str) -> Memo[_Chunk]:
@@ -108,7 +108,7 @@ def analyser_version() -> str:
 
 
 def bare_subject(subject: str) -> str:
-    return _SUBJECT_TAGS.sub("", subject)
+    return subject[tags.end() :] if (tags := _SUBJECT_TAGS.match(subject)) else subject
 
 
 def own_words(document: Document) -> tuple[str, str]:
@@ -128,7 +128,7 @@ def wording_of(document: Document) -> Wording:
         part.append(_END_OF_PASSAGE)
         languages.add(language)
     heading = b"".join(map(_IDS, title))
-    words = np.frombuffer(heading + b"".join(map(_IDS, text)), np.uint32)
+    words = np.frombuffer(heading + b"".join(map(_IDS, text)), "<u4")
     is_kept = _is_kept(words)
     title_length = int(np.count_nonzero(is_kept[: len(heading) // words.itemsize]))
     return Wording(Vector(words[is_kept], title_length, frozenset(languages)), title + text)

@@ -10,7 +10,7 @@ _HEADER = r"(?:sent|date|to|subject|verzonden|datum|aan|gesendet|an|envoyé|envi
 # Patterns begin with a line break, which is found many times faster than the start of a line.
 # Nothing after one of these lines is the sender's.
 _END = re.compile(
-    rf"""\n(?:
+    rf"""\n(?=[-_*bdfgsv])(?:  # the look-ahead rules most lines out at once
         --[ ]?
       | _{{20,}}
       | -{{2,}}[ ]?(?:original[ ]message|forwarded[ ]|oorspronkelijk|ursprüngliche|weitergeleitete

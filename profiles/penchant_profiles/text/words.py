@@ -28,7 +28,7 @@ _SPACED = (
     r"|(?!(?<=\w)[-_‐]\w)."
 )
 _WORD = regex.compile(rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]", regex.V1)
-_ADDRESS = r"://|^\W*www\.|@(?<=\w@)\w|\.(?<=\w\.)(?:com|org|net|edu|gov|html?)\b"
+_ADDRESS = r"://|@(?<=\w@)\w|\.(?<=\w\.)(?:com|org|net|edu|gov|html?)\b"
 # `re` is several times faster than `regex`, but knows no scripts or marks.
 _ASCII_PATTERNS = (
     re.compile(_SPACED.format(word="[^\\W_]", letter="[A-Za-z]")),
@@ -40,7 +40,7 @@ _PATTERNS = (
     ),
     regex.compile(_ADDRESS),
 )
-_APOSTROPHE = re.compile("['’]")
+_WWW = regex.compile(r"\W*www\.")
 _GRAMMAR = regex.compile(r"\p{Hiragana}|[的了是在和我们]")
 _SERIAL = regex.compile(r"^\d+\w{0,2}$|^0x|\d\D+\d+\D+\d")
 _ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Cyrillic}\p{Hebrew}\p{Arabic}])\p{Mn}+")
@@ -120,7 +120,8 @@ def words_of(chunk: str, language: str) -> tuple[Word, ...]:
 def tokens_of(chunk: str) -> tuple[bool, list[str]]:
     """Whether it is an address, and its words and marks."""
     token, address = _ASCII_PATTERNS if chunk.isascii() else _PATTERNS
-    return address.search(chunk) is not None, token.findall(chunk)
+    is_address = address.search(chunk) or ("www." in chunk and _WWW.match(chunk))
+    return bool(is_address), token.findall(chunk)
 
 
 def is_unspaced(text: str) -> bool:
@@ -134,9 +135,9 @@ def token_words(language: str, is_address: bool, token: str) -> tuple[Word, ...]
         return tuple(_character_pairs(token))
     if not _WORD.match(token):
         return (PUNCTUATION,)
-    text, *ending = _APOSTROPHE.split(token)
+    text, _, ending = token.replace("’", "'").partition("'")
     word = _word(text, language)
-    return (Word(word.text, word.stem, GAP) if is_address or ending == ["t"] else word,)
+    return (Word(word.text, word.stem, GAP) if is_address or ending == "t" else word,)
 
 
 def _word(text: str, language: str) -> Word:
