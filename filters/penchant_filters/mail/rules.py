@@ -9,7 +9,10 @@ from penchant_filters.mail.signals import Envelope
 def matching_rule(rules: Iterable[str], mail: Envelope) -> str | None:
     """A rule is a sender's address or domain, with * for anything, or begins with `list:` or
     `subject:`. An address rule never looks at the display name, which anyone can choose."""
-    return next((rule for rule in rules if _matches(rule.strip().lower(), mail)), None)
+    for rule in rules:
+        if _matches(rule.strip().lower(), mail):
+            return rule
+    return None
 
 
 def _matches(rule: str, mail: Envelope) -> bool:

@@ -39,7 +39,7 @@ _USED_HEADERS = frozenset(
 _BRACKETED = re.compile(r"<[^<>]+>")
 _ENCODED_WORDS = re.compile(r"(?:=\?[^?\s]+\?[bq]\?[^?]*\?=(?:\s+(?==\?))?)+", re.I)
 _ADDRESS = re.compile(r"[^\s<>,;\"()]{1,200}@[^\s<>,;\"()]{1,200}")
-_NO_REPLY = re.compile(r"\b(?:no|do[-_.]?not)[-_.]?reply\b|mailer-daemon", re.I)
+_NO_REPLY = re.compile(r"(?=[dmn])(?:\b(?:no|do[-_.]?not)[-_.]?reply\b|mailer-daemon)")
 # Mail programs declare these and then use their supersets.
 _WIDER = {"iso-8859-1": "cp1252", "us-ascii": None, "gb2312": "gb18030", "ks_c_5601-1987": "cp949"}
 
@@ -122,12 +122,14 @@ def _is_bulk(headers: dict[str, str]) -> bool:
         headers.get("precedence", "").lower() in ("bulk", "junk")
         or headers.get("auto-submitted", "no").lower() != "no"
         or "list-unsubscribe" in headers
-        or _NO_REPLY.search(headers.get("from", "")) is not None
+        or _NO_REPLY.search(headers.get("from", "").lower()) is not None
     )
 
 
 def _readable(header: str) -> str:
-    return " ".join(valid_unicode(_ENCODED_WORDS.sub(_decoded_words, header)).split())
+    if "=?" in header:
+        header = _ENCODED_WORDS.sub(_decoded_words, header)
+    return " ".join(valid_unicode(header).split())
 
 
 def _decoded_words(words: re.Match[str]) -> str:

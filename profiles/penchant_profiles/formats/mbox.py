@@ -24,7 +24,7 @@ def split_mbox(path: Path) -> Iterator[bytes]:
         searched = 0
         while True:
             start = 0
-            for separator in _SEPARATOR.finditer(bytes(pending[searched:])):
+            for separator in _SEPARATOR.finditer(pending[searched:]):
                 yield from _message(pending[start : searched + separator.start()])
                 start = searched + separator.end()
             del pending[:start]
@@ -42,4 +42,4 @@ def _opening(data: bytes) -> bytes:
 
 def _message(data: bytearray) -> Iterator[bytes]:
     if raw := bytes(data).strip():
-        yield _ESCAPED.sub(rb"\n\1", raw) + b"\n"
+        yield (_ESCAPED.sub(rb"\n\1", raw) if b">From " in raw else raw) + b"\n"

@@ -56,7 +56,6 @@ EMPTY_VECTOR = Vector(np.zeros(0, np.uint32), 0, frozenset())
 _Chunk: TypeAlias = tuple[bytes, bytes, tuple[str, ...]]
 """What some text comes to: its word ids; those words that are no gap, each with a space after it;
 and its index terms. A plain tuple, which the garbage collector does not have to visit."""
-_NOTHING: _Chunk = b"", b"", ()
 _IDS, _FORMS, _INDEX_TERMS = map(itemgetter, range(3))
 
 
@@ -88,8 +87,14 @@ def _memo(language: str) -> Memo[_Chunk]:
         known = in_addresses if is_address else plain
         if len(tokens) == 1:
             return known[tokens[0]]
-        ids, forms, terms = zip(_NOTHING, *map(known.__getitem__, tokens), strict=True)
-        return b"".join(ids), b"".join(forms), tuple(chain(*terms))
+        ids, forms = [], []
+        terms: list[str] = []
+        for token in tokens:
+            its_ids, its_forms, its_terms = known[token]
+            ids.append(its_ids)
+            forms.append(its_forms)
+            terms += its_terms
+        return b"".join(ids), b"".join(forms), tuple(terms)
 
     return Memo(analysed, 60_000)
 
@@ -202,7 +207,7 @@ def chunk_words(chunk: str, language: str) -> tuple[Word, ...]:
 def _is_kept(words: WordIds) -> Mask:
     """One gap says as much as several."""
     is_kept: Mask = words != GAP
-    is_kept[1:] |= is_kept[:-1].copy()
+    is_kept[1:] = is_kept[1:] | is_kept[:-1]
     return is_kept
 
 

@@ -133,7 +133,7 @@ def token_words(language: str, is_address: bool, token: str) -> tuple[Word, ...]
     """Those of an address are searchable but not interests."""
     if is_unspaced(token):
         return tuple(_character_pairs(token))
-    if not _WORD.match(token):
+    if not (token.isalnum() or _WORD.match(token)):
         return (PUNCTUATION,)
     text, _, ending = token.replace("’", "'").partition("'")
     word = _word(text, language)
