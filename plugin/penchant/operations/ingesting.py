@@ -22,7 +22,7 @@ from penchant_profiles.sources.base import (
     Sighted,
 )
 
-_BATCH_CHANGES = 500
+_BATCH_CHANGES = 2000
 _BATCH_SECONDS = 0.3
 
 

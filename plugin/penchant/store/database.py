@@ -48,7 +48,7 @@ class Database:
 
     def write(self, sql: str, *values: Any, **named: Any) -> sqlite3.Cursor:
         with self._turn:  # one statement is a transaction by itself
-            return self.execute(sql, *values, **named)
+            return self._connection().execute(sql, named or values)
 
     def column(self, sql: str, *values: Any, **named: Any) -> list[Any]:
         return [row[0] for row in self.execute(sql, *values, **named)]
@@ -60,7 +60,8 @@ class Database:
         return keys[np.diff(keys, prepend=-1) > 0]
 
     def value(self, sql: str, *values: Any, **named: Any) -> Any:
-        return next(iter(self.column(sql, *values, **named)), None)
+        rows = self._connection().execute(sql, named or values).fetchall()
+        return rows[0][0] if rows else None
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

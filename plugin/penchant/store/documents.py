@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from penchant.store.database import Database, listed
@@ -251,9 +252,14 @@ def _person_row(one: Person) -> tuple[str, ...]:
     return one.name, one.address, one.part, *(scholarly if any(scholarly) else ())
 
 
+@lru_cache(maxsize=1024)  # the same people write to each other again and again
 def _people(encoded: str) -> tuple[Person, ...]:
-    rows = json.loads(encoded)
-    return tuple(Person(name, address, Part(part), *more) for name, address, part, *more in rows)
+    return tuple([_person(*row) for row in json.loads(encoded)])
+
+
+@lru_cache(maxsize=4096)
+def _person(name: str, address: str, part: str, *more: str) -> Person:
+    return Person(name, address, Part(part), *more)
 
 
 def _document(*row: Any) -> Document:

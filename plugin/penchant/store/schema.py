@@ -151,4 +151,18 @@ CREATE TRIGGER unlink_clicks AFTER DELETE ON contents  -- an edited file hands i
     ) WHERE key = old.key; END
 """
 
-MIGRATIONS = (_VERSION_1, _VERSION_2)
+_VERSION_3 = """
+CREATE INDEX containers_with_problems ON containers (source) WHERE problems NOT NULL;
+CREATE INDEX locations_reacted_to ON locations (key) WHERE is_answered OR is_starred;
+ALTER TABLE sources ADD COLUMN documents INTEGER NOT NULL DEFAULT 0;
+UPDATE sources SET documents = (SELECT count(DISTINCT key) FROM locations WHERE source = name);
+CREATE TRIGGER count_placed AFTER INSERT ON locations
+    WHEN (SELECT count(*) FROM (
+        SELECT 1 FROM locations WHERE key = new.key AND +source = new.source LIMIT 2)) = 1
+    BEGIN UPDATE sources SET documents = documents + 1 WHERE name = new.source; END;
+CREATE TRIGGER count_unplaced AFTER DELETE ON locations
+    WHEN NOT EXISTS (SELECT 1 FROM locations WHERE key = old.key AND +source = old.source)
+    BEGIN UPDATE sources SET documents = documents - 1 WHERE name = old.source; END
+"""
+
+MIGRATIONS = (_VERSION_1, _VERSION_2, _VERSION_3)

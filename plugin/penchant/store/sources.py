@@ -40,7 +40,7 @@ class SourceRecord:
         within = " AND container >= :top AND container < :top || '0'" if below else ""
         rows = self._db.execute(select + within, source=self.name, top=below)
         if not below:
-            return dict(rows.fetchall())
+            return dict(rows)
         return {name: cursor for name, cursor in rows if f"{name}/".startswith(f"{below}/")}
 
     def items(self, container: str) -> set[str]:
@@ -55,13 +55,12 @@ class SourceRecord:
         return SourceState(*self._db.execute(select, self.name).fetchone() or ())
 
     def count(self) -> int:
-        return int(
-            self._db.value("SELECT count(DISTINCT key) FROM locations WHERE source = ?", self.name)
-        )
+        return self._db.value("SELECT documents FROM sources WHERE name = ?", self.name) or 0
 
     def problems(self) -> list[tuple[str, str]]:
         rows = self._db.execute(
-            "SELECT container, problems FROM containers WHERE source = ? AND problems NOT NULL",
+            """SELECT container, problems FROM containers INDEXED BY containers_with_problems
+            WHERE source = ? AND problems NOT NULL""",
             self.name,
         )
         return [(container, one) for container, problems in rows for one in json.loads(problems)]
@@ -71,8 +70,8 @@ class SourceRecord:
         return self._db.value(select, self.name, identity) is not None
 
     def see(self, identities: Collection[str]) -> None:
-        rows = [(self.name, identity) for identity in identities]
-        self._db.execute_many("INSERT OR IGNORE INTO seen VALUES (?, ?)", rows)
+        for identity in identities:
+            self._db.write("INSERT OR IGNORE INTO seen VALUES (?, ?)", self.name, identity)
 
     def place(self, found: Found, key: int) -> None:
         where = self.name, found.container

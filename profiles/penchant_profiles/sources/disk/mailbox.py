@@ -17,7 +17,7 @@ from penchant_profiles.sources.disk.tree import TreeSource
 from penchant_profiles.sources.mail_folders import has_unwanted_label, is_unwanted
 
 _COMPLETED = "/completed"  # no file's name: it marks that the first pass reached its end
-_IN_MAILDIR = re.compile(r"(?:^|/)(?:cur|new)/[^/.][^/]*?(?:[:;!]2,([A-Za-z]*))?$")
+_LETTERS = re.compile(r"[:;!]2,([A-Za-z]*)$")
 _MAILDIR_FLAGS = {"S": "\\seen", "R": "\\answered", "F": "\\flagged"}
 _SAMPLE = 200  # of a folder's files, and of its folders
 
@@ -36,8 +36,8 @@ class MailboxSource(TreeSource):
         yield Checkpoint(_COMPLETED, "")
 
     def wants(self, name: str) -> bool:
-        if maildir := _IN_MAILDIR.search(name):
-            return "T" not in (maildir[1] or "")
+        if _is_in_maildir(name):
+            return "T" not in _letters(name)
         path = Path(name)
         is_message = path.suffix.lower() == ".eml"
         return not path.name.startswith(".") and (is_message or not is_unwanted(path.stem))
@@ -48,24 +48,34 @@ class MailboxSource(TreeSource):
 
     def stamp(self, name: str) -> str:
         """A Maildir's files never change, only their names do."""
-        return "read" if _IN_MAILDIR.search(name) else super().stamp(name)
+        return "read" if _is_in_maildir(name) else super().stamp(name)
 
     def entries(self, path: Path) -> Iterable[Entry]:
-        is_named = path == self.root or path.suffix.lower() in (".eml", ".mbox")
-        if is_named or _IN_MAILDIR.search(path.as_posix()) or is_mbox(path):
+        if (
+            _is_in_maildir(path.as_posix())
+            or path == self.root
+            or path.suffix.lower() in (".eml", ".mbox")
+            or is_mbox(path)
+        ):
             return mail_entries(path, has_unwanted_label, self.attachment_megabytes)
         return ()
 
-    def found(self, name: str, item: str, document: Document, known: Known) -> Found:
-        letters = maildir[1] or "" if (maildir := _IN_MAILDIR.search(name)) else ""
-        return Found(
-            name,
-            item,
-            document,
-            Role.ARCHIVE,
-            is_fresh=known.cursor(_COMPLETED) is not None,
-            flags=frozenset(flag for letter, flag in _MAILDIR_FLAGS.items() if letter in letters),
-        )
+    def is_fresh(self, known: Known) -> bool:
+        return known.cursor(_COMPLETED) is not None
+
+    def found(self, name: str, item: str, document: Document, *, is_fresh: bool) -> Found:
+        letters = _letters(name) if _is_in_maildir(name) else ""
+        flags = frozenset(_MAILDIR_FLAGS[one] for one in letters if one in _MAILDIR_FLAGS)
+        return Found(name, item, document, Role.ARCHIVE, is_fresh, flags=flags)
+
+
+def _is_in_maildir(name: str) -> bool:
+    folder, _, base = name.rpartition("/")
+    return folder[-4:] in ("cur", "new", "/cur", "/new") and base[0] != "."
+
+
+def _letters(name: str) -> str:
+    return found[1] if (found := _LETTERS.search(name)) else ""
 
 
 def _is_mail(path: Path) -> bool:

@@ -95,15 +95,19 @@ def why_not_file(root: Path, name: str) -> str | None:
     base = name.rpartition("/")[2]
     if _names_credentials(base.rpartition(".")[0] or base):
         return "is named like a file of passwords or keys"
-    if _BOILERPLATE.fullmatch(base) and _first_beside(root / name, (*_PROJECTS, ".git")):
+    if may_be_boilerplate(name) and _first_beside(root / name, (*_PROJECTS, ".git")):
         return "is a software project's boilerplate"
     return None
 
 
-def is_placeholder(path: Path) -> bool:
+def may_be_boilerplate(name: str) -> bool:
+    return _BOILERPLATE.fullmatch(name, name.rfind("/") + 1) is not None
+
+
+def is_placeholder(path: Path | str) -> bool:
     """Whether it is in the cloud only, so that opening it would download it."""
     try:
-        return _has(path.stat(), _DATALESS, _RECALLED)
+        return _has(os.stat(path), _DATALESS, _RECALLED)  # noqa: PTH116
     except OSError:
         return False
 

@@ -4,8 +4,8 @@ import json
 import os
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import ClassVar
@@ -77,12 +77,16 @@ class TreeSource(LocalSource):
         use = self.settings.use
         return self.settings.attachment_megabytes if use is None or "search" in use else 0
 
-    def found(self, name: str, item: str, document: Document, known: Known) -> Found:
+    def is_fresh(self, known: Known) -> bool:
+        """Whether what is found from now on came after the source was added."""
+        return False
+
+    def found(self, name: str, item: str, document: Document, *, is_fresh: bool) -> Found:
         return Found(name, item, document, Role.ARCHIVE if document.kind is Kind.MAIL else Role.OWN)
 
     def stamp(self, name: str) -> str:
         """One line, which changes when the file must be read again."""
-        status = (self.root / name).stat()
+        status = os.stat(self._path_of(name))  # noqa: PTH116 (a Path takes longer to make)
         return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
     def check_settings(self) -> None:
@@ -100,11 +104,11 @@ class TreeSource(LocalSource):
         cursors: dict[str, str] = {}
         for name in names:
             cursors |= known.cursors(valid_unicode(name))
-        survey = self.survey(names)
+        survey = self.survey(names, partial(self._is_unchanged, cursors))
         yield from survey.note_drives(known)
         files = {valid_unicode(file): file for file in survey.files}
-        gone = survey.missing(cursors.keys() - files.keys())
-        if len(gone) > 1 and not files and not any(self.root.glob("[!.]*")):
+        gone = survey.missing(cursors.keys() - survey.unchanged - files.keys())
+        if len(gone) > 1 and not (files or survey.unchanged or any(self.root.glob("[!.]*"))):
             raise PenchantError(
                 f"{self.root} is suddenly empty, as if unplugged; what was learned from it is "
                 "kept. Remove the source to forget it"
@@ -115,7 +119,7 @@ class TreeSource(LocalSource):
             if (stamp := self._stamp_if_there(file))
             and stamp != cursors.get(name, "").partition("\n")[0]
         }
-        for name in [name for name in stale if skipping.is_placeholder(self.root / files[name])]:
+        for name in [one for one in stale if skipping.is_placeholder(self._path_of(files[one]))]:
             survey.unreachable[name] = ONLINE_ONLY
             del stale[name]
         yield Expect(len(stale))
@@ -123,8 +127,9 @@ class TreeSource(LocalSource):
         moved = _attachments_in(
             (name for name in gone if stale and "\n" not in cursors[name]), known
         )
+        found = partial(self.found, is_fresh=self.is_fresh(known))
         for name, stamp in stale.items():
-            yield from self._read(files[name], stamp, known, moved)
+            yield from self._read(files[name], stamp, known, moved, found)
         # Reading takes time, and a file that was in the middle of being saved is back by now.
         yield from (Gone(name) for name in gone if not self._is_back(name))
         for name, cause in (survey.skipped | survey.unreachable).items():
@@ -133,28 +138,46 @@ class TreeSource(LocalSource):
                     yield Gone(name)
                 yield Checkpoint(name, cause, [cause])
 
-    def survey(self, names: Iterable[str]) -> Survey:
+    def survey(
+        self, names: Iterable[str], is_unchanged: Callable[[str], bool] = lambda name: False
+    ) -> Survey:
         """Of all that is at or below some paths."""
-        survey = Survey(self.root, self.patterns, self.wants, self.enters)
+        survey = Survey(self.root, self.patterns, self.wants, self.enters, is_unchanged)
         survey.look_at(names)
         return survey
 
     def _is_back(self, name: str) -> bool:
         return os.path.lexists(self.root / name) and name in self.survey([name]).files
 
+    def _path_of(self, name: str) -> str:
+        return str(self.root) if name == "." else f"{self.root!s}/{name}"
+
+    def _is_unchanged(self, cursors: Mapping[str, str], name: str) -> bool:
+        return bool(cursor := cursors.get(name)) and cursor == self._stamp_if_there(name)
+
+    @cached_property
+    def _stamp_ending(self) -> str:
+        return f" {self.attachment_megabytes:g}"
+
     def _stamp_if_there(self, name: str) -> str:
         try:
-            return f"{self.stamp(name)} {self.attachment_megabytes:g}"
+            return self.stamp(name) + self._stamp_ending
         except OSError:
             return ""
 
     def _read(
-        self, name: str, stamp: str, known: Known, moved: Mapping[str, set[str]]
+        self,
+        name: str,
+        stamp: str,
+        known: Known,
+        moved: Mapping[str, set[str]],
+        found: Callable[[str, str, Document], Found],
     ) -> Iterator[Change]:
         container = valid_unicode(name)
-        stored = known.items(container)
+        cursor = known.cursor(container)
+        stored = set() if cursor is None else known.items(container)
         # A message that is known is not read again, so its problems are carried in the cursor.
-        earlier = json.loads((known.cursor(container) or "").partition("\n")[2] or "{}")
+        earlier = json.loads(listed) if (listed := (cursor or "").partition("\n")[2]) else {}
         if stamp in earlier:  # a lone file that failed, and has not changed since
             raise PenchantError(f"{self.root}: {earlier[stamp]}")
         current, problems = set[str](), dict[str, list[str]]()
@@ -180,7 +203,7 @@ class TreeSource(LocalSource):
                             problems.setdefault(entry.item, []).append(
                                 f"{entry.label} {one}".strip()
                             )
-                    yield self.found(container, entry.item, document, known)
+                    yield found(container, entry.item, document)
                 current.add(entry.item)
         except Exception as error:  # a parser may raise anything, and must cost one file only
             is_passing = isinstance(error, OSError)  # a failure of the disk is tried again

@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 
 from penchant_profiles.errors import PenchantError, describe
@@ -26,7 +26,10 @@ class Survey:
     patterns: Patterns
     wants: Callable[[str], bool]
     enters: Callable[[str], bool]
+    is_unchanged: Callable[[str], bool]
     files: list[str] = field(default_factory=list)
+    unchanged: list[str] = field(default_factory=list)
+    """Read before and the same since, and so not among the `files`."""
     skipped: dict[str, str] = field(default_factory=dict)
     """With why, if a user might wonder."""
     unreachable: dict[str, str] = field(default_factory=dict)
@@ -55,7 +58,7 @@ class Survey:
             prefix = f"{folder}/" if folder else ""
             try:
                 with os.scandir(self.root / folder) as listing:
-                    children = sorted(listing, key=lambda child: child.name)
+                    children = sorted(listing, key=attrgetter("name"))
             except OSError as error:
                 if not folder:
                     raise PenchantError(f"{self.root}: {describe(error)}") from None
@@ -64,15 +67,20 @@ class Survey:
             if os.path.ismount(self.root / folder):
                 self.mounts.add(valid_unicode(folder))
             for child in children:
-                with suppress(OSError):  # a link that loops
-                    if child.is_dir():
-                        if self._may_enter(prefix + child.name):
-                            folders.append(prefix + child.name)
-                    elif child.is_file():
+                try:
+                    if child.is_file():
                         self._consider(prefix + child.name)
+                    elif child.is_dir() and self._may_enter(prefix + child.name):
+                        folders.append(prefix + child.name)
+                except OSError:  # a link that loops
+                    pass
 
     def _consider(self, file: str) -> None:
-        if self.wants(file) and self.patterns.admits(file):
+        # A name that has passed need not be judged again, unless what lies beside it counts.
+        if self.is_unchanged(file) and not skipping.may_be_boilerplate(file):
+            if self.patterns.admits(file):
+                self.unchanged.append(file)
+        elif self.wants(file) and self.patterns.admits(file):
             if cause := skipping.why_not_file(self.root, file):
                 self.skipped[valid_unicode(file)] = cause
             else:
