@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from penchant_filters.search.fields import entry_of
-from penchant_filters.search.index import WhooshEngine
+from penchant_filters.search.index import Index
 from penchant_filters.search.parsing import parse_query
 from penchant_filters.search.snippets import snippet
 from penchant_profiles.document import Document, Kind
@@ -192,11 +192,11 @@ TEXTS = [f"{a} {b} {c}" for a in WORDS for b in WORDS for c in [*WORDS, ""]]
 DOCUMENTS = [Document(Kind.FILE, "", "", text) for text in TEXTS]
 
 
-@pytest.fixture(scope="module")
-def engine():
+@pytest.fixture(scope="module", params=["whoosh", "tantivy"])
+def engine(request):
     with tempfile.TemporaryDirectory() as name:
-        engine = WhooshEngine(Path(name) / "index")
-        engine.reset()
+        engine = Index(Path(name) / "index")
+        engine.reset(request.param)
         engine.commit(engine.add(map(entry_of, range(len(TEXTS)), DOCUMENTS), Path(name)))
         yield engine
         engine.close()

@@ -14,7 +14,7 @@ from penchant import Penchant
 from penchant.operations import jobs
 from penchant.operations.keeper import Keeper
 from penchant_filters.search.fields import entry_of
-from penchant_filters.search.index import WhooshEngine
+from penchant_filters.search.index import Index
 from penchant_filters.search.parsing import parse_query
 from penchant_filters.search.snippets import snippet
 from penchant_profiles.document import Document, Kind
@@ -146,7 +146,9 @@ def test_opening_a_file_starts_its_program_and_mail_is_shown_as_text(
     assert "no hit 2" in penchant("search", "serac", "--open", 2, status=1).stderr
 
 
-@pytest.mark.parametrize("pattern", ["*.toc", "*.seg", "vectors.db", "arrays.bin", "summary.json"])
+@pytest.mark.parametrize(
+    "pattern", ["segments.json", "*.seg", "vectors.db", "arrays.bin", "summary.json"]
+)
 def test_a_damaged_cache_is_rebuilt(penchant, library, pattern):
     before = penchant.json("search", "core")
     [path, *_] = penchant.folder.rglob(pattern)
@@ -235,8 +237,8 @@ keys = st.sets(st.integers(1, 12), min_size=1)
 def test_the_index_agrees_with_a_set_and_with_whooshs_own_searcher(steps):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        index, expected = WhooshEngine(folder / "index"), set()
-        index.reset()
+        index, expected = Index(folder / "index"), set()
+        index.reset("whoosh")
         for is_addition, some in steps:
             if is_addition:
                 notes = {key: f"firn {'serac' * (key % 2)}" for key in sorted(some)}

@@ -77,9 +77,9 @@ class Home:
 
     @cached_property
     def index(self) -> "Engine":
-        from penchant_filters.search.index import WhooshEngine  # slow to import
+        from penchant_filters.search.index import Index  # slow to import
 
-        return WhooshEngine(self.cache / "index")
+        return Index(self.cache / "index")
 
     @contextmanager
     def staging(self) -> Iterator[Path]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -16,6 +17,18 @@ class DamagedIndexError(PenchantError):
     pass
 
 
+def is_installed(name: str) -> bool:
+    return find_spec(name) is not None
+
+
+def require_engine(name: str) -> None:
+    if not is_installed(name):
+        raise PenchantError(
+            f"the search engine {name} is not installed: in your clone of Penchant, run "
+            f'`pip install ".[{name}]"`, or set search.engine to "whoosh"'
+        )
+
+
 @dataclass(frozen=True, slots=True)
 class Batch:
     """Entries that have been written, and that no search sees yet."""
@@ -27,6 +40,10 @@ class Batch:
 class Engine(Protocol):
     """Any number of processes may read; the caller sees to it that only one commits and removes.
     A key always means the same text. Any method may raise DamagedIndexError."""
+
+    @property
+    def name(self) -> str:
+        """Of the library that holds the postings now."""
 
     def add(self, entries: Iterable[Entry], staging: Path) -> Batch:
         """The slow part of indexing, which any process can do in an empty folder."""
@@ -43,9 +60,13 @@ class Engine(Protocol):
 
     def keys(self) -> Indices: ...
 
+    def held(self, keys: Collection[int]) -> set[int]:
+        """Those of a few keys that it has."""
+
     def untidy(self, *, purge: bool) -> list[list[int]]:
         """Groups of keys that should be added again: to merge, or with `purge`, to wipe."""
 
-    def reset(self) -> None: ...
+    def reset(self, name: str) -> None:
+        """Empties it, and hands it to the library of that name."""
 
     def close(self) -> None: ...

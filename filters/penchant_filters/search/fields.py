@@ -1,21 +1,30 @@
 """The index terms of a document, and of a query's words. Every engine holds the same ones."""
 
+import re
+import struct
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import blake2b
+from itertools import chain
+from operator import itemgetter
+from os.path import commonprefix
 from pathlib import PurePath
+from urllib.parse import quote
+from zlib import crc32
 
-from penchant_filters.search.query import Field, Word
+from penchant_filters.search.query import Field, Prefix, Word
 from penchant_profiles.document import Document, Kind, Part
-from penchant_profiles.text.analyser import chunk_words, index_term, index_terms
-from penchant_profiles.text.languages import FALLBACK, LANGUAGES
-from penchant_profiles.text.words import fold, is_unspaced, normalise, stem
+from penchant_profiles.text.analyser import TITLE_BOOST, chunk_words, index_term
+from penchant_profiles.text.languages import FALLBACK, LANGUAGES, passages
+from penchant_profiles.text.words import MAX_WORD_LENGTH, fold, is_unspaced, normalise, stem
 
 _STEMMED = (Field.TEXT, Field.TITLE)
 _PARTS = {Field.FROM: (Part.AUTHOR, Part.USER, Part.ALIAS), Field.TO: (Part.TO, Part.CC)}
 _SAME_TYPE = {"email": "mail", "eml": "mail", "markdown": "md", "htm": "html", "text": "txt"}
 _NOON = 43_200
+_INITIAL = 3  # letters
+_VERSION = re.compile(r"^v(?=\d+$)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +34,8 @@ class Entry:
     key: int
     counts: Counter[str]
     length: int
+    initials: bytes
+    """For each word in order, 16-bit hashes of how its stem and the word itself begin."""
     written: int
     """0 if unknown."""
     message: int
@@ -32,20 +43,41 @@ class Entry:
     """Hashes of a mail's Message-ID, and of the earliest one that it refers to. Else the key."""
 
 
+class _Chunks(dict[str, tuple[tuple[str, ...], bytes]]):
+    """The terms and the initials of each space-delimited chunk of a language."""
+
+    def __init__(self, language: str) -> None:
+        self._language = language
+
+    def __missing__(self, chunk: str) -> tuple[tuple[str, ...], bytes]:
+        language = self._language
+        words = chunk_words(chunk, language)
+        found = [_indexed(one.text, one.stem, language) for one in words if one.stem]
+        terms = tuple([term for its_terms, _ in found for term in its_terms])
+        initials = b"".join([its_initials for _, its_initials in found])
+        if len(chunk) <= 120:
+            if len(self) >= 50_000:
+                self.clear()
+            self[chunk] = terms, initials
+        return terms, initials
+
+
+_CHUNKS = {language: _Chunks(language) for language in LANGUAGES}
+
+
 def entry_of(key: int, document: Document) -> Entry:
-    counts, in_title = index_terms(document)
-    length = counts.total()
-    counts.update([f"{Field.TITLE}:{term}" for term in in_title])
+    counts, length, initials = _text_terms(document)
     for field in _PARTS:
         for text in texts_of(document, field):
             counts.update(_people_terms(field, text))
-    counts.update([f"{Field.TYPE}:{one}" for one in texts_of(document, Field.TYPE)])
+    for text in texts_of(document, Field.TYPE):
+        counts.update(terms_of(Word(text, Field.TYPE)))
     # A paper's date is a day in UTC. From noon it is that day everywhere.
     is_dated_by_day = document.kind in (Kind.PAPER, Kind.PROFILE)
     written = int(document.written + _NOON * is_dated_by_day) if document.written is not None else 0
     if document.kind is not Kind.MAIL:
-        return Entry(key, counts, length, written, key, key)
-    return Entry(key, counts, length, written, _hash(document.id), _hash(document.thread))
+        return Entry(key, counts, length, initials, written, key, key)
+    return Entry(key, counts, length, initials, written, _hash(document.id), _hash(document.thread))
 
 
 def texts_of(document: Document, field: Field) -> list[str]:
@@ -70,12 +102,34 @@ def type_named(name: str) -> str:
 @lru_cache(maxsize=1024)
 def terms_of(word: Word) -> frozenset[str]:
     """A query is too short to tell its language, so a word is stemmed as each."""
+    if word.field is Field.TYPE:  # a suffix can hold anything, and no term has a space or "="
+        return frozenset([f"{word.field}:{quote(fold(word.text), errors='replace')}"])
     if word.field not in _STEMMED:
         return frozenset([f"{word.field}:{fold(word.text)}"])
     return frozenset(
         opening + stem(word.text, language)
         for opening, language in zip(openings(word.field), LANGUAGES, strict=True)
     )
+
+
+def openings_of(prefix: Prefix) -> list[str]:
+    """What the terms of the words that begin so begin with. No word has two such terms."""
+    typed = fold(prefix.text)
+    starts = [opening + typed for opening in openings(prefix.field)]
+    if prefix.field not in _STEMMED:
+        return starts
+    field = f"{prefix.field}:" * (prefix.field is Field.TITLE)
+    return starts + [field + _form(typed, cut) for cut in range(min(len(typed), MAX_WORD_LENGTH))]
+
+
+def initials_of(word: Word | Prefix) -> set[int]:
+    """One of these is in `Entry.initials` wherever the word is. Empty if there is no telling."""
+    if is_unspaced(word.text):  # single characters stand between their pairs
+        return set()
+    if isinstance(word, Word):
+        return {_initial(stem(word.text, language)) for language in LANGUAGES}
+    typed = fold(word.text)
+    return {_initial(typed)} if len(typed) >= _INITIAL and not _VERSION.match(typed) else set()
 
 
 def openings(field: Field) -> list[str]:
@@ -91,6 +145,44 @@ def searched_words(chunk: str) -> tuple[str, ...]:
     words = [word.text for word in chunk_words(chunk, FALLBACK) if word.stem]
     pairs = "".join(word for word in words if len(word) == 2 and is_unspaced(word))
     return tuple(word for word in words if not (len(word) == 1 and word in pairs))
+
+
+def _text_terms(document: Document) -> tuple[Counter[str], int, bytes]:
+    """The counts, the length and the initials. Quotes and people count. A title is too short to
+    tell its language by, so it is judged with the text's opening."""
+    heading = normalise(f"{document.title} {document.file_name}").split()
+    people = [f"{one.name} {one.address}" for one in document.people]
+    text = normalise("\n".join([document.text, *people]))
+    found: list[tuple[tuple[str, ...], bytes]] = []
+    for language, chunks in passages(f"{' '.join(heading)}\n{text}"):
+        found += map(_CHUNKS[language].__getitem__, chunks)
+    title = found[: len(heading)]
+    weighted = found + title * (TITLE_BOOST - 1)
+    counts = Counter(chain.from_iterable(map(itemgetter(0), weighted)))
+    counts.update({f"{Field.TITLE}:{term}" for terms, _ in title for term in terms})
+    initials = b"".join(map(itemgetter(1), found))
+    size = len(initials) + (TITLE_BOOST - 1) * sum(len(one) for _, one in title)
+    return counts, size // 4, initials
+
+
+@lru_cache(maxsize=1 << 15)
+def _indexed(word: str, its_stem: str, language: str) -> tuple[tuple[str, ...], bytes]:
+    """A stem cannot tell whether "universit*" is there, so the word as written is a term too."""
+    written, terms = fold(word), [index_term(language, its_stem)]
+    if not its_stem.startswith(written):
+        terms.append(_form(written, len(commonprefix([written, its_stem]))))  # noqa: RUF071
+    if _VERSION.match(written):  # 3.11 is in v3.11
+        terms.append(index_term(language, written[1:]))
+    return tuple(terms), struct.pack("<HH", _initial(its_stem), _initial(written))
+
+
+def _form(written: str, cut: int) -> str:
+    """With a mark where it parts from its stem."""
+    return f"~{written[:cut]}|{written[cut:]}"
+
+
+def _initial(text: str) -> int:
+    return crc32(_VERSION.sub("", text)[:_INITIAL].encode()) & 0xFFFF
 
 
 @lru_cache(maxsize=10_000)

@@ -1,4 +1,4 @@
-"""The Whoosh engine.
+"""The index, whichever library holds its postings.
 
 A key always means the same text, so a segment is never edited, only superseded. Merging, and
 wiping deleted documents from disk, are both done by indexing a segment's live keys again.
@@ -8,31 +8,34 @@ import errno
 import math
 import shutil
 import threading
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
+from typing import TypeVar, cast
 
 import numpy as np
-from whoosh.index import TOC, clean_files
+from msgspec.structs import replace
 
-from penchant_filters.search.engine import Batch, DamagedIndexError
+from penchant_filters.search.engine import Batch, DamagedIndexError, require_engine
 from penchant_filters.search.fields import Entry
 from penchant_filters.search.matching import Columns, Matches, find_matches, thread_roots
+from penchant_filters.search.pairs import pairs_of
 from penchant_filters.search.query import Query
 from penchant_filters.search.segments import (
-    INDEX_NAME,
+    COLUMNS,
+    Library,
     OpenSegment,
+    Reader,
     Segment,
-    Terms,
-    file_of,
-    schema,
-    stamp_of,
-    storage,
+    Stamps,
+    stamps_in,
     write_segment,
+    write_whole,
 )
-from penchant_profiles.text.terms import Floats, Indices
+from penchant_profiles.text.terms import Floats, Indices, Mask
 
 # Larger segments would search faster, but one deletion costs the rewriting of one segment.
 SEGMENT_DOCUMENTS = 4000
@@ -41,153 +44,195 @@ SEGMENT_CHARACTERS = 16_000_000
 _MERGE_FACTOR = 8
 _CHARACTERS_PER_WORD = 6
 _NO_KEYS = np.zeros(0, dtype=np.int64)
+_NO_ROWS = np.zeros(0, dtype=bool)
+_NAME = "engine"  # a file that tells which one the folder is for
+_TRIES = 20
+_T = TypeVar("_T")
 
 
 class _Postings:
     """The segments of one generation, as one."""
 
-    def __init__(self, segments: list[OpenSegment]) -> None:
-        self.segments = segments
+    def __init__(self, segments: list[OpenSegment], reader: Reader) -> None:
+        self.segments, self.reader = segments, reader
 
     @cached_property
     def columns(self) -> Columns:
-        table = np.concatenate([np.zeros((0, 5), np.int64), *(one.table for one in self.segments)])
-        keys, lengths, written, messages, threads = table.T.copy()
-        is_live = np.concatenate([np.zeros(0, bool), *(one.is_live for one in self.segments)])
+        tables = [np.zeros((COLUMNS, 0), np.int64), *(one.table.T for one in self.segments)]
+        keys, lengths, written, messages, threads = map(np.concatenate, zip(*tables, strict=True))
+        is_live = np.concatenate([_NO_ROWS, *(one.is_live for one in self.segments)])
         return Columns(keys, lengths, written, thread_roots(messages, threads), is_live)
 
-    def counts(self, terms: Iterable[str]) -> Floats:
-        wanted = Terms(terms)
-        return np.concatenate([np.zeros(0), *(one.counts(wanted) for one in self.segments)])
+    def counts(self, terms: Iterable[str], openings: Iterable[str] = ()) -> Floats:
+        counts = self.reader.counts(list(terms), list(openings))
+        counts[~self.columns.is_live] = 0
+        return counts
 
-    def terms(self, openings: Iterable[str]) -> set[str]:
-        return {
-            term for start in openings for one in self.segments for term in one.terms_from(start)
-        }
+    def may_adjoin(self, firsts: Collection[int], seconds: Collection[int]) -> Mask:
+        pairs = pairs_of(firsts, seconds)
+        return np.concatenate([_NO_ROWS, *(one.pairs.may_have(pairs) for one in self.segments)])
 
 
-class WhooshEngine:
-    """An `Engine`."""
+class Index:
+    """An `Engine`. It stays the one that it was last reset to, whatever the settings say since."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._lock = threading.RLock()
         self._open: dict[str, OpenSegment] = {}
-        self._postings = _Postings([])
-        self._generation = -1
-        self._stamp: object = None
+        self._postings: _Postings | None = None
+        self._stamps: Stamps = {}
+
+    @property
+    def name(self) -> str:
+        with self._blaming_damage():
+            return (self._folder / _NAME).read_text()
 
     def matches(self, query: Query) -> Matches:
-        with self._segments():
-            return find_matches(query, self._postings)
+        return self._reading(lambda postings: find_matches(query, postings))
 
     def vocabulary(self, openings: Iterable[str], terms: Iterable[str]) -> dict[str, int]:
-        holders: Counter[str] = Counter()
-        starts, named = list(openings), Terms(terms)
-        with self._segments() as segments:
-            for one in segments:
-                begun = Terms(term for start in starts for term in one.terms_from(start))
-                holders.update(one.holders(named) | one.holders(begun))
-        return holders
+        named, starts = list(terms), list(openings)
+        return self._reading(lambda postings: postings.reader.holders(named, starts))
 
     def keys(self) -> Indices:
         with self._segments() as segments:
             for one in segments:  # only the writer asks, and it has the time
-                one.check(trusting=False)
+                one.check(self._stamps, trusting=False)
             return np.concatenate([_NO_KEYS, *(one.keys[one.is_live] for one in segments)])
 
+    def held(self, keys: Collection[int]) -> set[int]:
+        wanted = np.fromiter(keys, np.int64)
+        with self._segments() as segments:
+            return {key for one in segments for key in one.keys[one.rows_of(wanted)].tolist()}
+
     def add(self, entries: Iterable[Entry], staging: Path) -> Batch:
-        return Batch(staging, write_segment(staging, entries))
+        with self._blaming_damage():
+            library = _library(name := self.name)
+        return Batch(staging, (name, write_segment(library, staging, entries)))
 
     def commit(self, batch: Batch) -> None:
-        if not (segment := batch.receipt).doc_count():
+        name, segment = batch.receipt
+        if not segment.rows:
             return
         with self._segments() as segments:
-            file_of(segment, batch.folder).replace(file_of(segment, self._folder))
-            added = OpenSegment(self._folder, segment)
-            self._open[segment.segment_id()] = added
+            if name != self.name:
+                return  # the engine was changed meanwhile, so everything is indexed again anyway
+            for file in segment.stamps:
+                (batch.folder / file).replace(self._folder / file)
+            added = OpenSegment(self._folder, segment, segment.stamps)
             self._commit([*_without(segments, added.keys), segment])
 
     def remove(self, keys: Collection[int]) -> None:
         with self._segments() as segments:
-            self._commit(_without(segments, np.array(list(keys), dtype=np.int64)))
+            self._commit(_without(segments, np.fromiter(keys, np.int64)))
 
     def untidy(self, *, purge: bool) -> list[list[int]]:
         groups = []
         tiers = defaultdict(list)
         with self._segments() as segments:
             for one in segments:
-                keys = one.keys[one.is_live].tolist()
-                characters = int(one.lengths.sum()) * _CHARACTERS_PER_WORD
-                fullness = max(len(keys) / SEGMENT_DOCUMENTS, characters / SEGMENT_CHARACTERS)
-                if purge and not one.is_live.all():
-                    groups.append(keys)
+                live = one.segment.rows - len(one.segment.deleted)
+                characters = one.segment.words * _CHARACTERS_PER_WORD
+                fullness = max(live / SEGMENT_DOCUMENTS, characters / SEGMENT_CHARACTERS)
+                if purge and one.segment.deleted:
+                    groups.append([one])
                 elif level := int(-math.log(fullness, _MERGE_FACTOR)) * (fullness < 1):
-                    tiers[level].append(keys)
-        for tier in tiers.values():
-            if len(tier) >= _MERGE_FACTOR:
-                groups.append([key for keys in tier for key in keys])
-        return groups
+                    tiers[level].append(one)
+            groups += [tier for tier in tiers.values() if len(tier) >= _MERGE_FACTOR]
+            return [
+                [key for one in group for key in one.keys[one.is_live].tolist()] for group in groups
+            ]
 
-    def reset(self) -> None:
+    def reset(self, name: str) -> None:
+        library = _library(name)
         with self._lock:
             self.close()
+            (self._folder / _NAME).unlink(missing_ok=True)  # the rest is nothing without it
             shutil.rmtree(self._folder, ignore_errors=True)
             self._folder.mkdir(parents=True, exist_ok=True)
-            TOC.create(storage(self._folder), schema(), INDEX_NAME)
+            library.save(self._folder, [])
+            write_whole(self._folder / _NAME, name.encode())
 
     def close(self) -> None:
         with self._lock:
-            self._drop(list(self._open))
-            self._stamp = None
+            self._open, self._postings, self._stamps = {}, None, {}
+
+    def _reading(self, ask: Callable[[_Postings], _T]) -> _T:
+        def answer() -> _T:
+            self._refresh()
+            if not self._postings:
+                segments = list(self._open.values())
+                reader = _library(self.name).read(self._folder, [one.segment for one in segments])
+                self._postings = _Postings(segments, reader)
+                if self._is_outdated():  # the library may have opened a later generation
+                    raise ValueError("it keeps changing")
+            return ask(self._postings)
+
+        with self._lock, self._blaming_damage():
+            return self._patiently(answer)
 
     @contextmanager
     def _segments(self) -> Iterator[list[OpenSegment]]:
-        with self._lock:
-            try:
-                self._refresh()
-                yield list(self._open.values())
-            except Exception as error:  # Whoosh raises whatever unpickling a bad file does
-                self.close()
-                if isinstance(error, OSError) and error.errno not in (errno.ENOENT, errno.EINVAL):
-                    raise  # a full disk, say: the index itself is sound
-                raise DamagedIndexError(f"the search index is damaged ({error})") from error
+        with self._lock, self._blaming_damage():
+            self._patiently(self._refresh)
+            yield list(self._open.values())
+
+    @contextmanager
+    def _blaming_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except DamagedIndexError:
+            raise
+        except Exception as error:  # Whoosh raises whatever unpickling a bad file does
+            self.close()
+            if isinstance(error, OSError) and error.errno not in (errno.ENOENT, errno.EINVAL):
+                raise  # a full disk, say: the index itself is sound
+            raise DamagedIndexError(f"the search index is damaged ({error})") from error
+
+    def _patiently(self, attempt: Callable[[], _T]) -> _T:
+        """The writer may replace the table of contents, and delete segments, as they are read."""
+        for _ in range(_TRIES):
+            with suppress(OSError, ValueError):
+                return attempt()
+            self._stamps = {}
+        return attempt()
+
+    def _is_outdated(self) -> bool:
+        return self._current_stamps() != self._stamps
+
+    def _current_stamps(self) -> Stamps:
+        """Less tantivy's locks, which reading makes."""
+        return {file: one for file, one in stamps_in(self._folder).items() if file[0] != "."}
 
     def _refresh(self) -> None:
-        # The writer may replace the table of contents, and delete segments, as they are opened.
-        for _ in range(20):
-            with suppress(FileNotFoundError):
-                return self._read_contents()
-        return self._read_contents()
-
-    def _read_contents(self) -> None:
-        stamp = {(path.name, stamp_of(path)) for path in self._folder.glob("*")}
-        if stamp == self._stamp:
+        if (stamps := self._current_stamps()) == self._stamps and stamps:
             return
-        contents = TOC.read(storage(self._folder), INDEX_NAME)
-        current = {segment.segment_id(): segment for segment in contents.segments}
-        self._drop(self._open.keys() - current.keys())
-        for name, segment in current.items():
-            if name not in self._open:
-                self._open[name] = OpenSegment(self._folder, segment)
-            self._open[name].update(segment)
-        self._postings = _Postings(list(self._open.values()))
-        self._generation, self._stamp = contents.generation, stamp
+        self._postings, known, self._stamps = None, self._open, {}
+        current = {}
+        for segment in _library(self.name).load(self._folder):
+            if one := known.get(segment.name):
+                one.update(segment, stamps)
+            current[segment.name] = one or OpenSegment(self._folder, segment, stamps)
+        self._open, self._stamps = current, stamps
 
     def _commit(self, segments: list[Segment]) -> None:
-        files, generation = storage(self._folder), self._generation + 1
-        TOC(schema(), segments, generation).write(files, INDEX_NAME)
-        self._read_contents()
-        clean_files(files, INDEX_NAME, generation, segments)
+        library, kept = _library(self.name), {file for one in segments for file in one.stamps}
+        library.save(self._folder, segments)
+        self._postings, self._stamps = None, {}
+        for file in self._current_stamps().keys() - kept - library.CONTENTS - {_NAME}:
+            with suppress(OSError):  # Windows keeps what a search has open, until the next commit
+                (self._folder / file).unlink()
 
-    def _drop(self, names: Collection[str]) -> None:
-        for name in names:
-            with suppress(Exception):
-                self._open.pop(name).close()
+
+def _library(name: str) -> Library:
+    require_engine(name)
+    return cast(Library, import_module(f"penchant_filters.search.{name}_files"))
 
 
 def _without(segments: list[OpenSegment], keys: Indices) -> list[Segment]:
-    for one in segments:
-        for number in np.flatnonzero(np.isin(one.keys, keys)).tolist():
-            one.segment.delete_document(number)
-    return [one.segment for one in segments if one.segment.doc_count()]
+    after = (
+        replace(one.segment, deleted=one.segment.deleted.union(one.rows_of(keys).tolist()))
+        for one in segments
+    )
+    return [one for one in after if len(one.deleted) < one.rows]

@@ -1,17 +1,18 @@
 """Which documents meet a query, and how well: Boolean logic and BM25 over an engine's postings.
 
 The index holds no positions, which keeps it small and quick to write. A phrase is therefore only
-*possible* in a document that has its words, and is checked against the text of those that reach
-a page of results.
+*possible* in a document that has its words and may have them side by side, and is checked against
+the text of those that reach a page of results.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from penchant_filters.search.fields import openings, terms_of
+from penchant_filters.search.fields import initials_of, openings_of, terms_of
 from penchant_filters.search.query import (
     AllOf,
     Among,
@@ -30,10 +31,8 @@ from penchant_filters.search.query import (
 from penchant_filters.search.verifying import is_written_in
 from penchant_profiles.document import Document
 from penchant_profiles.text.terms import Floats, Indices, Mask
-from penchant_profiles.text.words import fold
 
 _K1, _B = 1.2, 0.75
-_SHORTEST_STEM = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,10 +50,11 @@ class Postings(Protocol):
     @property
     def columns(self) -> Columns: ...
 
-    def counts(self, terms: Iterable[str]) -> Floats:
-        """How often each live row has any of the terms."""
+    def counts(self, terms: Iterable[str], openings: Iterable[str] = ()) -> Floats:
+        """How often each live row has any of the terms, or any that begins so."""
 
-    def terms(self, openings: Iterable[str]) -> set[str]: ...
+    def may_adjoin(self, firsts: Collection[int], seconds: Collection[int]) -> Mask:
+        """Whether each row may have two words with such initials side by side."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,7 +145,7 @@ class _Evaluation:
             case AnyOf(parts):
                 return any(self.holds(part, row, document) for part in parts)
         sure, possible = self._leaves[id(condition)]
-        if isinstance(condition, Phrase | Prefix) and possible[row] and not sure[row]:
+        if isinstance(condition, Phrase) and possible[row] and not sure[row]:
             return is_written_in(document, condition)
         return bool(sure[row])
 
@@ -154,17 +154,18 @@ class _Evaluation:
             if isinstance(word, Word):
                 self._counts[word] = self._postings.counts(terms_of(word))
             else:
-                self._of_prefix(word)
+                self._counts[word] = self._postings.counts((), openings_of(word))
         return self._counts[word]
 
     def _of_leaf(self, leaf: Leaf) -> _Bounds:
         match leaf:
-            case Prefix():
-                return self._of_prefix(leaf)
             case Phrase(words, literal):
                 possible = np.all([self.counts(word) > 0 for word in leaf.looked_up], axis=0)
+                for firsts, seconds in () if leaf.is_name else pairwise(map(initials_of, words)):
+                    if firsts and seconds and possible.any():
+                        possible &= self._postings.may_adjoin(firsts, seconds)
                 return _Bounds(possible & (len(words) == 1 and not literal), possible)
-            case Word():
+            case Word() | Prefix():
                 found = self.counts(leaf) > 0
             case Term(text):
                 found = self._postings.counts([text]) > 0
@@ -174,14 +175,3 @@ class _Evaluation:
             case Among(keys):
                 found = np.isin(self._columns.keys, np.fromiter(keys, np.int64))
         return _Bounds(found, found)
-
-    def _of_prefix(self, prefix: Prefix) -> _Bounds:
-        """The index holds stems, so "universit*" may be in any document that has "univers"."""
-        typed, starts = fold(prefix.text), openings(prefix.field)
-        longer = self._postings.terms(start + typed for start in starts)
-        stems = (typed[:end] for end in range(_SHORTEST_STEM, len(typed)))
-        shorter = {start + one for one in stems for start in starts}
-        shorter |= terms_of(Word(prefix.text, prefix.field))
-        counts = self._postings.counts(longer)
-        self._counts[prefix] = counts + self._postings.counts(shorter - longer)
-        return _Bounds(counts > 0, self._counts[prefix] > 0)

@@ -14,11 +14,8 @@ from penchant_profiles.text.words import fold, normalise, stem
 _stem = lru_cache(maxsize=50_000)(stem)
 
 
-def is_written_in(document: Document, wanted: Phrase | Prefix) -> bool:
+def is_written_in(document: Document, wanted: Phrase) -> bool:
     texts = map(normalise, texts_of(document, wanted.field))
-    if isinstance(wanted, Prefix):
-        typed = fold(wanted.text)
-        return any(re.search(rf"(?<![^\W_]){re.escape(typed)}", fold(text)) for text in texts)
     if wanted.literal:
         return any(_literal(wanted.literal).search(fold(text)) for text in texts)
     if wanted.is_name:
@@ -42,6 +39,7 @@ def _literal(text: str) -> re.Pattern[str]:
     """ann@x.org is not in mary.ann@x.org or ann@x.org.uk, nor 3.11 in 2.3.11."""
     before, after = (r"(?<!\w[.+-])", r"(?![.-]\w)") if "@" in text else (r"(?<!\d\.(?=\d))", "")
     before = "" if text.startswith("@") else rf"(?<![^\W_]){before}"
+    before += "v?" * bool(re.fullmatch(r"[\d.]+", text))
     return re.compile(rf"{before}{re.escape(text)}(?![^\W_]){after}")
 
 

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct, field
@@ -55,6 +55,7 @@ class MailSettings(Struct, frozen=True):
 
 
 class SearchSettings(Struct, frozen=True):
+    engine: Literal["whoosh", "tantivy"] = "whoosh"
     personal_weight: Annotated[float, Meta(ge=0, le=100)] = 1.0
 
 

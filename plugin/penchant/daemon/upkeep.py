@@ -47,6 +47,7 @@ def keep_up(keeper: Keeper, followers: Callable[[], list[Follower]]) -> None:
             is_read = sum(one.has_scanned for one in followers()) == len(home.config.sources)
             version = home.store.get(Counter.REVISION), home.config
             with keeper.mending_index():
+                keeper.indexer.follow_engine()
                 if backlog or not is_read or checking.is_due(version):
                     with checking.doing(version):
                         unindexed = keeper.indexer.prune()

@@ -15,7 +15,7 @@ from penchant.home import Home
 from penchant.operations.expertise.collection import keep_collection
 from penchant.operations.workers import Workers
 from penchant.store.store import Counter
-from penchant_filters.search.engine import Batch
+from penchant_filters.search.engine import Batch, is_installed, require_engine
 from penchant_filters.search.fields import Entry, entry_of
 from penchant_filters.search.index import SEGMENT_CHARACTERS, SEGMENT_DOCUMENTS
 from penchant_profiles.sources.base import Role
@@ -36,10 +36,9 @@ class Indexer:
     def add(self, keys: Collection[int]) -> None:
         """Makes a few documents searchable now, whatever bulk work is going on."""
         searched = self._home.config.feeding("search")
-        indexed = set(self._home.index.keys().tolist())
         searchable = {
             key
-            for key in set(keys) - indexed
+            for key in set(keys) - self._home.index.held(keys)
             for place in self._home.store.documents.locations(key)
             if place.source in searched and place.role is not Role.NETWORK
         }
@@ -54,10 +53,18 @@ class Indexer:
     def start_again(self) -> None:
         """Empties the index. Searches wait until it has caught up."""
         with self._bulk:
-            store = self._home.store
+            store, engine = self._home.store, self._home.config.search.engine
+            require_engine(engine)
             store.set(Counter.REBUILDING, bool(store.documents.last_key()))
-            self._home.index.reset()
+            self._home.index.reset(engine)
             store.advance(Counter.REVISION)
+
+    def follow_engine(self) -> None:
+        """Starts again if the settings name another engine. If that is not installed, the old
+        index is kept up, and searches and `doctor` say so."""
+        engine = self._home.config.search.engine
+        if self._home.index.name != engine and is_installed(engine):
+            self.start_again()
 
     def prune(self) -> tuple[set[int], set[int]]:
         """Drops what the store has not, and tells what lacks a vector and what is not indexed."""

@@ -59,6 +59,8 @@ class Keeper:
 
     def run(self, job: Job, names: Sequence[str] = ()) -> list[Report]:
         self.adopt_config(forget=job in (Job.SYNC, Job.REFRESH))
+        with self.mending_index():
+            self.indexer.follow_engine()
         if job is Job.UNDO:
             # An undo whose command was killed must not strike after flagging has been resumed.
             accounts = (

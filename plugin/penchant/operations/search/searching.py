@@ -15,12 +15,13 @@ from penchant.operations.search.places import keys_in
 from penchant.operations.search.ranking import Ranking, note_click, plain_ranking, rank_matches
 from penchant.store.store import Counter
 from penchant_filters.score import Reason, Score
-from penchant_filters.search.engine import DamagedIndexError
+from penchant_filters.search.engine import DamagedIndexError, require_engine
 from penchant_filters.search.matching import Matches
 from penchant_filters.search.parsing import Context, parse_query
 from penchant_filters.search.query import Query
 from penchant_filters.search.snippets import Highlighted, highlighted, snippet
 from penchant_profiles.document import Document
+from penchant_profiles.errors import PenchantError
 from penchant_profiles.text.terms import Floats, Indices
 
 _T = TypeVar("_T")
@@ -151,11 +152,14 @@ def search(home: Home, text: str, *, profile: str | None = None, plain: bool = F
 
 
 def asking_index(home: Home, ask: Callable[[], _T]) -> _T:
-    """A damaged or deleted index is rebuilt first, since half of one would give wrong answers."""
-    for _ in range(5):  # another search that met the same damage may start it again
+    """An index that is damaged, deleted or another engine's is rebuilt first, since half of one
+    would give wrong answers."""
+    require_engine(engine := home.config.search.engine)
+    for tried in range(5):  # another search that met the same damage may start it again
         job = "catch-up"
         try:
-            if not home.store.get(Counter.REBUILDING):
+            # The writer has the last word on the engine: it may have read later settings.
+            if not home.store.get(Counter.REBUILDING) and (tried or home.index.name == engine):
                 answer = ask()
                 if not home.store.get(Counter.REBUILDING):
                     return answer
@@ -164,7 +168,7 @@ def asking_index(home: Home, ask: Callable[[], _T]) -> _T:
         from penchant.operations.jobs import Job, request  # filelock is slow to import
 
         request(home, Job(job))
-    return ask()
+    raise PenchantError("the search index keeps being rebuilt; `penchant status` may tell why")
 
 
 def _best_first(matches: Matches, scores: Floats) -> Iterator[Indices]:

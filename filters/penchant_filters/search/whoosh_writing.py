@@ -1,0 +1,113 @@
+"""Writes ordinary Whoosh files, through its codec.
+
+Its own writer handles each posting as several Python objects, so they are sorted in numpy here.
+"""
+
+import struct
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from pathlib import Path
+from pickle import dumps
+from typing import Any
+
+import numpy as np
+from whoosh.codec.whoosh3 import WHOOSH3_HEADER_MAGIC, W3Codec, W3Segment, W3TermInfo
+from whoosh.fields import KEYWORD, STORED, Schema
+from whoosh.filedb.filestore import FileStorage
+from whoosh.index import TOC
+from whoosh.util.numeric import length_to_byte
+
+from penchant_filters.search.fields import Entry
+from penchant_filters.search.lexicon import lexicon_bytes
+from penchant_filters.search.segments import Segment
+from penchant_profiles.text.terms import Indices
+
+_INDEX, _FIELD = "MAIN", "text"
+_TERM_INFO = struct.Struct(W3TermInfo._struct.format + "qi")  # then where its postings lie
+_PROTOCOL = 3  # the first with bytes
+
+
+def write_segment(folder: Path, entries: Iterable[Entry]) -> tuple[str, bytes]:
+    """Its name and its lexicon."""
+    files, field, codec = FileStorage(str(folder)), _schema()[_FIELD], W3Codec()
+    segment = codec.new_segment(files, _INDEX)
+    per_document = codec.per_document_writer(files, segment)
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    terms, counts, sizes, longest = array("i"), array("i"), [], 0
+    for row, entry in enumerate(entries):
+        per_document.start_doc(row)
+        per_document.add_field("key", None, entry.key, 0)
+        per_document.add_field(_FIELD, field, None, entry.length)
+        per_document.finish_doc()
+        terms.fromlist(list(map(numbers.__getitem__, entry.counts)))
+        counts.fromlist(list(entry.counts.values()))
+        sizes.append(len(entry.counts))
+        longest = max(longest, entry.length)
+    per_document.close()
+    texts = sorted(numbers)
+    ranks = np.argsort([numbers[text] for text in texts])[np.asarray(terms)]
+    order = np.sort(ranks << 32 | np.arange(len(ranks))) & 0xFFFFFFFF  # a quick stable argsort
+    rows = np.repeat(np.arange(len(sizes)), sizes)[order]
+    writer = codec.field_writer(files, segment)
+    writer.start_field(_FIELD, field)
+    encoded = list(map(str.encode, texts))
+    lexicon = _write_postings(
+        writer, encoded, np.bincount(ranks), rows, np.asarray(counts, np.int64)[order], longest
+    )
+    writer.close()
+    segment.create_compound_file(files)
+    return segment.segment_id(), lexicon
+
+
+def write_contents(folder: Path, segments: Sequence[Segment]) -> None:
+    """For Whoosh's own searcher."""
+    listed = []
+    for one in segments:
+        name = one.name.removeprefix(f"{_INDEX}_")
+        listed.append(W3Segment(W3Codec(), _INDEX, one.rows, name, set(one.deleted)))
+        listed[-1].compound, listed[-1]._fieldlengths = True, {_FIELD: one.words}
+    TOC(_schema(), listed, 0).write(FileStorage(str(folder)), _INDEX)
+
+
+def _schema() -> Schema:
+    return Schema(key=STORED, text=KEYWORD(scorable=True))
+
+
+def _write_postings(
+    writer: Any, terms: list[bytes], holders: Indices, rows: Indices, counts: Indices, longest: int
+) -> bytes:
+    """One block for each term."""
+    cuts = np.cumsum(holders) - holders
+    gaps = np.diff(rows, prepend=0)
+    gaps[cuts] = rows[cuts]
+    length, add = length_to_byte(longest), writer._tindex.add
+    blocks, starts, ends, end = [], [], [], 0
+    for term, size, first, last, total, most, data in zip(
+        terms,
+        holders.tolist(),
+        rows[cuts].tolist(),
+        rows[cuts + holders - 1].tolist(),
+        np.add.reduceat(counts, cuts).tolist(),
+        np.maximum.reduceat(counts, cuts).tolist(),
+        zip(_runs(gaps, cuts), _runs(counts, cuts), [None] * len(terms), strict=True),
+        strict=True,
+    ):
+        head, body = dumps((size, last, most, 0, 0, length), _PROTOCOL), dumps(data, _PROTOCOL)
+        is_last = (-len(head) - len(body)).to_bytes(4, signed=True)
+        blocks.append(block := WHOOSH3_HEADER_MAGIC + is_last + head + body)
+        info = _TERM_INFO.pack(False, total, size, 0, length, most, first, last, end, len(block))
+        add(b"\0\0" + term, info)
+        ends.append(end := end + len(block))
+        starts.append(end - len(body))
+    writer._postfile.write(b"".join(blocks))
+    return lexicon_bytes(terms, starts, ends, holders)
+
+
+def _runs(values: Indices, cuts: Indices) -> Iterator[Sequence[int]]:
+    """As bytes where they fit, which is nearly all of any long run."""
+    small, bounds = values.astype(np.uint8).tobytes(), [*cuts.tolist(), len(values)]
+    for at, fits in enumerate((np.maximum.reduceat(values, cuts) < 256).tolist()):
+        run = slice(bounds[at], bounds[at + 1])
+        yield small[run] if fits else values[run].tolist()
