@@ -21,12 +21,16 @@ def is_installed(name: str) -> bool:
     return find_spec(name) is not None
 
 
+def how_to_install(name: str) -> str:
+    return (
+        f"the search engine {name} is not installed: in your clone of Penchant, run "
+        f'`pip install ".[{name}]"`, or set search.engine to "whoosh"'
+    )
+
+
 def require_engine(name: str) -> None:
     if not is_installed(name):
-        raise PenchantError(
-            f"the search engine {name} is not installed: in your clone of Penchant, run "
-            f'`pip install ".[{name}]"`, or set search.engine to "whoosh"'
-        )
+        raise PenchantError(how_to_install(name))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,15 +1,15 @@
 """The index terms of a document, and of a query's words. Every engine holds the same ones."""
 
-import re
-import struct
+from array import array
 from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from hashlib import blake2b
 from itertools import chain
 from operator import itemgetter
 from os.path import commonprefix
 from pathlib import PurePath
+from typing import TypeAlias
 from urllib.parse import quote
 from zlib import crc32
 
@@ -17,14 +17,26 @@ from penchant_filters.search.query import Field, Prefix, Word
 from penchant_profiles.document import Document, Kind, Part
 from penchant_profiles.text.analyser import TITLE_BOOST, chunk_words, index_term
 from penchant_profiles.text.languages import FALLBACK, LANGUAGES, passages
-from penchant_profiles.text.words import MAX_WORD_LENGTH, fold, is_unspaced, normalise, stem
+from penchant_profiles.text.memo import Memo
+from penchant_profiles.text.words import (
+    MAX_WORD_LENGTH,
+    fold,
+    is_unspaced,
+    normalise,
+    stem,
+    token_words,
+    tokens_of,
+)
 
 _STEMMED = (Field.TEXT, Field.TITLE)
+_UNSTEMMED = (Field.FROM, Field.TO, Field.TYPE)
 _PARTS = {Field.FROM: (Part.AUTHOR, Part.USER, Part.ALIAS), Field.TO: (Part.TO, Part.CC)}
 _SAME_TYPE = {"email": "mail", "eml": "mail", "markdown": "md", "htm": "html", "text": "txt"}
 _NOON = 43_200
 _INITIAL = 3  # letters
-_VERSION = re.compile(r"^v(?=\d+$)")
+
+_Piece: TypeAlias = tuple[tuple[str, ...], bytes]
+"""The terms and the initials of some text."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,35 +55,10 @@ class Entry:
     """Hashes of a mail's Message-ID, and of the earliest one that it refers to. Else the key."""
 
 
-class _Chunks(dict[str, tuple[tuple[str, ...], bytes]]):
-    """The terms and the initials of each space-delimited chunk of a language."""
-
-    def __init__(self, language: str) -> None:
-        self._language = language
-
-    def __missing__(self, chunk: str) -> tuple[tuple[str, ...], bytes]:
-        language = self._language
-        words = chunk_words(chunk, language)
-        found = [_indexed(one.text, one.stem, language) for one in words if one.stem]
-        terms = tuple([term for its_terms, _ in found for term in its_terms])
-        initials = b"".join([its_initials for _, its_initials in found])
-        if len(chunk) <= 120:
-            if len(self) >= 50_000:
-                self.clear()
-            self[chunk] = terms, initials
-        return terms, initials
-
-
-_CHUNKS = {language: _Chunks(language) for language in LANGUAGES}
-
-
 def entry_of(key: int, document: Document) -> Entry:
     counts, length, initials = _text_terms(document)
-    for field in _PARTS:
-        for text in texts_of(document, field):
-            counts.update(_people_terms(field, text))
-    for text in texts_of(document, Field.TYPE):
-        counts.update(terms_of(Word(text, Field.TYPE)))
+    others = [_field_terms(one, text) for one in _UNSTEMMED for text in texts_of(document, one)]
+    counts.update(chain.from_iterable(others))
     # A paper's date is a day in UTC. From noon it is that day everywhere.
     is_dated_by_day = document.kind in (Kind.PAPER, Kind.PROFILE)
     written = int(document.written + _NOON * is_dated_by_day) if document.written is not None else 0
@@ -86,7 +73,7 @@ def texts_of(document: Document, field: Field) -> list[str]:
         case Field.TITLE:
             return [document.title, document.file_name]
         case Field.TYPE:
-            suffix = PurePath(document.file_name).suffix
+            suffix = document.file_name and PurePath(document.file_name).suffix
             return [document.kind, type_named(suffix)] if suffix else [document.kind]
         case Field.TEXT:
             others = (texts_of(document, one) for one in (Field.TITLE, *_PARTS))
@@ -129,7 +116,7 @@ def initials_of(word: Word | Prefix) -> set[int]:
     if isinstance(word, Word):
         return {_initial(stem(word.text, language)) for language in LANGUAGES}
     typed = fold(word.text)
-    return {_initial(typed)} if len(typed) >= _INITIAL and not _VERSION.match(typed) else set()
+    return {_initial(typed)} if len(typed) >= _INITIAL and not _is_version(typed) else set()
 
 
 def openings(field: Field) -> list[str]:
@@ -153,9 +140,9 @@ def _text_terms(document: Document) -> tuple[Counter[str], int, bytes]:
     heading = normalise(f"{document.title} {document.file_name}").split()
     people = [f"{one.name} {one.address}" for one in document.people]
     text = normalise("\n".join([document.text, *people]))
-    found: list[tuple[tuple[str, ...], bytes]] = []
+    found: list[_Piece] = []
     for language, chunks in passages(f"{' '.join(heading)}\n{text}"):
-        found += map(_CHUNKS[language].__getitem__, chunks)
+        found += map(_memo(language).__getitem__, chunks)
     title = found[: len(heading)]
     weighted = found + title * (TITLE_BOOST - 1)
     counts = Counter(chain.from_iterable(map(itemgetter(0), weighted)))
@@ -165,15 +152,40 @@ def _text_terms(document: Document) -> tuple[Counter[str], int, bytes]:
     return counts, size // 4, initials
 
 
-@lru_cache(maxsize=1 << 15)
-def _indexed(word: str, its_stem: str, language: str) -> tuple[tuple[str, ...], bytes]:
+@cache
+def _memo(language: str) -> Memo[_Piece]:
+    """Of space-delimited chunks. A new one is mostly known tokens in a new order."""
+    known = Memo(partial(_token, language), 80_000)
+
+    def piece(chunk: str) -> _Piece:
+        if len(tokens := tokens_of(chunk)[1]) == 1:
+            return known[tokens[0]]
+        terms: list[str] = []
+        initials = bytearray()
+        for its_terms, its_initials in map(known.__getitem__, tokens):
+            terms += its_terms
+            initials += its_initials
+        return tuple(terms), bytes(initials)
+
+    return Memo(piece, 120_000)
+
+
+def _token(language: str, token: str) -> _Piece:
     """A stem cannot tell whether "universit*" is there, so the word as written is a term too."""
-    written, terms = fold(word), [index_term(language, its_stem)]
-    if not its_stem.startswith(written):
-        terms.append(_form(written, len(commonprefix([written, its_stem]))))  # noqa: RUF071
-    if _VERSION.match(written):  # 3.11 is in v3.11
-        terms.append(index_term(language, written[1:]))
-    return tuple(terms), struct.pack("<HH", _initial(its_stem), _initial(written))
+    terms, initials = [], array("H")
+    for word, its_stem, _ in token_words(language, False, token):
+        if its_stem:
+            terms.append(index_term(language, its_stem))
+            if not its_stem.startswith(written := fold(word)):
+                terms.append(_form(written, len(commonprefix([written, its_stem]))))  # noqa: RUF071
+            if _is_version(written):  # 3.11 is in v3.11
+                terms.append(index_term(language, written[1:]))
+            initials.extend((_initial(its_stem), _initial(written)))
+    return tuple(terms), initials.tobytes()
+
+
+def _is_version(word: str) -> bool:
+    return word[:1] == "v" and word[1:].isdecimal()
 
 
 def _form(written: str, cut: int) -> str:
@@ -182,13 +194,15 @@ def _form(written: str, cut: int) -> str:
 
 
 def _initial(text: str) -> int:
-    return crc32(_VERSION.sub("", text)[:_INITIAL].encode()) & 0xFFFF
+    return crc32(text[_is_version(text) :][:_INITIAL].encode()) & 0xFFFF
 
 
-@lru_cache(maxsize=10_000)
-def _people_terms(field: Field, person: str) -> tuple[str, ...]:
+@lru_cache(maxsize=20_000)
+def _field_terms(field: Field, text: str) -> tuple[str, ...]:
     """Names are not stemmed: Robert is not Roberts."""
-    words = (word for chunk in normalise(person).split() for word in chunk_words(chunk, FALLBACK))
+    if field is Field.TYPE:
+        return tuple(terms_of(Word(text, field)))
+    words = (word for chunk in normalise(text).split() for word in chunk_words(chunk, FALLBACK))
     return tuple(f"{field}:{fold(word.text)}" for word in words if word.stem)
 
 

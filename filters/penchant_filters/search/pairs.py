@@ -18,7 +18,7 @@ _MIXERS = (0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93)
 
 def pair_bits(initials: Sequence[bytes]) -> bytes:
     """From each row's `Entry.initials`. It takes a byte for each word."""
-    stems, forms = np.frombuffer(b"".join(initials), dtype="<u2").reshape(-1, 2).T
+    stems, forms = np.frombuffer(b"".join(initials), dtype=np.uint16).reshape(-1, 2).T
     rows = np.repeat(np.arange(len(initials), dtype=np.int32), [len(one) // 4 for one in initials])
     size = len(stems) + 1
     bits = np.zeros(8 * (size + _margin(len(initials))), dtype=bool)
