@@ -5,6 +5,7 @@ crash or a deleted cache needs no special repair.
 """
 
 import gc
+import logging
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -17,7 +18,7 @@ from penchant.home import Home
 from penchant.operations.workers import Workers, threads
 from penchant.store.database import without
 from penchant.store.store import Counter
-from penchant_filters.search.engine import Batch
+from penchant_filters.search.engine import Batch, how_to_install, is_installed, require_engine
 from penchant_filters.search.fields import Entry, entry_of
 from penchant_filters.search.index import SEGMENT_CHARACTERS, SEGMENT_DOCUMENTS
 from penchant_profiles.sources.base import Role
@@ -30,6 +31,8 @@ FEW = 300
 _LEAST_BATCH = 1000
 _MAX_BATCHES_PER_MERGE = 3
 _NONE = np.zeros(0, np.int64)
+
+log = logging.getLogger(__name__)
 
 
 class Backlog(NamedTuple):
@@ -53,14 +56,15 @@ class Indexer:
         self._bulk = threading.Lock()
         self._cores = threading.Semaphore(Workers.count)
         self._in_hand = _NONE
+        self._missed = ""
 
     def add(self, keys: Collection[int]) -> None:
         """Makes a few documents searchable now, whatever bulk work is going on."""
         searched = self._home.config.feeding("search")
-        unindexed = without(np.fromiter(keys, np.int64), self._home.index.keys())
+        unindexed = set(keys) - self._home.index.held(keys)
         searchable = {
             key
-            for key in unindexed.tolist()
+            for key in unindexed
             for place in self._home.store.documents.locations(key)
             if place.source in searched and place.role is not Role.NETWORK
         }
@@ -75,10 +79,27 @@ class Indexer:
     def start_again(self) -> None:
         """Empties the index. Searches wait until it has caught up."""
         with self._bulk:
-            store = self._home.store
-            store.set(Counter.REBUILDING, bool(store.documents.last_key()))
-            self._home.index.reset()
-            store.advance(Counter.REVISION)
+            self._reset()
+
+    def follow_engine(self) -> None:
+        """Starts again if the settings name another engine. Should that not be installed, the
+        index that there is is kept up."""
+        if self._home.index.name == (engine := self._home.config.search.engine):
+            return
+        if is_installed(engine):
+            with self._bulk:
+                if self._home.index.name != engine:  # or another thread came first
+                    self._reset()
+        elif engine != self._missed:
+            self._missed = engine
+            log.warning("%s", how_to_install(engine))
+
+    def _reset(self) -> None:
+        store, engine = self._home.store, self._home.config.search.engine
+        require_engine(engine)
+        store.set(Counter.REBUILDING, bool(store.documents.last_key()))
+        self._home.index.reset(engine)
+        store.advance(Counter.REVISION)
 
     def prune(self) -> Backlog:
         """Drops what the store has not, and tells what the caches have not."""

@@ -67,6 +67,8 @@ class Keeper:
                 self.home.config.of_kind("imap") if self.home.store.get(Counter.PAUSED) else []
             )
             return [self._undo(name) for name in accounts]
+        with self.mending_index():
+            self.indexer.follow_engine()
         if job is Job.SYNC:
             return self._sync(names)
         if job is Job.MINE:
