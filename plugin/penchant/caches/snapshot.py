@@ -80,7 +80,7 @@ class Snapshot:
         return Learned(*(self._arrays[f"/{column.name}"] for column in fields(Learned)))
 
     def personal_scores(self, arm: str, keys: Indices) -> Floats:
-        """How well each document fits the model; NaN for one that came after the snapshot."""
+        """How well each document fits the model; NaN for one that the fit has not scored."""
         return self._arrays[f"{arm}/personal"].take(keys, mode="clip").astype(np.float64)
 
 
@@ -96,7 +96,7 @@ def write_snapshot(
         yield from ((f"/{one.name}", getattr(learned, one.name)) for one in fields(Learned))
         for arm, taste in tastes.items():
             by_key = np.full(max(keys, default=0) + 2, np.nan, np.float32)  # the last: any later
-            by_key[keys] = personal[arm]
+            by_key[keys] = personal.get(arm, np.nan)
             yield f"{arm}/personal", by_key
             yield f"{arm}/occurrences", taste.occurrences
             yield f"{arm}/keys", taste.keys

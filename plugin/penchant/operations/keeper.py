@@ -20,7 +20,7 @@ from penchant.operations.indexing import FEW, Indexer
 from penchant.operations.ingesting import Ingested, ingest
 from penchant.operations.jobs import Job, Report
 from penchant.operations.mail.triage import note_replies, triage
-from penchant.operations.models.fitting import Fitter
+from penchant.operations.models.fitting import Fitter, warm_up
 from penchant.operations.workers import Workers, threads
 from penchant.store.sources import forget_all_but
 from penchant.store.store import Counter
@@ -228,6 +228,8 @@ class Keeper:
         with self._indexing():
             reports = [self.pull(name, is_asked=bool(asked)) for name in names]
             self.triage()  # before fitting, so that mail is scored by the model it arrived under
+            if not self._is_daemon and sum(one.added for one in reports) > FEW:
+                threading.Thread(target=warm_up).start()  # while the workers catch up
         self.indexer.tidy(purge=True)
         with threads(1) as pool:
             collecting = pool.submit(self.keep_collection)

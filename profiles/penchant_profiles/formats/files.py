@@ -11,13 +11,14 @@ from penchant_profiles.errors import UnreadableError
 from penchant_profiles.formats.attachments import may_have_attachments, read_attachments
 from penchant_profiles.formats.declared_authors import declared_authors
 from penchant_profiles.formats.mail import read_mail
-from penchant_profiles.formats.mbox import is_mbox, split_mbox
+from penchant_profiles.formats.mbox import begins_mbox, is_mbox, split_mbox
 from penchant_profiles.formats.plain import read_bytes, valid_unicode
 from penchant_profiles.formats.readers import READERS
 
 FOLDER_SUFFIXES = (*READERS, ".eml", ".mbox")
 BIBLIOGRAPHY_SUFFIXES = (".bib", ".bibtex", ".ris", ".json", ".csv")
 
+_HEAD = 1 << 16
 _MAY_BE_MAIL = (".txt", ".org")  # a Maildir's file, or a mailbox, may be named for its host
 _HEADER_BLOCK = re.compile(rb"(?:\xef\xbb\xbf)?(?:[\w-]+:.*\n(?:[ \t].*\n)*){2,}")
 _SENDER = re.compile(rb"(?im)(?:^|\xbf)from:.*@")
@@ -69,8 +70,11 @@ def _is_saved_mail(path: Path) -> bool:
 def mail_entries(
     path: Path, skip: Callable[[bytes], bool], attachment_megabytes: float = 0
 ) -> Iterator[Entry]:
-    is_box = is_mbox(path)
-    for number, raw in enumerate(split_mbox(path) if is_box else [read_bytes(path)], 1):
+    with path.open("rb", buffering=0) as file:  # once is enough for most of a Maildir's files
+        head, has_more = file.read(_HEAD), file.read(1)
+    is_box = begins_mbox(head)
+    raws = split_mbox(path) if is_box else [read_bytes(path) if has_more else head]
+    for number, raw in enumerate(raws, 1):
         if not raw.strip() or skip(raw):
             continue
         label, read = f"message {number}" if is_box else "", partial(read_mail, raw)

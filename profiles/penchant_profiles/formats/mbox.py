@@ -15,7 +15,11 @@ _LONGEST_SEPARATOR = 1000
 
 def is_mbox(path: Path) -> bool:
     with path.open("rb") as file:
-        return _SEPARATOR.match(b"\n" + _opening(file.read(2 * _LONGEST_SEPARATOR))) is not None
+        return begins_mbox(file.read(2 * _LONGEST_SEPARATOR))
+
+
+def begins_mbox(data: bytes) -> bool:
+    return _SEPARATOR.match(b"\n" + _opening(data[: 2 * _LONGEST_SEPARATOR])) is not None
 
 
 def split_mbox(path: Path) -> Iterator[bytes]:

@@ -2,16 +2,18 @@
 
 import threading
 from collections.abc import Mapping
+from importlib import import_module
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
 from penchant.caches.snapshot import OPENED, Snapshot, Summary, write_snapshot
-from penchant.config.settings import Config
+from penchant.config.settings import PERSONAL, WORK, Config
 from penchant.home import Home
 from penchant.operations.experiments.surveying import answers_stamp
 from penchant.operations.mail.learning import learn
+from penchant.operations.models.arms import arm_named
 from penchant.operations.models.modelling import (
     Writings,
     estimate_usages,
@@ -30,6 +32,7 @@ from penchant_profiles.sources.kinds import uses
 from penchant_profiles.text.analyser import readings
 from penchant_profiles.text.background import background_for
 from penchant_profiles.text.bags import Run, bags_of
+from penchant_profiles.text.languages import FALLBACK
 from penchant_profiles.text.terms import Floats, TermIds
 
 _BACKGROUND_SAMPLE = 30_000
@@ -68,6 +71,12 @@ class Fitter:
                     self._home.snapshots.publish(staging, self._home.store.advance(Counter.MODEL))
 
 
+def warm_up() -> None:
+    """Loads what a fit of much text will need, for a process that is waiting to begin one."""
+    import_module("sklearn.linear_model")
+    background_for([FALLBACK], None)
+
+
 def current_snapshot(home: Home) -> Snapshot | None:
     """The latest snapshot, unless the settings have changed since."""
     snapshot = home.snapshots.current()
@@ -97,7 +106,7 @@ def fit(home: Home, staging: Path) -> None:
         for arm, usage in arms.items():
             model = term_model(usage, background, in_mail, in_index)
             tastes[arm] = Taste.of(model, usage, members[arm])
-    keys, personal = _personal_scores(home, tastes, searchable if tastes else [])
+    keys, personal = _personal_scores(home, _searched_by(config, tastes), searchable)
     models = {arm: tastes[arm].model for arm in usages.arms}
     lesson = learn(home, models)
     summary = Summary(
@@ -129,12 +138,18 @@ def _tally(home: Home, terms: TermIds, keys: list[int]) -> Tally:
     return tally
 
 
+def _searched_by(config: Config, tastes: Mapping[str, Taste]) -> dict[str, Taste]:
+    """Variants are made for the report. A search that names one scores its matches itself."""
+    named = {WORK, PERSONAL, *(arm_named(config, one) for one in config.experiment.interleave)}
+    return {arm: taste for arm, taste in tastes.items() if "/" not in arm or arm in named}
+
+
 def _personal_scores(
     home: Home, tastes: Mapping[str, Taste], searchable: list[int]
 ) -> tuple[list[int], dict[str, Floats]]:
     keys: list[int] = []
     scores: dict[str, list[Floats]] = {arm: [np.zeros(0)] for arm in tastes}
-    for batch in home.vectors.batches(searchable):
+    for batch in home.vectors.batches(searchable if tastes else []):
         keys += batch
         bags = bags_of(Run.of(list(batch.values())))
         for arm, taste in tastes.items():
@@ -160,4 +175,7 @@ def _settings_hash(config: Config) -> str:
 def _evidence_hash(home: Home, writings: Mapping[str, Writings]) -> str:
     reactions = sorted(home.store.reactions.all().items())
     opened = sorted(home.store.clicks.opened())
-    return digest(msgspec.json.encode([writings, reactions, opened, answers_stamp(home)]))
+    interleaved = home.config.experiment.interleave
+    return digest(
+        msgspec.json.encode([writings, reactions, opened, answers_stamp(home), interleaved])
+    )
