@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from penchant.store.database import Database, listed
 from penchant_profiles.document import Document, Kind, Part, Person, digest
 from penchant_profiles.model.copies import Listing
 from penchant_profiles.sources.base import Role
+from penchant_profiles.text.terms import Indices
 
 # Anyone can put the user's address in From. On a server, mail is theirs only if it lies in Sent.
 IS_OWN_MAIL = """
@@ -107,15 +109,14 @@ class Documents:
     def mail_named(self, message_id: str) -> list[int]:
         return self._db.column("SELECT key FROM documents WHERE message = ?", digest(message_id))
 
-    def all_keys(self) -> list[int]:
-        return self._db.column("SELECT key FROM documents INDEXED BY documents_by_sender")
+    def all_keys(self) -> Indices:
+        return self._db.keys("SELECT key FROM documents INDEXED BY documents_by_sender")
 
     def last_key(self) -> int:
         return self._db.value("SELECT max(key) FROM documents") or 0
 
-    def searchable(self, sources: Collection[str]) -> list[int]:
-        """A key may come more than once."""
-        return self._db.column(
+    def searchable(self, sources: Collection[str]) -> Indices:
+        return self._db.keys(
             f"SELECT key FROM locations WHERE {_IN_SOURCES} AND role != 'network'",
             sources=listed(sources),
         )
@@ -251,9 +252,14 @@ def _person_row(one: Person) -> tuple[str, ...]:
     return one.name, one.address, one.part, *(scholarly if any(scholarly) else ())
 
 
+@lru_cache(maxsize=1024)  # the same people write to each other again and again
 def _people(encoded: str) -> tuple[Person, ...]:
-    rows = json.loads(encoded)
-    return tuple(Person(name, address, Part(part), *more) for name, address, part, *more in rows)
+    return tuple([_person(*row) for row in json.loads(encoded)])
+
+
+@lru_cache(maxsize=4096)
+def _person(name: str, address: str, part: str, *more: str) -> Person:
+    return Person(name, address, Part(part), *more)
 
 
 def _document(*row: Any) -> Document:
