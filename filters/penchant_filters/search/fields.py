@@ -89,14 +89,19 @@ def type_named(name: str) -> str:
 @lru_cache(maxsize=1024)
 def terms_of(word: Word) -> frozenset[str]:
     """A query is too short to tell its language, so a word is stemmed as each."""
-    if word.field is Field.TYPE:  # a suffix can hold anything, and no term has a space or "="
-        return frozenset([f"{word.field}:{quote(fold(word.text), errors='replace')}"])
+    if word.field is Field.TYPE:
+        return frozenset([f"{word.field}:{_escaped(fold(word.text))}"])
     if word.field not in _STEMMED:
         return frozenset([f"{word.field}:{fold(word.text)}"])
     return frozenset(
         opening + stem(word.text, language)
         for opening, language in zip(openings(word.field), LANGUAGES, strict=True)
     )
+
+
+def address_term(field: Field, address: str) -> str:
+    """A whole address, or "@" and its domain. It spares checking most of them in the text."""
+    return f"{field}:<{_escaped(address)}"
 
 
 def openings_of(prefix: Prefix) -> list[str]:
@@ -188,6 +193,11 @@ def _is_version(word: str) -> bool:
     return word[:1] == "v" and word[1:].isdecimal()
 
 
+def _escaped(text: str) -> str:
+    """No term has a space or "=", or is longer than an engine takes."""
+    return quote(text, safe="@", errors="replace")[:1000]
+
+
 def _form(written: str, cut: int) -> str:
     """With a mark where it parts from its stem."""
     return f"~{written[:cut]}|{written[cut:]}"
@@ -203,7 +213,10 @@ def _field_terms(field: Field, text: str) -> tuple[str, ...]:
     if field is Field.TYPE:
         return tuple(terms_of(Word(text, field)))
     words = (word for chunk in normalise(text).split() for word in chunk_words(chunk, FALLBACK))
-    return tuple(f"{field}:{fold(word.text)}" for word in words if word.stem)
+    terms = [f"{field}:{fold(word.text)}" for word in words if word.stem]
+    address = fold(normalise(text)).rpartition("<")[2].removesuffix(">")
+    whole = {address, "@" + address.rpartition("@")[2]} if "@" in address else ()
+    return (*terms, *(address_term(field, one) for one in whole))
 
 
 def _hash(message_id: str) -> int:

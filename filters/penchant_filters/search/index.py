@@ -18,6 +18,7 @@ from typing import TypeVar, cast
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from penchant_filters.search.engine import Batch, DamagedIndexError, require_engine
 from penchant_filters.search.fields import Entry
@@ -47,6 +48,8 @@ _NO_KEYS = np.zeros(0, dtype=np.int64)
 _NO_ROWS = np.zeros(0, dtype=bool)
 _NAME = "engine"  # a file that tells which one the folder is for
 _TRIES = 20
+_COMMON = 15_000  # documents
+_REMEMBERED_BYTES = 16_000_000
 _T = TypeVar("_T")
 
 
@@ -55,6 +58,7 @@ class _Postings:
 
     def __init__(self, segments: list[OpenSegment], reader: Reader) -> None:
         self.segments, self.reader = segments, reader
+        self._common: dict[object, NDArray[np.unsignedinteger]] = {}
 
     @cached_property
     def columns(self) -> Columns:
@@ -64,9 +68,18 @@ class _Postings:
         return Columns(keys, lengths, written, thread_roots(messages, threads), is_live)
 
     def counts(self, terms: Iterable[str], openings: Iterable[str] = ()) -> Floats:
-        counts = self.reader.counts(list(terms), list(openings))
-        counts[~self.columns.is_live] = 0
-        return counts
+        """Common words cost the most, and come up again and again, so the last few are kept."""
+        asked = tuple(sorted(terms)), tuple(openings)
+        if (known := self._common.pop(asked, None)) is None:
+            counts = self.reader.counts(*asked)
+            counts *= self.columns.is_live
+            if np.count_nonzero(counts > 0) < _COMMON:
+                return counts
+            known = counts.astype(np.min_scalar_type(int(counts.max())))
+        self._common[asked] = known
+        while sum(one.nbytes for one in self._common.values()) > _REMEMBERED_BYTES:
+            del self._common[next(iter(self._common))]
+        return known.astype(np.float64)
 
     def may_adjoin(self, firsts: Collection[int], seconds: Collection[int]) -> Mask:
         pairs = pairs_of(firsts, seconds)

@@ -7,12 +7,13 @@ the text of those that reach a page of results.
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from penchant_filters.search.fields import initials_of, openings_of, terms_of
+from penchant_filters.search.fields import address_term, initials_of, openings_of, terms_of
 from penchant_filters.search.query import (
     AllOf,
     Among,
@@ -35,7 +36,7 @@ from penchant_profiles.text.terms import Floats, Indices, Mask
 _K1, _B = 1.2, 0.75
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Columns:
     """One row for each document, deleted ones included; see `Entry`."""
 
@@ -43,7 +44,18 @@ class Columns:
     lengths: Indices
     written: Indices
     threads: Indices
+    """Numbered from 0."""
     is_live: Mask
+
+    @cached_property
+    def total(self) -> int:
+        return int(np.count_nonzero(self.is_live))
+
+    @cached_property
+    def damping(self) -> Floats:
+        usual_length = max(self.lengths[self.is_live].sum() / max(self.total, 1), 1)
+        damping: Floats = _K1 * (1 - _B + _B * self.lengths / usual_length)
+        return damping
 
 
 class Postings(Protocol):
@@ -73,6 +85,14 @@ class Matches:
         """What would sort these places best first. Among equals the newest leads."""
         return np.lexsort((self.keys[places], -self.written[places], -scores[places]))
 
+    def ahead_of(self, scores: Floats, place: int) -> Mask:
+        """The places that come before this one in that order."""
+        is_ahead: Mask = scores > scores[place]
+        tied = np.flatnonzero(scores == scores[place])
+        tied = tied[self.order(scores, tied)]
+        is_ahead[tied[: np.argmax(tied == place)]] = True
+        return is_ahead
+
 
 class _Bounds(NamedTuple):
     sure: Mask
@@ -83,13 +103,11 @@ def find_matches(query: Query, postings: Postings) -> Matches:
     columns, evaluation = postings.columns, _Evaluation(postings)
     sure, possible = evaluation.bounds(query.condition)
     rows = np.flatnonzero(possible & columns.is_live)
-    total = int(columns.is_live.sum())
-    usual_length = max(columns.lengths[columns.is_live].sum() / max(total, 1), 1)
-    damping = _K1 * (1 - _B + _B * columns.lengths[rows] / usual_length)
+    total, damping = columns.total, columns.damping[rows]
     scores = np.zeros(len(rows))
-    for wanted in query.wanted:
+    for wanted in query.wanted if len(rows) else ():
         counts = evaluation.counts(type(wanted)(wanted.text, Field.TEXT))
-        holders, counts = np.count_nonzero(counts), counts[rows]
+        holders, counts = np.count_nonzero(counts > 0), counts[rows]
         rarity = np.log1p((total - holders + 0.5) / (holders + 0.5))
         scores += rarity * counts * (_K1 + 1) / (counts + damping)
     return Matches(
@@ -112,7 +130,7 @@ def thread_roots(messages: Indices, threads: Indices) -> Indices:
         goes_on = (messages[above] == roots[rows]) & (roots[above] != roots[rows])
         rows = rows[goes_on]
         roots[rows] = roots[above[goes_on]]
-    return roots
+    return np.unique(roots, return_inverse=True)[1]
 
 
 class _Evaluation:
@@ -159,12 +177,8 @@ class _Evaluation:
 
     def _of_leaf(self, leaf: Leaf) -> _Bounds:
         match leaf:
-            case Phrase(words, literal):
-                possible = np.all([self.counts(word) > 0 for word in leaf.looked_up], axis=0)
-                for firsts, seconds in () if leaf.is_name else pairwise(map(initials_of, words)):
-                    if firsts and seconds and possible.any():
-                        possible &= self._postings.may_adjoin(firsts, seconds)
-                return _Bounds(possible & (len(words) == 1 and not literal), possible)
+            case Phrase():
+                return self._of_phrase(leaf)
             case Word() | Prefix():
                 found = self.counts(leaf) > 0
             case Term(text):
@@ -173,5 +187,15 @@ class _Evaluation:
                 written = self._columns.written
                 found = (written != 0) & (start <= written) & (written < end)
             case Among(keys):
-                found = np.isin(self._columns.keys, np.fromiter(keys, np.int64))
+                found = np.isin(self._columns.keys, np.asarray(keys, np.int64))
         return _Bounds(found, found)
+
+    def _of_phrase(self, phrase: Phrase) -> _Bounds:
+        possible = np.all([self.counts(word) > 0 for word in phrase.looked_up], axis=0)
+        for firsts, seconds in () if phrase.is_name else pairwise(map(initials_of, phrase.words)):
+            if firsts and seconds and possible.any():
+                possible &= self._postings.may_adjoin(firsts, seconds)
+        if phrase.literal and phrase.field in (Field.FROM, Field.TO):
+            is_whole = self._postings.counts([address_term(phrase.field, phrase.literal)]) > 0
+            return _Bounds(possible & is_whole, possible)
+        return _Bounds(possible & (len(phrase.words) == 1 and not phrase.literal), possible)

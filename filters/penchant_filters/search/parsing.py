@@ -6,6 +6,8 @@ from collections import deque
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
+from numpy.typing import ArrayLike
+
 from penchant_filters.search.days import start_of
 from penchant_filters.search.fields import searched_words, type_named
 from penchant_filters.search.query import (
@@ -50,7 +52,7 @@ class Context:
     """What some operators need to know of the user's set-up."""
 
     me: Collection[str] = ()
-    keys_in: Callable[[str], Collection[int]] = lambda place: ()
+    keys_in: Callable[[str], ArrayLike] = lambda place: ()
 
 
 def parse_query(text: str, context: Context | None = None) -> Query:
@@ -125,7 +127,7 @@ class _Parser:
     def _leaf(self, label: str, text: str, is_quoted: bool) -> Condition | None:
         field = _FIELDS.get(label, Field.TEXT)
         if label == "in":
-            return Among(tuple(self._context.keys_in(text)))
+            return Among(self._context.keys_in(text))
         if label == "after":
             return Period(start_of(text), math.inf)
         if label == "before":

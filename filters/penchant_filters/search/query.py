@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import TypeAlias
+
+from numpy.typing import ArrayLike
 
 
 class Field(StrEnum):
@@ -61,9 +64,9 @@ class Period:
     end: float
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Among:
-    keys: Collection[int]
+    keys: ArrayLike
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,11 +89,11 @@ Condition: TypeAlias = Leaf | AllOf | AnyOf | Not
 NOTHING = AnyOf(())
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Query:
     condition: Condition
 
-    @property
+    @cached_property
     def wanted(self) -> list[Word | Prefix]:
         """What is looked for in titles and texts: it is scored and highlighted."""
         found: list[Word | Prefix] = []
@@ -98,7 +101,7 @@ class Query:
             found += leaf.looked_up if isinstance(leaf, Phrase) else [leaf]
         return list(dict.fromkeys(found))
 
-    @property
+    @cached_property
     def words(self) -> list[str]:
         return list(dict.fromkeys(one.text for one in self.wanted))
 

@@ -3,12 +3,13 @@
 import re
 from collections import deque
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
 
 from penchant_filters.search.fields import searched_words
-from penchant_filters.search.query import Query
+from penchant_filters.search.query import Prefix, Query, Word
 from penchant_filters.search.verifying import is_form_of
 from penchant_profiles.text.languages import EMPTY_WORDS, FALLBACK, languages_of
 from penchant_profiles.text.words import fold, is_unspaced, normalise
@@ -50,7 +51,7 @@ def snippet(text: str, query: Query) -> Highlighted:
     return highlighted("…" * (start > 0) + shown + "…" * (end < len(text)), query, languages)
 
 
-def highlighted(text: str, query: Query, languages: set[str] | None = None) -> Highlighted:
+def highlighted(text: str, query: Query, languages: frozenset[str] | None = None) -> Highlighted:
     spans: list[tuple[int, int]] = []
     for start, end, _ in sorted(_occurrences(text, query, languages or _languages(text))):
         if spans and start <= spans[-1][1]:
@@ -59,11 +60,11 @@ def highlighted(text: str, query: Query, languages: set[str] | None = None) -> H
     return Highlighted(text, tuple(spans))
 
 
-def _languages(text: str) -> set[str]:
-    return {FALLBACK, *languages_of(text[:5000].lower().split())}
+def _languages(text: str) -> frozenset[str]:
+    return frozenset([FALLBACK, *languages_of(text[:5000].lower().split())])
 
 
-def _best_start(text: str, query: Query, languages: set[str]) -> int:
+def _best_start(text: str, query: Query, languages: frozenset[str]) -> int:
     """A mail's own lines win over those that it quotes."""
     for literal in query.literals:
         if found_whole := re.search(re.escape(literal), text, re.I):
@@ -82,21 +83,32 @@ def _best_start(text: str, query: Query, languages: set[str]) -> int:
     return best
 
 
-def _occurrences(text: str, query: Query, languages: set[str]) -> Iterator[_Found]:
+def _occurrences(text: str, query: Query, languages: frozenset[str]) -> Iterator[_Found]:
     wanted = query.wanted
     wanted = [one for one in wanted if one.text not in EMPTY_WORDS[FALLBACK]] or wanted
-    # Looking at how words begin spares analysing all of a long document.
-    initials = {fold(one.text)[:2].rstrip("+#") for one in wanted}
-    for token in _WORD.finditer(text) if wanted else ():
-        if token[0].isascii() and token[0][:2].lower().rstrip("+#") not in initials:
-            continue
+    for token in _likely_words(text, {fold(one.text) for one in wanted}) if wanted else ():
         for one in wanted:
             if is_unspaced(one.text):
                 for pair in re.finditer(re.escape(one.text), token[0]):
                     yield _Found(token.start() + pair.start(), token.start() + pair.end(), one.text)
-            elif any(
-                is_form_of(word, one, language)
-                for word in searched_words(normalise(token[0]))
-                for language in languages
-            ):
+            elif _is_written_as(one, token[0], languages):
                 yield _Found(*token.span(), one.text)
+
+
+def _likely_words(text: str, wanted: set[str]) -> Iterator[regex.Match[str]]:
+    """Those that begin as a wanted one does, or are not ASCII. That spares analysing the rest."""
+    initials = "|".join(sorted({re.escape(word[:2].rstrip("+#")) for word in wanted}))
+    starts = rf"(?<![a-z0-9])(?:{initials})"
+    if not text.isascii():
+        starts = rf"(?<![a-z0-9])(?={initials}|[a-z0-9]{{1,64}}+[^\0-\x7f])|[^\0-\x7f]"
+    end = 0
+    for start in re.finditer(starts, text, re.I | re.A):
+        if start.start() >= end and (token := _WORD.match(text, start.start())):
+            end = token.end()
+            yield token
+
+
+@lru_cache(maxsize=4096)
+def _is_written_as(wanted: Word | Prefix, token: str, languages: frozenset[str]) -> bool:
+    words = searched_words(normalise(token))
+    return any(is_form_of(word, wanted, language) for word in words for language in languages)

@@ -1,8 +1,9 @@
 """Finds a query's words in the text itself, for what the index cannot tell."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, compress, count
 from os.path import commonprefix
 
 from penchant_filters.search.fields import searched_words, texts_of
@@ -17,12 +18,12 @@ _stem = lru_cache(maxsize=50_000)(stem)
 def is_written_in(document: Document, wanted: Phrase) -> bool:
     texts = map(normalise, texts_of(document, wanted.field))
     if wanted.literal:
-        return any(_literal(wanted.literal).search(fold(text)) for text in texts)
+        likely = (text for text in map(fold, texts) if wanted.literal in text)
+        return any(map(_literal(wanted.literal).search, likely))
     if wanted.is_name:
         alone = [Phrase((word,)) for word in wanted.words]
-        return any(all(_has_phrase(text.split(), one) for one in alone) for text in texts)
-    likely = (text for text in texts if not text.isascii() or _outline(wanted).search(text))
-    return any(_has_phrase(text.split(), wanted) for text in likely)
+        return any(all(_has_phrase(text, one) for one in alone) for text in texts)
+    return any(_has_phrase(text, wanted) for text in texts)
 
 
 def is_form_of(written: str, wanted: Word | Prefix, language: str) -> bool:
@@ -55,17 +56,42 @@ def _outline(phrase: Phrase) -> re.Pattern[str]:
     return re.compile(r"[\w']{0,70}[\W_]*+".join(opening(word.text) for word in phrase.words))
 
 
-def _has_phrase(chunks: list[str], phrase: Phrase) -> bool:
-    words = list(chain.from_iterable(map(searched_words, chunks)))
-    languages = {FALLBACK, *languages_of(chunks)}
-    starts = list(range(len(words) - len(phrase.words) + 1))
-    for offset, wanted in enumerate(phrase.words):
-        initial = fold(wanted.text)[0]  # tells most words apart without stemming them
-        forms = {
-            word
-            for word in {words[start + offset] for start in starts}
-            if (word[0] == initial or not word.isascii())
-            and any(is_form_of(word, wanted, language) for language in languages)
-        }
-        starts = [start for start in starts if words[start + offset] in forms]
-    return bool(starts)
+def _stretches(text: str, phrase: Phrase) -> Iterator[str]:
+    """The parts of a text where the phrase may be, cut at spaces."""
+    if not text.isascii():
+        yield text
+        return
+    search = _outline(phrase).search
+    start, end, found = 0, 0, search(text)
+    while found:
+        if found.start() > end:
+            if end:
+                yield text[start:end]
+            start = max(text.rfind(" ", end, found.start()), end)
+        if found.end() > end:
+            end = text.find(" ", found.end()) % (len(text) + 1)  # -1 becomes the length
+        found = search(text, found.start() + 1)
+    if end:
+        yield text[start:end]
+
+
+def _has_phrase(text: str, phrase: Phrase) -> bool:
+    languages: list[str] = []
+
+    def fits(word: str, wanted: Word | Prefix) -> bool:
+        if is_form_of(word, wanted, FALLBACK):
+            return True
+        if not languages:  # it takes reading all of the text
+            languages.extend(languages_of(text.split()))
+        return any(is_form_of(word, wanted, language) for language in languages)
+
+    initial = fold(phrase.words[0].text)[0]  # tells most words apart without stemming them
+    for stretch in _stretches(text, phrase):
+        words = list(chain.from_iterable(map(searched_words, stretch.split())))
+        firsts = {one for one in set(words) if one[0] == initial or not one.isascii()}
+        firsts = {one for one in firsts if fits(one, phrase.words[0])}
+        for start in compress(count(), map(firsts.__contains__, words)):
+            run = words[start : start + len(phrase.words)]
+            if len(run) == len(phrase.words) and all(map(fits, run, phrase.words)):
+                return True
+    return False

@@ -10,8 +10,9 @@ import struct
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import chain, groupby
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -84,14 +85,12 @@ class _Reader:
         wanted, counts = Wanted(terms, openings), [np.zeros(0)]
         for one in self._segments:
             if blocks := one.blocks(wanted):
-                # Runs of one type are joined in one call.
-                blocks.sort(key=lambda block: (type(block[0]) is list, type(block[1]) is list))
                 gaps, weights, _ = zip(*blocks, strict=True)
                 rows = _joined(gaps).cumsum()
                 if len(blocks) > 1:
                     sizes = np.array(list(map(len, gaps)))
                     rows[sizes[0] :] -= np.repeat(rows[sizes.cumsum()[:-1] - 1], sizes[1:])
-                counts.append(np.bincount(rows, _joined(weights), one.rows).astype(float))
+                counts.append(np.bincount(rows, _joined(weights), one.rows))
             else:
                 counts.append(np.zeros(one.rows))
         return np.concatenate(counts)
@@ -106,11 +105,7 @@ class _Reader:
         return found
 
 
-def _joined(runs: Sequence[Sequence[int]]) -> Indices:
-    parts = [
-        np.frombuffer(b"".join(same), np.uint8)  # type: ignore[arg-type]
-        if kind is bytes
-        else np.fromiter(chain.from_iterable(same), np.int64)
-        for kind, same in groupby(runs, type)
-    ]
-    return np.concatenate(parts, dtype=np.int64)
+def _joined(runs: Sequence[Any]) -> Indices:
+    if set(map(type, runs)) == {bytes}:
+        return np.frombuffer(b"".join(runs), np.uint8).astype(np.int64)
+    return np.fromiter(chain.from_iterable(runs), np.int64)

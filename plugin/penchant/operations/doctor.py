@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 Status = Literal["ok", "warning", "failed"]
 _Finding = tuple[str, Status, str]
 
+LARGE_INDEX = 250_000  # documents
+
 _FOLDERS_ASKED = 10
 _KEY_ADVICE = "give a valid API key with --password-env"
 
@@ -53,6 +55,7 @@ def _set_up(home: Home) -> Iterator[_Finding]:
         has_mail = any(kinds()[one.kind].is_mail for one in home.config.sources.values())
         status: Status = "failed" if has_mail else "warning"
         yield "me", status, "no mail counts as yours; run `penchant init --me ADDRESS`"
+    yield from _engine(home)
     snapshot = home.snapshots.current()
     if snapshot and snapshot.has_profile:
         yield "profile", "ok", "`penchant profile` shows it"
@@ -61,6 +64,21 @@ def _set_up(home: Home) -> Iterator[_Finding]:
     else:
         advice = "run `penchant sync`, and check that a source holds your own writing"
         yield "profile", "failed", f"none yet; {advice}"
+
+
+def _engine(home: Home) -> Iterator[_Finding]:
+    from penchant_filters.search.engine import how_to_install, is_installed
+
+    engine = home.config.search.engine
+    size = len(home.store.documents.searchable(home.config.feeding("search")))
+    if not is_installed(engine):
+        yield "engine", "failed", how_to_install(engine)
+    elif engine == "whoosh" and size > LARGE_INDEX:
+        advice = 'set search.engine to "tantivy"'
+        if not is_installed("tantivy"):
+            advice = f'run `pip install ".[tantivy]"` in your clone of Penchant, and {advice}'
+        gain = "would be a third of the size, and quicker to build"
+        yield "engine", "warning", f"the index of {size:,} documents {gain} if you {advice}"
 
 
 def _checks_of(source: Source) -> tuple[str, Iterator[_Finding]]:

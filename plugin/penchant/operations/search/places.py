@@ -2,31 +2,34 @@
 
 from glob import escape
 
+import numpy as np
+
 from penchant.home import Home
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.base import Role, SourceSettings, expanded
+from penchant_profiles.text.terms import Indices
 
 _ROLES = {role.value: role for role in (Role.INBOX, Role.SENT)}
 _MESSAGES = "/[cn][ue][rw]/*"  # a Maildir's cur and new
 
 
-def keys_in(home: Home, place: str) -> set[int]:
+def keys_in(home: Home, place: str) -> Indices:
     stored, searched = home.store.documents, home.config.feeding("search")
     name = place.lower().strip("/")
     if named := [source for source in searched if source.lower() == name]:
-        return set(stored.searchable(named).tolist())
-    keys: set[int] = set()
+        return stored.searchable(named)
+    keys: list[int] = []
     for source in searched:
         for pattern in _patterns(place, home.config.sources[source]):
-            keys.update(stored.lying_in(source, pattern))
+            keys += stored.lying_in(source, pattern)
         if name in _ROLES:
-            keys.update(stored.with_role(source, _ROLES[name]))
+            keys += stored.with_role(source, _ROLES[name])
     if not keys and name not in _ROLES:
         raise PenchantError(
             f"in:{place} names no folder that has anything, and none of the sources "
             f"that are searched: {', '.join(searched) or 'there are none'}"
         )
-    return keys
+    return np.array(keys, np.int64)
 
 
 def _patterns(place: str, source: SourceSettings) -> list[str]:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from penchant.home import Home
 from penchant.operations.models.choosing import require_model
 from penchant.operations.models.vectors import vectors_for
 from penchant.store.store import Counter
-from penchant_filters.score import Evidence, Reason
+from penchant_filters.score import Evidence, Reason, term_reasons
 from penchant_filters.search.matching import Matches
 from penchant_filters.search.query import Query
 from penchant_filters.search.rerank import (
@@ -24,11 +25,13 @@ from penchant_filters.search.rerank import (
 )
 from penchant_filters.search.weights import Page, learn_weights
 from penchant_profiles.document import Document, digest
-from penchant_profiles.text.analyser import EMPTY_VECTOR, Vector, vector_of
+from penchant_profiles.text.analyser import EMPTY_VECTOR, Vector, spell, vector_of, wording_of
 from penchant_profiles.text.bags import Run, bags_of
 from penchant_profiles.text.languages import FALLBACK
 from penchant_profiles.text.terms import Floats, Indices
 from penchant_profiles.text.words import normalise, stem
+
+Reasons: TypeAlias = tuple[Reason, ...]
 
 _BATCH = 1000
 _HALF_TRUST_OPENED = 2
@@ -47,8 +50,8 @@ class Ranking:
 
     parts: dict[str, Floats]
     """What each signal adds to the scores, under a name that `--explain` can show."""
-    reasons: Callable[[int, Document], tuple[Reason, ...]]
-    """Why the document at a place was moved."""
+    reasons: Callable[[Mapping[int, Document]], list[Reasons]]
+    """Why the documents at some places were moved."""
     signals: Mapping[Signal, Floats] = field(default_factory=dict)
     """The same before they were weighted, for clicks to learn from."""
 
@@ -69,7 +72,7 @@ class _Candidates:
 
 
 def plain_ranking(relevance: Floats) -> Ranking:
-    return Ranking({Signal.QUERY.value: relevance}, lambda place, document: ())
+    return Ranking({Signal.QUERY.value: relevance}, lambda documents: [()] * len(documents))
 
 
 def rank_matches(home: Home, query: Query, matches: Matches, profile: str | None) -> Ranking:
@@ -126,19 +129,28 @@ def _rank(home: Home, query: Query, candidates: _Candidates, profile: str | None
         if weights[signal]
     }
 
-    def reasons(place: int, document: Document) -> tuple[Reason, ...]:
+    def learned(place: int) -> Reasons:
         added = {signal: float(parts[signal][place]) for signal in _WORDING if signal in parts}
         if added.get(Signal.OPENED_FOR_QUERY):
             added.pop(Signal.OPENED, None)  # it goes without saying
-        learned = tuple(
+        return tuple(
             Reason("learned", _WORDING[signal], value)
             for signal, value in added.items()
             if value > _WORTH_SAYING
         )
-        if not snapshot or Signal.PROFILE not in parts:
-            return learned
-        evidence = _evidence(snapshot, profile or BLEND, keys[[place]], [vector_of(document)])
-        return evidence.reasons(0, document, snapshot.origins) + learned
+
+    def reasons(documents: Mapping[int, Document]) -> list[Reasons]:
+        if not snapshot or Signal.PROFILE not in parts or not documents:
+            return list(map(learned, documents))
+        wordings = list(map(wording_of, documents.values()))
+        vectors = [one.vector for one in wordings]
+        leading = _evidence(snapshot, profile or BLEND, keys[list(documents)], vectors).leading()
+        return [
+            (*term_reasons(terms, spelled, snapshot.origins), *learned(place))
+            for place, terms, spelled in zip(
+                documents, leading, spell(wordings, leading), strict=True
+            )
+        ]
 
     return Ranking(parts, reasons, signals)
 

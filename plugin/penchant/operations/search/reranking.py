@@ -58,7 +58,7 @@ class Reranked:
 
     def reasons(self, place: int) -> tuple[Reason, ...]:
         document = self._documents.get(place)
-        return self._ranking.reasons(self._rows[place], document) if document else ()
+        return self._ranking.reasons({self._rows[place]: document})[0] if document else ()
 
 
 def by_order(count: int) -> Floats:

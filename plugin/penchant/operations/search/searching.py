@@ -1,5 +1,6 @@
 """Personalised search."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -12,7 +13,13 @@ from penchant.home import Home
 from penchant.operations.models.choosing import require_model
 from penchant.operations.search.interleaving import Draft, interleave
 from penchant.operations.search.places import keys_in
-from penchant.operations.search.ranking import Ranking, note_click, plain_ranking, rank_matches
+from penchant.operations.search.ranking import (
+    Ranking,
+    Reasons,
+    note_click,
+    plain_ranking,
+    rank_matches,
+)
 from penchant.store.store import Counter
 from penchant_filters.score import Reason, Score
 from penchant_filters.search.engine import DamagedIndexError, require_engine
@@ -22,11 +29,12 @@ from penchant_filters.search.query import Query
 from penchant_filters.search.snippets import Highlighted, highlighted, snippet
 from penchant_profiles.document import Document
 from penchant_profiles.errors import PenchantError
-from penchant_profiles.text.terms import Floats, Indices
+from penchant_profiles.text.terms import Floats, Indices, Mask
 
 _T = TypeVar("_T")
-_BATCH = 50
+_BATCH = 25
 _PAGE = 10
+_PATIENCE = 200  # how many documents are read to work out a figure
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,36 +67,41 @@ class Results:
         self._home, self._draft = home, draft
         self.query, self.matches, self.ranking = query, matches, ranking
         self._scores = ranking.scores
-        self._verdicts: dict[int, bool] = {}
+        self._is_match, self._is_unsure = matches.is_sure.copy(), ~matches.is_sure
 
     @property
     def total(self) -> int | None:
         """None while it would take reading many documents to tell, as for a common phrase."""
-        unsure = np.flatnonzero(~self.matches.is_sure)
-        if len(unsure) - len(self._verdicts) > 4 * _BATCH:
+        if np.count_nonzero(self._is_unsure) > _PATIENCE:
             return None
-        threads = self.matches.threads
-        confirmed = [place for place, _ in self._confirmed(unsure)]
-        return len(np.unique(np.concatenate([threads[self.matches.is_sure], threads[confirmed]])))
+        self._check(np.flatnonzero(self._is_unsure))
+        return int(np.count_nonzero(self._threads_of(self._is_match)))
 
     def hits(self, limit: int, offset: int = 0) -> list[Hit]:
-        best = islice(self.in_order(), offset, offset + limit)
-        return [self._hit(rank, *one) for rank, one in enumerate(best, offset + 1)]
+        best, hits = islice(self.in_order(), offset, offset + limit), list[Hit]()
+        while some := dict(islice(best, _PAGE)):
+            for (place, document), why in zip(
+                some.items(), self.ranking.reasons(some), strict=True
+            ):
+                hits.append(self._hit(offset + len(hits) + 1, place, document, why))
+        return hits
 
-    def plain_ranks(self, hits: Sequence[Hit]) -> dict[int, int]:
-        """By each hit's rank, the one that its thread has without personalisation."""
-        matches = self.matches
-        order = matches.order(matches.scores)
-        wanted = {int(matches.threads[hit.place]): hit.rank for hit in hits}
-        ranks: dict[int, int] = {}
-        passed: set[int] = set()
-        for place, thread in zip(order.tolist(), matches.threads[order].tolist(), strict=True):
-            if len(ranks) == len(wanted):
-                break
-            if matches.is_sure[place] or any(self._confirmed(np.array([place]))):
-                passed.add(thread)
-                if thread in wanted:
-                    ranks.setdefault(wanted[thread], len(passed))
+    def plain_ranks(self, hits: Sequence[Hit], patience: float = _PATIENCE) -> dict[int, int]:
+        """By each hit's rank, the one that its thread has without personalisation. Those are left
+        out for which more documents than `patience` would have to be read."""
+        matches, ranks = self.matches, {}
+        threads = [np.flatnonzero(self._in_thread(hit.place)) for hit in hits]
+        bests = np.array([one[matches.order(matches.scores, one)[0]] for one in threads], np.int64)
+        for at in matches.order(matches.scores, bests).tolist():
+            is_ahead = matches.ahead_of(matches.scores, bests[at])
+            if (unsure := np.flatnonzero(is_ahead & self._is_unsure)).size:
+                is_counted = self._threads_of(is_ahead & self._is_match)
+                unsure = unsure[~is_counted[matches.threads[unsure]]]
+                if (patience := patience - len(unsure)) < 0:
+                    break
+                self._check(unsure)
+            ahead = self._threads_of(is_ahead & self._is_match)
+            ranks[hits[at].rank] = int(np.count_nonzero(ahead)) + 1
         return ranks
 
     def note_opened(self, hit: Hit) -> None:
@@ -103,6 +116,7 @@ class Results:
         """The place and the document of each hit."""
         matches, shown = self.matches, set[int]()
         for places in _best_first(matches, self._scores):
+            places = places[self._is_match[places] | self._is_unsure[places]]
             places = places[~np.isin(matches.threads[places], list(shown))]
             for place, document in self._confirmed(places):
                 if (thread := int(matches.threads[place])) not in shown:
@@ -113,28 +127,42 @@ class Results:
         """Less what has been deleted, since the index can be a moment behind."""
         by_key = dict(zip(self.matches.keys[places].tolist(), places.tolist(), strict=True))
         for key, document in self._home.store.documents.read(by_key):
-            if not self.matches.is_sure[place := by_key[key]] and place not in self._verdicts:
-                self._verdicts[place] = self.matches.confirms(place, document)
-            if self._verdicts.get(place, True):
+            if self._is_unsure[place := by_key[key]]:
+                self._is_match[place] = self.matches.confirms(place, document)
+                self._is_unsure[place] = False
+            if self._is_match[place]:
                 yield place, document
 
-    def _hit(self, rank: int, place: int, document: Document) -> Hit:
+    def _check(self, unsure: Indices) -> None:
+        if len(unsure):
+            deque(self._confirmed(unsure), maxlen=0)
+
+    def _in_thread(self, place: int) -> Mask:
+        """Its matches."""
+        in_thread: Mask = self.matches.threads == self.matches.threads[place]
+        self._check(np.flatnonzero(in_thread & self._is_unsure))
+        return in_thread & self._is_match
+
+    def _threads_of(self, places: Mask) -> Mask:
+        """For each thread, whether it has any of the places."""
+        has = np.zeros(self.matches.threads.max(initial=0) + 1, dtype=bool)
+        has[self.matches.threads.compress(places)] = True
+        return has
+
+    def _hit(self, rank: int, place: int, document: Document, reasons: Reasons) -> Hit:
         matches = self.matches
         relevance = Reason("query", " ".join(self.query.words), float(matches.scores[place]))
-        reasons = relevance, *self.ranking.reasons(place, document)
         locations = self._home.store.documents.locations(int(matches.keys[place]))
-        in_thread = matches.threads == matches.threads[place]
-        confirmed = self._confirmed(np.flatnonzero(in_thread & ~matches.is_sure))
         return Hit(
             rank,
             place,
             document,
-            Score(float(self._scores[place]), reasons),
+            Score(float(self._scores[place]), (relevance, *reasons)),
             {name: float(part[place]) for name, part in self.ranking.parts.items()},
             highlighted(" ".join(document.heading.split()), self.query),
             snippet(document.text, self.query),
             tuple(dict.fromkeys(one.source for one in locations)),
-            int((in_thread & matches.is_sure).sum()) + sum(1 for _ in confirmed),
+            int(np.count_nonzero(self._in_thread(place))),
         )
 
 
@@ -146,6 +174,8 @@ def search(home: Home, text: str, *, profile: str | None = None, plain: bool = F
     matches = asking_index(home, lambda: home.index.matches(query))
     if plain or not query.wanted:
         return Results(home, query, matches, plain_ranking(matches.scores))
+    if home.store.get(Counter.MODEL) and not home.snapshots.current():
+        _wait_for(home, "catch-up")  # the models were lost, and the index was whole again first
     ranking = rank_matches(home, query, matches, profile)
     draft = None if profile else interleave(home, query, matches, ranking)
     return Results(home, query, matches, draft.ranking if draft else ranking, draft)
@@ -165,10 +195,14 @@ def asking_index(home: Home, ask: Callable[[], _T]) -> _T:
                     return answer
         except DamagedIndexError:
             job = "catch-up" if home.store.get(Counter.REBUILDING) else "reindex"
-        from penchant.operations.jobs import Job, request  # filelock is slow to import
-
-        request(home, Job(job))
+        _wait_for(home, job)
     raise PenchantError("the search index keeps being rebuilt; `penchant status` may tell why")
+
+
+def _wait_for(home: Home, job: str) -> None:
+    from penchant.operations.jobs import Job, request  # filelock is slow to import
+
+    request(home, Job(job))
 
 
 def _best_first(matches: Matches, scores: Floats) -> Iterator[Indices]:
