@@ -14,11 +14,13 @@ import numpy as np
 
 from benchmarks import data
 from penchant import Penchant
+from penchant.config.editing import editing
 from penchant.operations import jobs
 from penchant_profiles.formats.mail import read_mail
 from penchant_profiles.text.languages import STOP_WORDS
 
-FLOOR_SECONDS = 0.2
+FLOOR_SECONDS = {"whoosh": 0.2, "tantivy": 0.06}
+"""For the p95 of one to three words."""
 QUERIES = 500
 
 
@@ -48,13 +50,14 @@ def kinds_of_query(pool):
         ],
         "a phrase": [f'"{pair}"' for pair in chance.sample(telling, some)],
         "a prefix": [f"{word[:4]}*" for word in chance.sample(words, some)],
+        "a short prefix": [f"{word[:3]}*" for word in chance.sample(words, some)],
         "a word and filters": [
             f"{word} after:2015 -from:me in:mail" for word in chance.sample(words, some)
         ],
     }
 
 
-def measure(folder, pool):
+def measure(folder, pool, floor):
     slowest = {}
     with Penchant(folder) as penchant:
         penchant.search("model")
@@ -66,21 +69,24 @@ def measure(folder, pool):
                 seconds.append(time.perf_counter() - started)
             median, slowest[kind] = np.quantile(seconds, [0.5, 0.95])
             print(f"{kind:20} median {1000 * median:5.0f} ms   p95 {1000 * slowest[kind]:5.0f} ms")
-    if slowest["one to three words"] > FLOOR_SECONDS:
-        raise SystemExit(f"p95 is above its bound of {FLOOR_SECONDS} s")
+    if slowest["one to three words"] > floor:
+        raise SystemExit(f"p95 is above its bound of {floor} s")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--messages", type=int, default=200_000)
     parser.add_argument("--keep", type=Path, help="a folder to build the home in, or to reuse")
+    parser.add_argument("--engine", choices=FLOOR_SECONDS, default="whoosh")
     options = parser.parse_args()
     pool = [raw for mailbox in data.MAILBOXES for raw in data.messages(mailbox)]
     with data.scratch_home(options.keep) as (home, folder):
+        with editing(home.paths.config) as config:
+            config["search"] = {"engine": options.engine}
         if not home.config.sources:
             fill(home, folder, pool, options.messages)
         jobs.sync(home)
-        measure(home.paths.data, pool)
+        measure(home.paths.data, pool, FLOOR_SECONDS[options.engine])
 
 
 if __name__ == "__main__":

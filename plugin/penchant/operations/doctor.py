@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 Status = Literal["ok", "warning", "failed"]
 _Finding = tuple[str, Status, str]
 
-LARGE_INDEX = 250_000  # documents
+LARGE_INDEX = 100_000  # documents
 
 _FOLDERS_ASKED = 10
 _KEY_ADVICE = "give a valid API key with --password-env"
