@@ -49,6 +49,10 @@ class Engine(Protocol):
     def name(self) -> str:
         """Of the library that holds the postings now."""
 
+    @property
+    def born(self) -> int:
+        """Differs after each reset."""
+
     def add(self, entries: Iterable[Entry], staging: Path) -> Batch:
         """The slow part of indexing, which any process can do in an empty folder."""
 

@@ -160,7 +160,7 @@ def _text_terms(document: Document) -> tuple[Counter[str], int, bytes]:
 @cache
 def _memo(language: str) -> Memo[_Piece]:
     """Of space-delimited chunks. A new one is mostly known tokens in a new order."""
-    known = Memo(partial(_token, language), 80_000)
+    known = Memo(partial(_token, language), 40_000)
 
     def piece(chunk: str) -> _Piece:
         if len(tokens := tokens_of(chunk)[1]) == 1:
@@ -172,7 +172,7 @@ def _memo(language: str) -> Memo[_Piece]:
             initials += its_initials
         return tuple(terms), bytes(initials)
 
-    return Memo(piece, 120_000)
+    return Memo(piece, 60_000)
 
 
 def _token(language: str, token: str) -> _Piece:

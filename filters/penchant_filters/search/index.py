@@ -101,6 +101,11 @@ class Index:
         with self._blaming_damage():
             return (self._folder / _NAME).read_text()
 
+    @property
+    def born(self) -> int:
+        with self._blaming_damage():
+            return (self._folder / _NAME).stat().st_mtime_ns
+
     def matches(self, query: Query) -> Matches:
         return self._reading(lambda postings: find_matches(query, postings))
 
@@ -176,10 +181,12 @@ class Index:
             self._refresh()
             if not self._postings:
                 segments = list(self._open.values())
-                reader = _library(self.name).read(self._folder, [one.segment for one in segments])
+                library = _library(self.name)
+                reader = library.read(self._folder, [one.segment for one in segments])
+                stamps = self._current_stamps()
+                if any(stamps.get(file) != self._stamps.get(file) for file in library.CONTENTS):
+                    raise ValueError("it keeps changing")  # the reader may be of a later generation
                 self._postings = _Postings(segments, reader)
-                if self._is_outdated():  # the library may have opened a later generation
-                    raise ValueError("it keeps changing")
             return ask(self._postings)
 
         with self._lock, self._blaming_damage():
@@ -195,9 +202,9 @@ class Index:
     def _blaming_damage(self) -> Iterator[None]:
         try:
             yield
-        except DamagedIndexError:
+        except (DamagedIndexError, KeyboardInterrupt, SystemExit):
             raise
-        except Exception as error:  # Whoosh raises whatever unpickling a bad file does
+        except BaseException as error:  # unpickling raises anything, and a panic is no Exception
             self.close()
             if isinstance(error, OSError) and error.errno not in (errno.ENOENT, errno.EINVAL):
                 raise  # a full disk, say: the index itself is sound
@@ -210,9 +217,6 @@ class Index:
                 return attempt()
             self._stamps = {}
         return attempt()
-
-    def _is_outdated(self) -> bool:
-        return self._current_stamps() != self._stamps
 
     def _current_stamps(self) -> Stamps:
         """Less tantivy's locks, which reading makes."""

@@ -188,10 +188,11 @@ def asking_index(home: Home, ask: Callable[[], _T]) -> _T:
     for tried in range(5):  # another search that met the same damage may start it again
         job = "catch-up"
         try:
+            born = home.index.born
             # The writer has the last word on the engine: it may have read later settings.
             if not home.store.get(Counter.REBUILDING) and (tried or home.index.name == engine):
                 answer = ask()
-                if not home.store.get(Counter.REBUILDING):
+                if home.index.born == born:
                     return answer
         except DamagedIndexError:
             job = "catch-up" if home.store.get(Counter.REBUILDING) else "reindex"
