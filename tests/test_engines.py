@@ -232,6 +232,7 @@ def test_a_deleted_documents_words_are_wiped(penchant, notes, name):
             return bool(home.index.vocabulary(["en:zqx", "~zqx"], []))
 
     write(notes, {"gone.txt": "zqxjkings firn", "kept.txt": "tarn"})
+    penchant("sync")
     choose(penchant, name)
     penchant("sync")
     holding = {path.name for path in penchant.folder.rglob("index/*.*") if len(path.stem) > 16}

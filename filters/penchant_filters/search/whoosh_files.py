@@ -90,7 +90,7 @@ class _Reader:
                 if len(blocks) > 1:
                     sizes = np.array(list(map(len, gaps)))
                     rows[sizes[0] :] -= np.repeat(rows[sizes.cumsum()[:-1] - 1], sizes[1:])
-                counts.append(np.bincount(rows, _joined(weights), one.rows))
+                counts.append(np.bincount(rows, _joined(weights), one.rows).astype(float))
             else:
                 counts.append(np.zeros(one.rows))
         return np.concatenate(counts)
