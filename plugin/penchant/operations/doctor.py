@@ -77,8 +77,8 @@ def _engine(home: Home) -> Iterator[_Finding]:
         advice = 'set search.engine to "tantivy"'
         if not is_installed("tantivy"):
             advice = f'run `pip install ".[tantivy]"` in your clone of Penchant, and {advice}'
-        gain = "would be a third of the size, and quicker to build"
-        yield "engine", "warning", f"the index of {size:,} documents {gain} if you {advice}"
+        gain = "a third of the size and quicker to build, though slower to search"
+        yield "engine", "warning", f"for an index of {size:,} documents that is {gain}, {advice}"
 
 
 def _checks_of(source: Source) -> tuple[str, Iterator[_Finding]]:
