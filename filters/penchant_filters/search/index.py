@@ -18,6 +18,7 @@ from typing import TypeVar, cast
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from penchant_filters.search.engine import Batch, DamagedIndexError, require_engine
 from penchant_filters.search.fields import Entry
@@ -47,6 +48,8 @@ _NO_KEYS = np.zeros(0, dtype=np.int64)
 _NO_ROWS = np.zeros(0, dtype=bool)
 _NAME = "engine"  # a file that tells which one the folder is for
 _TRIES = 20
+_COMMON = 15_000  # documents
+_REMEMBERED_BYTES = 16_000_000
 _T = TypeVar("_T")
 
 
@@ -55,6 +58,7 @@ class _Postings:
 
     def __init__(self, segments: list[OpenSegment], reader: Reader) -> None:
         self.segments, self.reader = segments, reader
+        self._common: dict[object, NDArray[np.unsignedinteger]] = {}
 
     @cached_property
     def columns(self) -> Columns:
@@ -64,9 +68,18 @@ class _Postings:
         return Columns(keys, lengths, written, thread_roots(messages, threads), is_live)
 
     def counts(self, terms: Iterable[str], openings: Iterable[str] = ()) -> Floats:
-        counts = self.reader.counts(list(terms), list(openings))
-        counts[~self.columns.is_live] = 0
-        return counts
+        """Common words cost the most, and come up again and again, so the last few are kept."""
+        asked = tuple(sorted(terms)), tuple(openings)
+        if (known := self._common.pop(asked, None)) is None:
+            counts = self.reader.counts(*asked)
+            counts *= self.columns.is_live
+            if np.count_nonzero(counts > 0) < _COMMON:
+                return counts
+            known = counts.astype(np.min_scalar_type(int(counts.max())))
+        self._common[asked] = known
+        while sum(one.nbytes for one in self._common.values()) > _REMEMBERED_BYTES:
+            del self._common[next(iter(self._common))]
+        return known.astype(np.float64)
 
     def may_adjoin(self, firsts: Collection[int], seconds: Collection[int]) -> Mask:
         pairs = pairs_of(firsts, seconds)
@@ -87,6 +100,11 @@ class Index:
     def name(self) -> str:
         with self._blaming_damage():
             return (self._folder / _NAME).read_text()
+
+    @property
+    def born(self) -> int:
+        with self._blaming_damage():
+            return (self._folder / _NAME).stat().st_mtime_ns
 
     def matches(self, query: Query) -> Matches:
         return self._reading(lambda postings: find_matches(query, postings))
@@ -163,10 +181,12 @@ class Index:
             self._refresh()
             if not self._postings:
                 segments = list(self._open.values())
-                reader = _library(self.name).read(self._folder, [one.segment for one in segments])
+                library = _library(self.name)
+                reader = library.read(self._folder, [one.segment for one in segments])
+                stamps = self._current_stamps()
+                if any(stamps.get(file) != self._stamps.get(file) for file in library.CONTENTS):
+                    raise ValueError("it keeps changing")  # the reader may be of a later generation
                 self._postings = _Postings(segments, reader)
-                if self._is_outdated():  # the library may have opened a later generation
-                    raise ValueError("it keeps changing")
             return ask(self._postings)
 
         with self._lock, self._blaming_damage():
@@ -182,9 +202,9 @@ class Index:
     def _blaming_damage(self) -> Iterator[None]:
         try:
             yield
-        except DamagedIndexError:
+        except (DamagedIndexError, KeyboardInterrupt, SystemExit):
             raise
-        except Exception as error:  # Whoosh raises whatever unpickling a bad file does
+        except BaseException as error:  # unpickling raises anything, and a panic is no Exception
             self.close()
             if isinstance(error, OSError) and error.errno not in (errno.ENOENT, errno.EINVAL):
                 raise  # a full disk, say: the index itself is sound
@@ -197,9 +217,6 @@ class Index:
                 return attempt()
             self._stamps = {}
         return attempt()
-
-    def _is_outdated(self) -> bool:
-        return self._current_stamps() != self._stamps
 
     def _current_stamps(self) -> Stamps:
         """Less tantivy's locks, which reading makes."""
