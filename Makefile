@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint installs benchmark
+.PHONY: demo test lint installs docs benchmark
 
 demo: $(VENV)/.demo
 	$(BIN)/penchant demo --once
@@ -16,9 +16,12 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# A wheel and a git install of the last commit, each in a clean environment, run the demo.
+# The demo runs from pipx, a wheel, an sdist and a git install of the last commit.
 installs:
 	PYTHON=$(PYTHON) sh .ci/installs
+
+docs: $(VENV)/.dev
+	$(BIN)/python -m tests.commands_page
 
 benchmark: $(VENV)/.benchmark
 	$(BIN)/python -m benchmarks.mail

@@ -23,7 +23,9 @@ _BAR_WIDTH = 12
     default="default",
     help="paper: exactly Cox and Verberne's single words.",
 )
-@click.option("--background", metavar="FILE", help="A word and its count on each line.")
+@click.option(
+    "--background", type=click.Path(), metavar="FILE", help="A word and its count on each line."
+)
 @click.option("--network/--no-network", default=None, help="Override each source's own setting.")
 @json_option
 @click.pass_context

@@ -25,16 +25,10 @@ from penchant_profiles.formats.plain import MAX_FILE_BYTES, MEGABYTE
 
 MAX_LINES = 2_000_000
 
-_EXAMPLES = """\b
-rg -l firn | penchant rerank
-recollq -b firn | penchant rerank --query firn
-notmuch search --output=files firn | penchant rerank --limit 20
-penchant rerank --whoosh indexdir --field content --query firn
-"""
 _JSON_DOCUMENT = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:\[\s*\{\s*\"|\{\r?\n)")
 
 
-@click.command(epilog=_EXAMPLES)
+@click.command()
 @click.option("--query", default="", help="What ranked the lines. An exact one is disturbed less.")
 @click.option(
     "--ranked/--unranked",

@@ -13,14 +13,6 @@ from penchant.operations.search.searching import Results
 from penchant.store.store import Counter
 from penchant_profiles.errors import PenchantError
 
-_EXAMPLES = """\b
-ice core                     all the words, in any form
-'"ice core"'                 a phrase
-firn OR névé -forecast       either of two, and not a third
-'glaci*'                     a word's beginning
-from:ann to:me title:minutes
-type:pdf in:notes after:2024-03 before:yesterday
-"""
 _LOST_QUOTES = re.compile(r'^(-|-?[A-Za-z]+:)((?!.* (?:OR |NOT |AND |-\S))[^":()]+ [^":()]+)$')
 _COUNT = click.IntRange(1, 10**9)
 
@@ -31,7 +23,7 @@ class _Search(click.Command):
         return super().parse_args(ctx, [re.sub(r"^(?=-[^-])(?!-h$)", " ", one) for one in args])
 
 
-@click.command(cls=_Search, epilog=_EXAMPLES)
+@click.command(cls=_Search)
 @click.argument("query", nargs=-1, required=True)
 @profile_option
 @click.option("--plain", is_flag=True, help="Turn personalisation off.")

@@ -100,7 +100,10 @@ def _parse_use(context: click.Context, parameter: click.Parameter, text: str | N
 @click.option("--password-env", metavar="VARIABLE", help="Holds the password or API key.")
 @click.option("--base-url", metavar="URL", help="Another address for an online service.")
 @click.option(
-    "--ca-file", metavar="FILE", help="The authority that signed the server's certificate."
+    "--ca-file",
+    type=click.Path(),
+    metavar="FILE",
+    help="The authority that signed the server's certificate.",
 )
 @account_options
 @json_option

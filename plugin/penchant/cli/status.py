@@ -6,6 +6,7 @@ import click
 
 from penchant.cli.output import ago, json_option, print_json, print_table, say
 from penchant.home import Home, Paths
+from penchant.operations.daemon_log import log_file
 from penchant.operations.jobs import is_daemon_running
 from penchant.operations.status import (
     progress,
@@ -28,6 +29,8 @@ def status(as_json: bool) -> None:
             return
         is_running, obstacle = is_daemon_running(home), why_not_flagging(home)
         say(f"Daemon:    {'running' if is_running else 'not running'}")
+        if (log := log_file(home.paths)).exists():
+            say(f"Log:       {log}")
         if is_running and (work := progress(home)):
             say(f"Busy:      {work}")
         say(f"Flagging:  {f'off ({obstacle})' if obstacle else 'on'}")

@@ -1,0 +1,72 @@
+"""backup and restore."""
+
+import sys
+import time
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from penchant.cli.output import json_option, print_json, printable, say, warn
+from penchant.cli.progress import showing_progress
+from penchant.home import Home, Paths
+from penchant.operations import jobs
+from penchant.operations.backups import restoring, saving
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--replace", is_flag=True, help="Overwrite FILE if it is an earlier backup.")
+@json_option
+def backup(file: Path, replace: bool, as_json: bool) -> None:
+    """Save your settings, documents, log, judgments and uploads to FILE, a zip.
+
+    The daemon may keep running. Passwords, sign-ins and caches are left out.
+    """
+    with Home(Paths.default()) as home:
+        saving.back_up(home, file, replace=replace)
+    if as_json:
+        print_json([{"path": str(file), "bytes": file.stat().st_size}])
+    else:
+        say(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB); `penchant restore` reads it.")
+        say("It holds the text of your mail and files, unencrypted, so keep it private.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--replace", is_flag=True, help="Lose the settings and data that are here now.")
+@click.option(
+    "--latest",
+    is_flag=True,
+    help="Penchant has run nowhere since the backup, so `mail undo` can still trust its journal.",
+)
+@json_option
+def restore(file: Path, replace: bool, latest: bool, as_json: bool) -> None:
+    """Bring back the settings and data in a backup, and rebuild the index.
+
+    Restore only a backup of your own: its settings can name commands for Penchant to run.
+    """
+    paths = Paths.default()
+    if not replace and restoring.is_occupied(paths) and sys.stdin.isatty():
+        question = f"Lose the settings and data that are now in {paths.data}?"
+        replace = click.confirm(printable(question), abort=True, err=True)
+    restored = restoring.restore(paths, file, replace=replace, is_latest=latest)
+    when = time.strftime("%F %H:%M", time.localtime(restored.made))
+    say(f"Restored {restored.documents:,} documents, as they were on {when}.", err=as_json)
+    if restored.disowned:
+        warn(
+            f"`penchant mail undo` will leave {restored.disowned:,} earlier flags alone, since you "
+            "may have made them your own. If Penchant has not run since the backup, restore it "
+            "again with --replace --latest."
+        )
+    with Home(paths) as home:
+        missing = restoring.missing_paths(home)
+        for name, path in missing.items():
+            warn(f"{name}: {path} is not there; what was learned from it is kept.")
+        say("Rebuilding the index and the models; if you stop this, `sync` goes on.", err=True)
+        with showing_progress(home, spinner=sys.stderr.isatty()):
+            jobs.request(home, jobs.Job.CATCH_UP)
+    if as_json:
+        print_json([asdict(restored) | {"missing": missing}])
+    else:
+        say("Done. A backup holds no passwords: `penchant doctor` checks each account and source.")

@@ -1,0 +1,1 @@
+"""Has the system start the daemon at login, and again if it fails."""
