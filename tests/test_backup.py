@@ -129,7 +129,8 @@ def test_an_old_backup_flags_nothing_twice_even_without_keywords(penchant, file,
         client.append("INBOX", interesting("later"))
         penchant("sync")
         client.select_folder("INBOX")
-        assert len(flagged := client.search("FLAGGED")) == 3
+        flagged = client.search("FLAGGED")
+        assert len(flagged) == 3
         client.remove_flags(flagged, ["\\Flagged"])
         penchant("restore", file, "--replace")
         assert sum(row["flags"] for row in penchant.json("sync")) == 0

@@ -62,7 +62,8 @@ def test_it_starts_restarts_and_goes(system, tmp_path, monkeypatch):
     (tmp_path / f"venv {ODD}").symlink_to(sys.prefix)
     python = tmp_path / f"venv {ODD}" / Path(sys.executable).relative_to(sys.prefix)
     monkeypatch.setattr(sys, "executable", str(python))
-    assert str(log := penchant.folder / "daemon.log") in install(penchant).stdout
+    log = penchant.folder / "daemon.log"
+    assert str(log) in install(penchant).stdout
     eventually(lambda: log.exists() and "running" in log.read_text())
     first = (system / "pid").read_text()
     install(penchant)

@@ -135,7 +135,7 @@ def test_a_closed_pipe_is_no_error_to_talk_of(notes, words):
     reader, writer = os.pipe()
     os.close(reader)
     environment = os.environ | {"PYTHONUNBUFFERED": ""}
-    with open(writer, "wb") as pipe:
+    with os.fdopen(writer, "wb") as pipe:
         result = subprocess.run(
             [*PENCHANT, *words.split()], stdout=pipe, stderr=subprocess.PIPE, env=environment
         )

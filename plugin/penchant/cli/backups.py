@@ -1,5 +1,6 @@
 """backup and restore."""
 
+import signal
 import sys
 import time
 from dataclasses import asdict
@@ -23,12 +24,13 @@ def backup(file: Path, replace: bool, as_json: bool) -> None:
 
     The daemon may keep running. Passwords, sign-ins and caches are left out.
     """
+    _tidy_up_if_stopped()
     with Home(Paths.default()) as home:
         saving.back_up(home, file, replace=replace)
     if as_json:
         print_json([{"path": str(file), "bytes": file.stat().st_size}])
     else:
-        say(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB); `penchant restore` reads it.")
+        say(f"Wrote {file} ({file.stat().st_size / 1e6:,.2f} MB); `penchant restore` reads it.")
         say("It holds the text of your mail and files, unencrypted, so keep it private.")
 
 
@@ -50,9 +52,10 @@ def restore(file: Path, replace: bool, latest: bool, as_json: bool) -> None:
     if not replace and restoring.is_occupied(paths) and sys.stdin.isatty():
         question = f"Lose the settings and data that are now in {paths.data}?"
         replace = click.confirm(printable(question), abort=True, err=True)
+    _tidy_up_if_stopped()
     restored = restoring.restore(paths, file, replace=replace, is_latest=latest)
     when = time.strftime("%F %H:%M", time.localtime(restored.made))
-    say(f"Restored {restored.documents:,} documents, as they were on {when}.", err=as_json)
+    say(f"Restored the backup of {when}. Documents: {restored.documents:,}", err=as_json)
     if restored.disowned:
         warn(
             f"`penchant mail undo` will leave {restored.disowned:,} earlier flags alone, since you "
@@ -70,3 +73,8 @@ def restore(file: Path, replace: bool, latest: bool, as_json: bool) -> None:
         print_json([asdict(restored) | {"missing": missing}])
     else:
         say("Done. A backup holds no passwords: `penchant doctor` checks each account and source.")
+
+
+def _tidy_up_if_stopped() -> None:
+    """Or a copy of the database would stay behind."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)

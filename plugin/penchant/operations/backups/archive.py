@@ -5,7 +5,7 @@ import shutil
 import time
 from collections.abc import Mapping
 from pathlib import Path, PureWindowsPath
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import msgspec
 
@@ -71,6 +71,8 @@ def unpack(file: Path, folder: Path) -> Manifest:
 
 
 def _manifest(zipped: ZipFile) -> Manifest:
+    if any(one.header_offset < 0 for one in zipped.infolist()):
+        raise BadZipFile  # which zipfile would report as a failure of the disk
     with open_member(zipped, zipped.getinfo(_MANIFEST)) as member:
         text = member.read(_MAX_MANIFEST_BYTES)
     if (found := msgspec.json.decode(text, type=_Format).format) > FORMAT:
