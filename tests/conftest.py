@@ -73,10 +73,12 @@ class Penchant:
         return [path.name for path in files if word.encode() in path.read_bytes().lower()]
 
     @contextmanager
-    def daemon(self):
+    def daemon(self, port=0):
         log = self.folder.parent / "daemon.log"
         with log.open("w") as output:
-            process = subprocess.Popen([sys.executable, "-m", "penchant", "run"], stderr=output)
+            command = [sys.executable, "-m", "penchant", "run"]
+            command += [] if port is None else ["--port", str(port)]
+            process = subprocess.Popen(command, stderr=output)
         process.said = log.read_text
         try:
             eventually(lambda: "running" in process.said() or process.poll() is not None)
