@@ -1,20 +1,16 @@
 """sync and run."""
 
-import logging
 import signal
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import click
 
-from penchant.cli.output import json_option, print_json, printable, say, warn
+from penchant.cli.logs import daemon_logging
+from penchant.cli.output import json_option, print_json, say, warn
+from penchant.cli.progress import showing_progress
 from penchant.home import Home, Paths
 from penchant.operations import jobs
-from penchant.operations.status import progress
-
-_LOGGED_PROGRESS_SECONDS = 10
 
 
 @click.command()
@@ -26,7 +22,7 @@ def sync(names: tuple[str, ...], as_json: bool) -> None:
     A source that costs money is read once, and after that only when it is named.
     """
     with Home(Paths.default()) as home:
-        with _showing_progress(home, spinner=sys.stderr.isatty()):
+        with showing_progress(home, spinner=sys.stderr.isatty()):
             reports = jobs.sync(home, names)
         if as_json:
             print_json(report._asdict() for report in reports)
@@ -56,47 +52,11 @@ def run(port: int | None) -> None:
     """Watch folders and mail, flag what matters and serve the web pages, until stopped."""
     from penchant.daemon import daemon
 
-    handler = logging.StreamHandler()
-    handler.setFormatter(_PrintableFormatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
-    # Penchant's own log only: libraries' would repeat what servers and files say.
-    logging.getLogger("penchant").addHandler(handler)
-    logging.getLogger("penchant").setLevel(logging.INFO)
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         # From a thread: the handler may have interrupted code that holds the event's lock.
         signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
-    home = Home(Paths.default())
-    with _showing_progress(home, spinner=False):
-        daemon.run(home, stop, port)
-
-
-class _PrintableFormatter(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        return printable(super().format(record))
-
-
-@contextmanager
-def _showing_progress(home: Home, *, spinner: bool) -> Iterator[None]:
-    """Read from the store, so it is the same whether this process or the daemon does the work."""
-    done = threading.Event()
-
-    def spin() -> None:
-        from rich.console import Console
-        from rich.text import Text
-
-        with Console(stderr=True).status("") as status:
-            while not done.wait(0.3):
-                status.update(Text(progress(home) or "updating your profile"))
-
-    def write_lines() -> None:
-        while not done.wait(_LOGGED_PROGRESS_SECONDS):
-            if line := progress(home):
-                say(line, err=True)
-
-    thread = threading.Thread(target=spin if spinner else write_lines, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        done.set()
-        thread.join()
+    with daemon_logging(paths := Paths.default()):
+        home = Home(paths)
+        with showing_progress(home, spinner=False):
+            daemon.run(home, stop, port)
