@@ -1,10 +1,13 @@
 """A running daemon follows edits of each part of the config, with no command to tell it."""
 
+import json
 from contextlib import contextmanager
 
+import httpx
 import tomlkit
 
 from penchant.operations.models.fitting import current_snapshot
+from penchant.web import access
 from tests.conftest import eventually
 from tests.samples import GLACIERS, dull, interesting, mail, mbox, write
 
@@ -66,3 +69,34 @@ def test_flagging_follows(penchant, account):
         arrive(dull("ruled"))
         eventually(lambda: "Good" in account.flags()["ruled"])
         assert account.flags()["muted"] == account.flags()["ruled, but off"] == set()
+        with edited(penchant) as config:
+            config["mail"]["share"] = 1
+            config["experiment"] = {"hold_out": 0.5}
+        arrive(interesting("drawn"))
+        assert penchant.entries()[-1].is_held_out is not None
+
+
+def test_what_the_daemon_is_asked_follows(penchant, tmp_path):
+    papers = [
+        {"id": name, "title": f"A drill for firn cores {name}", "author": [{"literal": name}]}
+        for name in ("Ida Frost", "Tom Berg")
+    ]
+    penchant.add("bibliography", write(tmp_path, {"a.json": json.dumps(papers)}) / "a.json")
+    with penchant.daemon(), penchant.home() as home:
+
+        def ask(call, **query):
+            headers = {"Authorization": f"Bearer {access.Keys.of(home.paths).token}"}
+            url = f"{access.address(home.paths)}/api/{call}"
+            return httpx.get(url, params=query, headers=headers, trust_env=False, timeout=60).text
+
+        def skill_types():
+            return {row["skill_type"] for row in penchant.json("topics", "--skill-types")}
+
+        assert '"profile"' in ask("search", q="firn") and "drill" not in skill_types()
+        assert "Ida Frost" not in ask("experts", topic="firn", group="ice")
+        with edited(penchant) as config:
+            config["search"] = {"personal_weight": 0}
+            config["people"] = {"groups": {"ice": ["Ida Frost"]}}
+            config["topics"] = {"skill_types": ["drill"]}
+        assert '"profile"' not in ask("search", q="firn") and "drill" in skill_types()
+        assert "Ida Frost" in ask("experts", topic="firn", group="ice")
