@@ -1,17 +1,19 @@
 """Which documents meet a query, and how well: Boolean logic and BM25 over an engine's postings.
 
 The index holds no positions, which keeps it small and quick to write. A phrase is therefore only
-*possible* in a document that has its words, and is checked against the text of those that reach
-a page of results.
+*possible* in a document that has its words and may have them side by side, and is checked against
+the text of those that reach a page of results.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from penchant_filters.search.fields import openings, terms_of
+from penchant_filters.search.fields import address_term, initials_of, openings_of, terms_of
 from penchant_filters.search.query import (
     AllOf,
     Among,
@@ -30,13 +32,11 @@ from penchant_filters.search.query import (
 from penchant_filters.search.verifying import is_written_in
 from penchant_profiles.document import Document
 from penchant_profiles.text.terms import Floats, Indices, Mask
-from penchant_profiles.text.words import fold
 
 _K1, _B = 1.2, 0.75
-_SHORTEST_STEM = 3
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Columns:
     """One row for each document, deleted ones included; see `Entry`."""
 
@@ -44,17 +44,29 @@ class Columns:
     lengths: Indices
     written: Indices
     threads: Indices
+    """Numbered from 0."""
     is_live: Mask
+
+    @cached_property
+    def total(self) -> int:
+        return int(np.count_nonzero(self.is_live))
+
+    @cached_property
+    def damping(self) -> Floats:
+        usual_length = max(self.lengths[self.is_live].sum() / max(self.total, 1), 1)
+        damping: Floats = _K1 * (1 - _B + _B * self.lengths / usual_length)
+        return damping
 
 
 class Postings(Protocol):
     @property
     def columns(self) -> Columns: ...
 
-    def counts(self, terms: Iterable[str]) -> Floats:
-        """How often each live row has any of the terms."""
+    def counts(self, terms: Iterable[str], openings: Iterable[str] = ()) -> Floats:
+        """How often each live row has any of the terms, or any that begins so."""
 
-    def terms(self, openings: Iterable[str]) -> set[str]: ...
+    def may_adjoin(self, firsts: Collection[int], seconds: Collection[int]) -> Mask:
+        """Whether each row may have two words with such initials side by side."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +85,14 @@ class Matches:
         """What would sort these places best first. Among equals the newest leads."""
         return np.lexsort((self.keys[places], -self.written[places], -scores[places]))
 
+    def ahead_of(self, scores: Floats, place: int) -> Mask:
+        """The places that come before this one in that order."""
+        is_ahead: Mask = scores > scores[place]
+        tied = np.flatnonzero(scores == scores[place])
+        tied = tied[self.order(scores, tied)]
+        is_ahead[tied[: np.argmax(tied == place)]] = True
+        return is_ahead
+
 
 class _Bounds(NamedTuple):
     sure: Mask
@@ -83,13 +103,11 @@ def find_matches(query: Query, postings: Postings) -> Matches:
     columns, evaluation = postings.columns, _Evaluation(postings)
     sure, possible = evaluation.bounds(query.condition)
     rows = np.flatnonzero(possible & columns.is_live)
-    total = int(columns.is_live.sum())
-    usual_length = max(columns.lengths[columns.is_live].sum() / max(total, 1), 1)
-    damping = _K1 * (1 - _B + _B * columns.lengths[rows] / usual_length)
+    total, damping = columns.total, columns.damping[rows]
     scores = np.zeros(len(rows))
-    for wanted in query.wanted:
+    for wanted in query.wanted if len(rows) else ():
         counts = evaluation.counts(type(wanted)(wanted.text, Field.TEXT))
-        holders, counts = np.count_nonzero(counts), counts[rows]
+        holders, counts = np.count_nonzero(counts > 0), counts[rows]
         rarity = np.log1p((total - holders + 0.5) / (holders + 0.5))
         scores += rarity * counts * (_K1 + 1) / (counts + damping)
     return Matches(
@@ -112,7 +130,7 @@ def thread_roots(messages: Indices, threads: Indices) -> Indices:
         goes_on = (messages[above] == roots[rows]) & (roots[above] != roots[rows])
         rows = rows[goes_on]
         roots[rows] = roots[above[goes_on]]
-    return roots
+    return np.unique(roots, return_inverse=True)[1]
 
 
 class _Evaluation:
@@ -145,7 +163,7 @@ class _Evaluation:
             case AnyOf(parts):
                 return any(self.holds(part, row, document) for part in parts)
         sure, possible = self._leaves[id(condition)]
-        if isinstance(condition, Phrase | Prefix) and possible[row] and not sure[row]:
+        if isinstance(condition, Phrase) and possible[row] and not sure[row]:
             return is_written_in(document, condition)
         return bool(sure[row])
 
@@ -154,17 +172,14 @@ class _Evaluation:
             if isinstance(word, Word):
                 self._counts[word] = self._postings.counts(terms_of(word))
             else:
-                self._of_prefix(word)
+                self._counts[word] = self._postings.counts((), openings_of(word))
         return self._counts[word]
 
     def _of_leaf(self, leaf: Leaf) -> _Bounds:
         match leaf:
-            case Prefix():
-                return self._of_prefix(leaf)
-            case Phrase(words, literal):
-                possible = np.all([self.counts(word) > 0 for word in leaf.looked_up], axis=0)
-                return _Bounds(possible & (len(words) == 1 and not literal), possible)
-            case Word():
+            case Phrase():
+                return self._of_phrase(leaf)
+            case Word() | Prefix():
                 found = self.counts(leaf) > 0
             case Term(text):
                 found = self._postings.counts([text]) > 0
@@ -172,16 +187,15 @@ class _Evaluation:
                 written = self._columns.written
                 found = (written != 0) & (start <= written) & (written < end)
             case Among(keys):
-                found = np.isin(self._columns.keys, np.fromiter(keys, np.int64))
+                found = np.isin(self._columns.keys, np.asarray(keys, np.int64))
         return _Bounds(found, found)
 
-    def _of_prefix(self, prefix: Prefix) -> _Bounds:
-        """The index holds stems, so "universit*" may be in any document that has "univers"."""
-        typed, starts = fold(prefix.text), openings(prefix.field)
-        longer = self._postings.terms(start + typed for start in starts)
-        stems = (typed[:end] for end in range(_SHORTEST_STEM, len(typed)))
-        shorter = {start + one for one in stems for start in starts}
-        shorter |= terms_of(Word(prefix.text, prefix.field))
-        counts = self._postings.counts(longer)
-        self._counts[prefix] = counts + self._postings.counts(shorter - longer)
-        return _Bounds(counts > 0, self._counts[prefix] > 0)
+    def _of_phrase(self, phrase: Phrase) -> _Bounds:
+        possible = np.all([self.counts(word) > 0 for word in phrase.looked_up], axis=0)
+        for firsts, seconds in () if phrase.is_name else pairwise(map(initials_of, phrase.words)):
+            if firsts and seconds and possible.any():
+                possible &= self._postings.may_adjoin(firsts, seconds)
+        if phrase.literal and phrase.field in (Field.FROM, Field.TO):
+            is_whole = self._postings.counts([address_term(phrase.field, phrase.literal)]) > 0
+            return _Bounds(possible & is_whole, possible)
+        return _Bounds(possible & (len(phrase.words) == 1 and not phrase.literal), possible)

@@ -15,7 +15,11 @@ _LONGEST_SEPARATOR = 1000
 
 def is_mbox(path: Path) -> bool:
     with path.open("rb") as file:
-        return _SEPARATOR.match(b"\n" + _opening(file.read(2 * _LONGEST_SEPARATOR))) is not None
+        return begins_mbox(file.read(2 * _LONGEST_SEPARATOR))
+
+
+def begins_mbox(data: bytes) -> bool:
+    return _SEPARATOR.match(b"\n" + _opening(data[: 2 * _LONGEST_SEPARATOR])) is not None
 
 
 def split_mbox(path: Path) -> Iterator[bytes]:
@@ -24,7 +28,7 @@ def split_mbox(path: Path) -> Iterator[bytes]:
         searched = 0
         while True:
             start = 0
-            for separator in _SEPARATOR.finditer(bytes(pending[searched:])):
+            for separator in _SEPARATOR.finditer(pending[searched:]):
                 yield from _message(pending[start : searched + separator.start()])
                 start = searched + separator.end()
             del pending[:start]
@@ -42,4 +46,4 @@ def _opening(data: bytes) -> bytes:
 
 def _message(data: bytearray) -> Iterator[bytes]:
     if raw := bytes(data).strip():
-        yield _ESCAPED.sub(rb"\n\1", raw) + b"\n"
+        yield (_ESCAPED.sub(rb"\n\1", raw) if b">From " in raw else raw) + b"\n"
