@@ -13,7 +13,8 @@ from scipy.stats import chi2_contingency
 from penchant.config.settings import BLEND, MailSettings
 from penchant.operations.aside import Aside
 from penchant.operations.configuring import write_terms
-from penchant.operations.mail.rehearsing import Rehearsal, rehearse
+from penchant.operations.mail.learning import rehearse
+from penchant.operations.mail.rehearsing import Rehearsal
 from penchant.operations.mail.tuning import set_amounts
 from penchant.operations.models.history import log_likelihood_ratios, standing, trace
 from penchant.operations.models.periods import periods_of

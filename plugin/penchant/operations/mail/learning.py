@@ -3,29 +3,29 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
 from penchant.config.settings import BLEND, Config
 from penchant.home import Home
+from penchant.operations.mail.rehearsing import Rehearsal, flagging_arms
 from penchant.operations.models.vectors import vectors_for
 from penchant_filters.mail.examples import Example, examples_from
 from penchant_filters.mail.judging import Calibration, Preferences, weigh_up
 from penchant_filters.mail.learned import Learned
-from penchant_filters.mail.policy import MIN_HISTORY, threshold
+from penchant_filters.mail.policy import MIN_HISTORY
 from penchant_filters.mail.scoring import mail_bags, mail_evidence
 from penchant_filters.mail.signals import Correspondence, Envelope, Relation
-from penchant_filters.mail.training import Training, train
+from penchant_filters.mail.training import train
 from penchant_profiles.model.term_model import TermModel
 from penchant_profiles.text.analyser import EMPTY_VECTOR
-from penchant_profiles.text.terms import Floats
 
 HISTORY = 2000
 """The threshold is set on this many of the latest messages."""
 
 _EXAMPLES = 15_000
 _PROVISIONAL = 1.0  # a bar for `score` to show until there is mail enough; no flag goes by it
-_TIE_BREAK = 1e-6
 _MARGIN = 0.2
 
 
@@ -34,15 +34,7 @@ class Lesson:
     learned: Learned
     calibrations: dict[str, Calibration]
     has_threshold: bool
-
-
-@dataclass(frozen=True, slots=True)
-class _Past:
-    """The mail that the threshold is set on."""
-
-    examples: list[Example]
-    times: list[float]
-    learner: Floats
+    rehearsals: dict[str, Rehearsal]
 
 
 def preferences(config: Config) -> Preferences:
@@ -59,12 +51,42 @@ def learn(home: Home, models: Mapping[str, TermModel]) -> Lesson:
 
     places = _setting_the_bar(home, examples, now)
     recent, bags = [examples[at] for at in places], mail_bags([vectors[at] for at in places])
-    past = _Past(recent, [incoming[one.key] for one in recent], training.held_out[places])
-    calibrations = {
-        arm: _calibrated(home.config, training, past, mail_evidence(bags, model).totals)
-        for arm, model in models.items()
-    }
-    return Lesson(training.learned, calibrations, BLEND in models and len(recent) >= MIN_HISTORY)
+    config, learner, rules = home.config, training.held_out[places], preferences(home.config)
+    keys = np.array([one.key for one in recent], np.int64)
+    times = np.array([incoming[one.key] for one in recent])
+    rulings = np.array([rule.weight if (rule := rules.ruling(one.mail)) else 0 for one in recent])
+    has_threshold = np.count_nonzero(is_unruled := rulings == 0) >= MIN_HISTORY
+    calibrations, rehearsals = {}, {}
+    for arm, model in models.items():
+        profile = mail_evidence(bags, model).totals
+        calibration = Calibration.of(profile[is_unruled], learner[is_unruled], training.evidence)
+        scores = [
+            sum(weigh_up(calibration, config.me, one.mail, one.relation, *pair))
+            for one, *pair in zip(recent, profile.tolist(), learner.tolist(), strict=True)
+        ]
+        # Where past mail is all alike, anything unfamiliar would be in its top tenth.
+        blanks = [
+            sum(weigh_up(calibration, config.me, one.mail, Relation(), 0, training.wordless))
+            for one in compress(recent, is_unruled)
+        ]
+        floor = max(blanks, default=0) + _MARGIN
+        rehearsals[arm] = Rehearsal(keys, times, np.array(scores), rulings, floor, arm)
+        bar = rehearsals[arm].bar(config.mail) if has_threshold else _PROVISIONAL
+        calibrations[arm] = replace(calibration, threshold=bar)
+    return Lesson(
+        training.learned, calibrations, BLEND in models and bool(has_threshold), rehearsals
+    )
+
+
+def rehearse(home: Home) -> Rehearsal | None:
+    """As slow as the fit of the learner. None if there is no profile, or too little mail."""
+    snapshot = home.snapshots.current()
+    if not snapshot or not snapshot.has_profile:
+        return None
+    arms = flagging_arms(home.config).intersection(snapshot.summary.arms)
+    arm = arms.pop() if len(arms) == 1 else BLEND
+    lesson = learn(home, {one: snapshot.model(one) for one in (arm, BLEND)})
+    return lesson.rehearsals[arm] if lesson.has_threshold else None
 
 
 def _examples(
@@ -87,25 +109,9 @@ def _setting_the_bar(home: Home, examples: Sequence[Example], now: float) -> lis
     config, rules = home.config, preferences(home.config)
     in_accounts = home.store.documents.incoming(config.of_kind("imap"), config.me, now, HISTORY)
     unruled = [at for at, one in enumerate(examples) if not rules.ruling(one.mail)]
-    recent = [at for at in unruled if examples[at].key in in_accounts]
-    return recent if len(recent) >= MIN_HISTORY else unruled[-HISTORY:]
-
-
-def _calibrated(config: Config, training: Training, past: _Past, profile: Floats) -> Calibration:
-    calibration = Calibration.of(profile, past.learner, training.evidence)
-    scores = [
-        sum(weigh_up(calibration, config.me, one.mail, one.relation, *pair))
-        for one, *pair in zip(past.examples, profile.tolist(), past.learner.tolist(), strict=True)
-    ]
-    bar = threshold(np.array(scores), past.times, config.mail.share, config.mail.per_day)
-    if bar is None:
-        return replace(calibration, threshold=_PROVISIONAL)
-    # Where past mail is all alike, anything unfamiliar would be in its top tenth.
-    blank = max(
-        sum(weigh_up(calibration, config.me, one.mail, Relation(), 0, training.wordless))
-        for one in past.examples
-    )
-    return replace(calibration, threshold=max(bar + _TIE_BREAK, blank + _MARGIN))
+    if sum(examples[at].key in in_accounts for at in unruled) >= MIN_HISTORY:
+        return [at for at, one in enumerate(examples) if one.key in in_accounts]
+    return list(range(unruled[-HISTORY] if len(unruled) > HISTORY else 0, len(examples)))
 
 
 def _past_mail(home: Home, now: float) -> dict[int, float]:

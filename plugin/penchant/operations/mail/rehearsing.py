@@ -1,28 +1,18 @@
 """The recent mail that the threshold is set on, and what other settings would make of it."""
 
 import math
-import time
 from collections import Counter, deque
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from msgspec.structs import replace
 
-from penchant.config.settings import BLEND, Config, MailSettings
-from penchant.home import Home
-from penchant.operations.mail.learning import _MARGIN, _TIE_BREAK, HISTORY, _past_mail, preferences
+from penchant.config.settings import Config, MailSettings
 from penchant.operations.models.arms import arm_named
-from penchant.operations.models.vectors import vectors_for
-from penchant_filters.mail.examples import examples_from
-from penchant_filters.mail.judging import Calibration, weigh_up
-from penchant_filters.mail.policy import DAY, MIN_HISTORY, flag_share, threshold
-from penchant_filters.mail.scoring import mail_bags, mail_evidence
-from penchant_filters.mail.signals import Envelope, Relation
-from penchant_filters.mail.training import train
-from penchant_profiles.text.analyser import EMPTY_VECTOR
+from penchant_filters.mail.policy import DAY, flag_share, threshold
 from penchant_profiles.text.terms import Floats, Indices, Mask
 
+_TIE_BREAK = 1e-6
 _SHARE_STEPS = 10_000  # fine enough to tell any two counts of HISTORY messages apart
 
 
@@ -96,51 +86,3 @@ class Rehearsal:
 
 def flagging_arms(config: Config) -> set[str]:
     return {arm_named(config, config.sources[name].profile) for name in config.of_kind("imap")}
-
-
-def rehearse(home: Home) -> Rehearsal | None:
-    """As slow as the fit of the learner. None if there is no profile, or too little mail."""
-    config, stored, now = home.config, home.store.documents, time.time()
-    snapshot = home.snapshots.current()
-    if not snapshot or not snapshot.summary.has_threshold:
-        return None
-    arms = flagging_arms(config).intersection(snapshot.summary.arms)
-    arm = arms.pop() if len(arms) == 1 else BLEND
-    incoming = _past_mail(home, now)
-    own = stored.times(
-        [key for name in config.sources for key in stored.own_mail(name, config.me)], now
-    )
-
-    def envelopes(times: Mapping[int, float]) -> dict[int, tuple[float, Envelope]]:
-        return {key: (times[key], Envelope.of(mail)) for key, mail in stored.read(times)}
-
-    reactions = home.store.reactions.all()
-    examples, correspondence, end = examples_from(envelopes(incoming), envelopes(own), reactions)
-    by_key = vectors_for(home, [one.key for one in examples])
-    vectors = [by_key.get(one.key, EMPTY_VECTOR) for one in examples]
-    training = train(examples, vectors, correspondence, end)
-
-    rulings = [preferences(config).ruling(one.mail) for one in examples]
-    in_accounts = stored.incoming(config.of_kind("imap"), config.me, now, HISTORY)
-    places = [at for at, one in enumerate(examples) if one.key in in_accounts]
-    if sum(not rulings[at] for at in places) < MIN_HISTORY:
-        unruled = [at for at, ruling in enumerate(rulings) if not ruling]
-        if len(unruled) < MIN_HISTORY:
-            return None
-        places = list(range(unruled[-HISTORY] if len(unruled) > HISTORY else 0, len(examples)))
-    recent, learner = [examples[at] for at in places], training.held_out[places]
-    ruled = np.array([ruling.weight if (ruling := rulings[at]) else 0.0 for at in places])
-    profile = mail_evidence(mail_bags([vectors[at] for at in places]), snapshot.model(arm)).totals
-    calibration = Calibration.of(profile[ruled == 0], learner[ruled == 0], training.evidence)
-    scores = [
-        sum(weigh_up(calibration, config.me, one.mail, one.relation, *pair))
-        for one, *pair in zip(recent, profile.tolist(), learner.tolist(), strict=True)
-    ]
-    blank = max(
-        sum(weigh_up(calibration, config.me, one.mail, Relation(), 0, training.wordless))
-        for one, weight in zip(recent, ruled, strict=True)
-        if not weight
-    )
-    keys = [one.key for one in recent]
-    times = np.array([incoming[key] for key in keys])
-    return Rehearsal(np.array(keys), times, np.array(scores), ruled, blank + _MARGIN, arm)

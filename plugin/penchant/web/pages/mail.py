@@ -16,7 +16,8 @@ from penchant.home import Home
 from penchant.operations import jobs
 from penchant.operations.aside import Aside, Known, apart, started
 from penchant.operations.mail import reviewing
-from penchant.operations.mail.rehearsing import Rehearsal, flagging_arms, rehearse
+from penchant.operations.mail.learning import rehearse
+from penchant.operations.mail.rehearsing import Rehearsal, flagging_arms
 from penchant.operations.mail.triage import flags_left
 from penchant.operations.mail.tuning import set_amounts
 from penchant.operations.models.corrections import is_refitting
