@@ -5,41 +5,51 @@ from collections.abc import Callable, Mapping, Sequence
 from html import escape
 
 from penchant.experiments.evidence import Estimate
-from penchant.experiments.findings import ArmResult, marked, shown
+from penchant.experiments.findings import ArmResult, Section, marked, shown
 
 COLOURS = 6
+WIDE, NARROW = 720, 330
 
-_WIDTH, _ROW, _AXIS, _EDGE = 720, 24, 44, 20
-_LABELS, _MAX_LABEL = 200, 26
+_ROW, _AXIS, _EDGE = 24, 44, 20
+_LABELS, _LETTER, _TICK_ROOM = 200, 7.5, 40
 _CURVE_HEIGHT, _CURVE_LEFT = 280, 56
 _Scale = Callable[[float], float]
 
 
-def interval_chart(arms: Sequence[ArmResult], metric: str) -> str:
+def charts_of(section: Section, width: int = WIDE) -> list[str]:
+    """The arms with their intervals, and the learning curves, of those that it has."""
+    if not section.arms:
+        return []
+    metric = next(iter(section.metrics.values()))
+    curves = [_curve_chart(section.curves, metric, width)] if section.curves else []
+    return [_interval_chart(section.arms, metric, width), *curves]
+
+
+def _interval_chart(arms: Sequence[ArmResult], metric: str, width: int) -> str:
     ticks, height = _ticks([arm.lead for arm in arms]), _ROW * len(arms)
-    x = _scale(ticks[0], ticks[-1], _LABELS + _EDGE, _WIDTH - _EDGE)
-    parts = [
-        _text(
-            (_LABELS + _WIDTH) / 2, height + 38, f"{metric} and its 95% interval; sources are blue"
-        )
-    ]
-    for tick in ticks:
+    labels = min(_LABELS, 0.4 * width, _LETTER * (max(len(arm.label) for arm in arms) + 1))
+    x = _scale(ticks[0], ticks[-1], labels + _EDGE, width - _EDGE)
+    every = math.ceil(len(ticks) * _TICK_ROOM / (width - labels))
+    caption = f"{metric} and its 95% interval; sources in colour"
+    parts = [_text(width - _EDGE, height + 38, caption, "end")]
+    for place, tick in enumerate(ticks):
         style = "chance" if metric == "AUC" and tick == 0.5 else "grid"
-        parts += _line(x(tick), 0, x(tick), height, style), _text(x(tick), height + 16, f"{tick:g}")
+        parts.append(_line(x(tick), 0, x(tick), height, style))
+        parts += [_text(x(tick), height + 16, f"{tick:g}")] * (place % every == 0)
     for row, arm in enumerate(arms):
         y = (row + 0.5) * _ROW
         low, high = _bounds(arm.lead)
         marks = _line(x(low), y, x(high), y, "bar") + _dot(x(arm.lead.value), y, arm)
-        parts.append(_text(_LABELS, y + 4, _short(arm.name, arm), "end"))
+        parts.append(_text(labels, y + 4, _short(arm.name, arm, labels), "end"))
         parts.append(f'<g class="{arm.info.purpose.name.lower()}">{marks}</g>')
-    return _svg(parts, height + _AXIS, f"{metric} of each arm")
+    return _svg(parts, width, height + _AXIS, f"{metric} of each arm")
 
 
-def curve_chart(curves: Mapping[str, Sequence[ArmResult]], metric: str) -> str:
+def _curve_chart(curves: Mapping[str, Sequence[ArmResult]], metric: str, width: int) -> str:
     points = [point for curve in curves.values() for point in curve]
     ticks, sizes = _ticks([one.lead for one in points]), [_size(one) for one in points]
     powers = range(math.floor(min(sizes)), math.floor(max(sizes) + 0.999) + 1)
-    right = _WIDTH - _LABELS
+    right, columns = width - 1.5 * _EDGE, width // 160
     x = _scale(powers[0], powers[-1], _CURVE_LEFT, right)
     y = _scale(ticks[0], ticks[-1], _CURVE_HEIGHT, _EDGE + 10)
     parts = [_text(0, 12, metric, "start")]
@@ -50,15 +60,17 @@ def curve_chart(curves: Mapping[str, Sequence[ArmResult]], metric: str) -> str:
         parts.append(_text(_CURVE_LEFT - 10, y(tick) + 4, f"{tick:g}", "end"))
     for number, (source, curve) in enumerate(curves.items()):
         path = " ".join(f"{x(_size(one)):.1f},{y(one.lead.value):.1f}" for one in curve)
-        marks, key = [f'<polyline points="{path}"/>'], _EDGE + 10 + number * _ROW
+        marks = [f'<polyline points="{path}"/>']
         for one in curve:
             at, (low, high) = x(_size(one)), _bounds(one.lead)
             marks += _line(at, y(low), at, y(high), "faint"), _dot(at, y(one.lead.value), one)
-        marks.append(_line(right + 16, key, right + 32, key, "bar"))
-        marks.append(_text(right + 38, key + 4, _short(source, curve[-1], 20), "start"))
+        row, column = divmod(number, columns)
+        left, key = 2 + column * width / columns, _CURVE_HEIGHT + _AXIS + (row + 0.5) * _ROW
+        name = _short(source, curve[-1], width / columns - 30)
+        marks += _line(left, key, left + 16, key, "bar"), _text(left + 22, key + 4, name, "start")
         parts.append(f'<g class="c{number % COLOURS}">{"".join(marks)}</g>')
-    height = max(_CURVE_HEIGHT + _AXIS, (len(curves) + 1) * _ROW)
-    return _svg(parts, height, f"{metric} by the size of the profile")
+    height = _CURVE_HEIGHT + _AXIS + math.ceil(len(curves) / columns) * _ROW
+    return _svg(parts, width, height, f"{metric} by the size of the profile")
 
 
 def _ticks(estimates: Sequence[Estimate]) -> list[float]:
@@ -82,13 +94,14 @@ def _scale(low: float, high: float, start: float, end: float) -> _Scale:
     return lambda value: start + (end - start) * (value - low) / (high - low or 1)
 
 
-def _short(name: str, arm: ArmResult, limit: int = _MAX_LABEL) -> str:
+def _short(name: str, arm: ArmResult, room: float) -> str:
+    limit = int(room / _LETTER)
     half = limit // 2
     return marked(name if len(name) <= limit else f"{name[: half - 1]}…{name[-half:]}", arm.info)
 
 
-def _svg(parts: Sequence[str], height: int, label: str) -> str:
-    opening = f'<svg viewBox="0 0 {_WIDTH} {height}" role="img" aria-label="{escape(label)}">'
+def _svg(parts: Sequence[str], width: int, height: int, label: str) -> str:
+    opening = f'<svg viewBox="0 0 {width} {height}" role="img" aria-label="{escape(label)}">'
     return "\n".join([opening, *parts, "</svg>"])
 
 

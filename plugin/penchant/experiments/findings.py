@@ -39,6 +39,23 @@ class Recommendation(NamedTuple):
     """Why they are not to be applied, if there is a reason."""
 
 
+class Need(NamedTuple):
+    """How much more evidence a verdict takes."""
+
+    more: int
+    units: tuple[str, str]
+    is_least: bool = False
+    """Nothing can be tested before then. Otherwise it is an estimate of what would decide."""
+
+    def __str__(self) -> str:
+        more = counted(self.more, *(f"more {unit}" for unit in self.units))
+        return f"{'at least' if self.is_least else 'about'} {more}"
+
+    @property
+    def verdict(self) -> str:
+        return f"Too little data: {self} needed."
+
+
 @dataclass(frozen=True, slots=True)
 class Section:
     """What one kind of evidence shows."""
@@ -49,6 +66,7 @@ class Section:
     is_thin: bool = False
     """There is too little to test anything."""
     is_decided: bool = False
+    need: Need | None = None
     winner: str | None = None
     source_tests: Sequence[Difference] = ()
     answers: Sequence[Answer] = ()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from penchant.experiments.charts import curve_chart, interval_chart
+from penchant.experiments.charts import charts_of
 from penchant.experiments.evidence import Table
 from penchant.experiments.findings import Section, number_columns, shown
 
@@ -54,11 +54,7 @@ def _section(section: Section, *, is_first: bool) -> Iterator[str]:
         items = (f"<li>{_tag('b', a.question)} {escape(a.text)}</li>" for a in section.answers)
         yield f"<ul>{''.join(items)}</ul>"
     yield from (_tag("p", note) for note in section.notes)
-    if section.arms:
-        metric = next(iter(section.metrics.values()))
-        yield _scrolling(interval_chart(section.arms, metric))
-        if section.curves:
-            yield _scrolling(curve_chart(section.curves, metric))
+    yield from map(_scrolling, charts_of(section))
     for table in section.all_tables():
         yield from _table(table)
 

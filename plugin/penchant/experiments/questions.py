@@ -10,7 +10,7 @@ from statistics import fmean
 
 from penchant.config.settings import BLEND, LOCAL, ONLINE, UNIGRAMS
 from penchant.experiments.evidence import ArmInfo, Purpose
-from penchant.experiments.findings import FUTURE_MARK, Answer, counted, having, listed, marked
+from penchant.experiments.findings import FUTURE_MARK, Answer, having, listed, marked
 from penchant.experiments.inference import Difference, Sample, corrected
 
 MARGIN = 0.05
@@ -70,10 +70,8 @@ class Inquiry:
     def contest(self, purpose: Purpose) -> Contest:
         return Contest(self._tests(combinations(having(self.arms, purpose), 2)))
 
-    def verdict(self, contest: Contest, does: str, units: tuple[str, str]) -> str:
-        if not contest.is_decided:
-            more = counted(contest.more_needed(), *(f"more {unit}" for unit in units))
-            return f"Too little data: about {more} needed."
+    def verdict(self, contest: Contest, does: str) -> str:
+        """Of a contest that is decided."""
         sentence = self._outcome(contest, does)
         caveat = f" ({FUTURE_MARK} may know the future)" if FUTURE_MARK in sentence else ""
         return f"{sentence}{caveat}."

@@ -13,6 +13,7 @@ from penchant.experiments.findings import (
     FUTURE_NOTE,
     Answer,
     ArmResult,
+    Need,
     Section,
     counted,
     having,
@@ -131,9 +132,13 @@ def compared(
         _test_table([Answer("", "", contest.tests), *answers], inquiry, metric),
         _curve_table(curves, metric),
     ]
+    need, verdict = None, inquiry.verdict(contest, does) if contest.is_decided else _lone(sources)
+    if contest.tests and not contest.is_decided:
+        verdict = (need := Need(contest.more_needed(), units)).verdict
     return replace(
         section,
-        verdict=inquiry.verdict(contest, does, units) if contest.tests else _lone(sources),
+        verdict=verdict,
+        need=need,
         is_decided=contest.is_decided,
         winner=contest.leader if contest.tests and contest.beaten else None,
         source_tests=contest.tests,
@@ -146,9 +151,8 @@ def compared(
 
 
 def too_little(section: Section, missing: int, units: tuple[str, str]) -> Section:
-    more = counted(missing, *(f"more {unit}" for unit in units))
-    verdict = f"Too little data: at least {more} needed."
-    return replace(section, verdict=verdict, answers=(), is_thin=True)
+    need = Need(missing, units, is_least=True)
+    return replace(section, verdict=need.verdict, need=need, answers=(), is_thin=True)
 
 
 def _samples(

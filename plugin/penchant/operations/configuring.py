@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 import tomlkit
@@ -18,9 +18,9 @@ from penchant.operations.models.choosing import require_model
 from penchant.operations.models.modelling import pin_readings
 from penchant_filters.mail.styles import MarkStyle
 from penchant_profiles.errors import PenchantError
-from penchant_profiles.sources.base import SourceSettings, expanded
+from penchant_profiles.sources.base import SourceSettings, Use, expanded
 from penchant_profiles.sources.imap.providers import url_for
-from penchant_profiles.sources.kinds import is_paid, kinds, open_source
+from penchant_profiles.sources.kinds import is_paid, kinds, open_source, uses
 from penchant_profiles.text.analyser import readings
 from penchant_profiles.text.languages import FALLBACK
 from penchant_profiles.text.words import normalise
@@ -34,6 +34,19 @@ _LOGINS = (
 """The settings of each way to log in. Choosing one way drops the others."""
 
 
+class Choices(NamedTuple):
+    """What a source is for."""
+
+    use: tuple[Use, ...]
+    network: bool
+
+    def made_for(self, settings: SourceSettings) -> SourceSettings:
+        if not self.use:
+            raise PenchantError("choose at least one use")
+        use = settings.use if set(self.use) == set(uses(settings)) else self.use
+        return msgspec.structs.replace(settings, use=use, network=self.network)
+
+
 def initialise(paths: Paths, me: Iterable[str]) -> None:
     """Writes a config, or adds addresses to the one that is there."""
     addresses = [address(one) for one in me]
@@ -41,6 +54,16 @@ def initialise(paths: Paths, me: Iterable[str]) -> None:
         _add_addresses(document, addresses)
     with Home(paths):
         pass
+
+
+def change_addresses(home: Home, added: Iterable[str] = (), dropped: str | None = None) -> None:
+    addresses = [address(one) for one in added]
+    with editing(home.paths.config) as document:
+        _add_addresses(document, addresses)
+        listed: Any = document["me"]
+        for one in [one for one in listed if address(one) == dropped]:
+            listed.remove(one)
+    home.reload()
 
 
 def check_variable(variable: str | None) -> None:
@@ -110,23 +133,26 @@ def add_source(
     settings = merged(before, settings, given)
     open_source(settings).check_settings()
     failure, me = _meet_account(home, name, settings) if settings.kind == "imap" else (None, [])
-    defaults = SourceSettings(kind="", target="")
     with editing(home.paths.config) as document:
         _add_addresses(document, me)
         sources = document.setdefault("sources", tomlkit.table(is_super_table=True))
-        table = sources.setdefault(name, tomlkit.table())
-        for key, value in msgspec.structs.asdict(settings).items():
-            written = list(value) if isinstance(value, tuple) else value
-            if value is None:
-                table.pop(key, None)
-            elif written != table[key] if key in table else value != getattr(defaults, key):
-                table[key] = written
+        _write_settings(sources.setdefault(name, tomlkit.table()), settings)
     if before and before.oauth and not settings.oauth:
         from penchant_profiles.sources.imap.grants import forget_grant
 
         forget_grant(settings.target)
     home.reload()
     return failure
+
+
+def set_choices(home: Home, name: str, choices: Choices) -> None:
+    """Touches no other setting, and asks no service."""
+    with editing(home.paths.config) as document:
+        home.reload()
+        sources: Any = document.get("sources")
+        settings = choices.made_for(home.config.source(name))
+        _write_settings(sources[name], settings)
+    home.reload()
 
 
 def set_terms(home: Home, terms: Sequence[str], how: Literal["pin", "ban"] | None) -> None:
@@ -169,6 +195,16 @@ def _add_addresses(document: tomlkit.TOMLDocument, addresses: Sequence[str]) -> 
     for one in addresses:
         if one not in map(address, listed):
             listed.append(one)
+
+
+def _write_settings(table: Any, settings: SourceSettings) -> None:
+    defaults = SourceSettings(kind="", target="")
+    for key, value in msgspec.structs.asdict(settings).items():
+        written = list(value) if isinstance(value, tuple) else value
+        if value is None:
+            table.pop(key, None)
+        elif written != table[key] if key in table else value != getattr(defaults, key):
+            table[key] = written
 
 
 def _meet_account(home: Home, name: str, settings: SourceSettings) -> tuple[str | None, list[str]]:

@@ -6,12 +6,21 @@ from typing import Any
 from penchant.config.editing import editing
 from penchant.config.settings import RESERVED, nearest
 from penchant.home import Home
+from penchant.operations import uploads
+from penchant.operations.experiments import keeping
 from penchant.operations.jobs import Job, request
 from penchant_profiles.errors import PenchantError
 
 
 def remove_sources(home: Home, names: Sequence[str]) -> None:
     """Deletes all that came from them, but for scores and outcomes."""
+    drop_sources(home, names)
+    request(home, Job.REFRESH)
+    home.reload()
+
+
+def drop_sources(home: Home, names: Sequence[str]) -> None:
+    """The quick half of removing them. Their documents go with the next `Job.REFRESH`."""
     removed = [home.config.source(name) for name in names]
     with editing(home.paths.config) as document:
         for name in names:
@@ -21,7 +30,8 @@ def remove_sources(home: Home, names: Sequence[str]) -> None:
     for settings in removed:
         if settings.kind == "imap":
             _forget_login(settings.target)
-    request(home, Job.REFRESH)
+    uploads.sweep(home.paths)
+    keeping.discard(home)
     home.reload()
 
 

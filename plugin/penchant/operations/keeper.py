@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, cast
 
 from penchant.config.settings import BLEND
 from penchant.home import CACHE_PREFIX, Home
+from penchant.operations import uploads
 from penchant.operations.expertise.miner import Miner
 from penchant.operations.expertise.mining import Method
 from penchant.operations.indexing import FEW, Indexer
@@ -96,6 +97,8 @@ class Keeper:
             changed = [store.source(name).register(one) for name, one in sources.items()]
             if (forget and forget_all_but(store.database, sources)) or any(changed):
                 store.advance(Counter.REVISION)
+            if forget:
+                uploads.sweep(self.home.paths)
             self.settle(Ingested())
 
     def source(self, name: str) -> Source:

@@ -11,12 +11,11 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from waitress.server import create_server
 
 from penchant.home import Paths
+from penchant.operations import uploads
 from penchant.operations.live_home import LiveHome
 from penchant.web import access
 from penchant.web.app import create_app
 from penchant_profiles.errors import PenchantError
-
-MAX_UPLOAD_BYTES = 4 * 2**30
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +34,7 @@ def serving(
                 return app(environment, start)
 
         logging.getLogger("waitress").setLevel(logging.CRITICAL)  # it would log private paths
-        options: dict[str, Any] = {"max_request_body_size": MAX_UPLOAD_BYTES, "ident": "Penchant"}
+        options: dict[str, Any] = {"max_request_body_size": uploads.MAX_BYTES, "ident": "Penchant"}
         server: Any = create_server(respond, sockets=[listener], **options)
         access.Keys.of(paths)
         access.write_private(access.port_file(paths), str(listener.getsockname()[1]))

@@ -8,6 +8,12 @@ from penchant_profiles.sources.base import Source, expanded
 from penchant_profiles.sources.kinds import kinds
 
 
+class UnrecognisedError(PenchantError):
+    def __init__(self, cause: str, advice: str) -> None:
+        super().__init__(f"{cause}; {advice}")
+        self.cause = cause
+
+
 def kind_of(target: str) -> str:
     matching = []
     for name, source in _loadable().items():
@@ -18,12 +24,12 @@ def kind_of(target: str) -> str:
     if len(matching) == 1:
         return matching[0]
     if matching:
-        raise PenchantError(f"that could be {' or '.join(matching)}; put the kind before it")
+        raise UnrecognisedError(f"that could be {' or '.join(matching)}", "put the kind before it")
     # Not repeated, in case it holds a password.
     what = "a kind of file" if _exists(target) else "a path that exists, nor an address"
-    raise PenchantError(
-        f"that is not {what} that Penchant recognises; put one of the kinds of "
-        "`source add --help` before it"
+    raise UnrecognisedError(
+        f"that is not {what} that Penchant recognises",
+        "put one of the kinds of `source add --help` before it",
     )
 
 

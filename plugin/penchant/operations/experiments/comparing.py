@@ -1,6 +1,6 @@
 """Which profile source helps most: for this user, and across the participants of a study."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +14,8 @@ from penchant.experiments.weights import with_weights
 from penchant.home import Home
 from penchant.operations.experiments import observing, surveying
 from penchant.operations.jobs import Job, request
+
+REPLAYED = 20_000
 
 _TRY_REPLAY = "`penchant experiment replay` answers from the mail that you already have."
 _NO_REPLIES = (
@@ -30,22 +32,24 @@ class Judgments(NamedTuple):
 
 def report(home: Home, *replays: Section) -> list[Section]:
     """All that was gathered while Penchant ran, along with any replays."""
-    live = _weighted(home, mail_section(observing.live_trial(home), Evidence.LIVE))
+    live, *randomised = observed(home)
     if not live.is_decided and not replays:
         live = replace(live, notes=[*live.notes, _TRY_REPLAY])
     figures = surveying.figures(home)
-    return in_order(
-        [
-            live,
-            *replays,
-            effects.interleaving_section(observing.duels(home)),
-            effects.hold_out_section(observing.flaggables(home)),
-            survey_section([figures] if figures else []),
-        ]
+    return in_order([live, *replays, *randomised, survey_section([figures] if figures else [])])
+
+
+def observed(home: Home) -> list[Section]:
+    """New mail, and then those of the randomised experiments that have begun."""
+    sections = (
+        _weighted(home, mail_section(observing.live_trial(home), Evidence.LIVE)),
+        effects.interleaving_section(observing.duels(home)),
+        effects.hold_out_section(observing.flaggables(home)),
     )
+    return [one for one in sections if one]
 
 
-def replay_mail(home: Home, limit: int, undated: Collection[str] = ()) -> Section:
+def replay_mail(home: Home, limit: int = REPLAYED, undated: Collection[str] = ()) -> Section:
     from penchant.operations.experiments import replaying  # slow to import
 
     trial = replaying.replay_mail(home, limit=limit, undated=undated)
@@ -68,17 +72,25 @@ def replay_search(home: Home, judgments: Judgments) -> Section:
 
 def apply_weights(home: Home, sections: Sequence[Section]) -> Recommendation:
     """Writes the first recommendation that nothing stands in the way of."""
+    if not (chosen := recommended(sections)).obstacle:
+        write_weights(home, chosen.weights)
+        request(home, Job.REFRESH)
+    return chosen
+
+
+def recommended(sections: Sequence[Section]) -> Recommendation:
     offered = [one.recommendation for one in sections if one.recommendation]
     nothing = Recommendation({}, "no two sources could be compared")
-    chosen = min(offered, key=lambda one: bool(one.obstacle), default=nothing)
-    if not chosen.obstacle:
-        with editing(home.paths.config) as document:
-            sources: Any = document["sources"]
-            for name, weight in chosen.weights.items():
-                sources[name]["weight"] = weight
-        request(home, Job.REFRESH)
-        home.reload()
-    return chosen
+    return min(offered, key=lambda one: bool(one.obstacle), default=nothing)
+
+
+def write_weights(home: Home, weights: Mapping[str, float]) -> None:
+    with editing(home.paths.config) as document:
+        sources: Any = document.get("sources")
+        for name, weight in weights.items():
+            home.config.source(name)
+            sources[name]["weight"] = weight
+    home.reload()
 
 
 def _weighted(home: Home, section: Section) -> Section:

@@ -1,6 +1,7 @@
 """The survey's questions and answers, and what follows from them: figures and better blends."""
 
-from collections.abc import Collection, Mapping
+import time
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -32,6 +33,13 @@ def questions(home: Home) -> list[Question]:
     return [Question(term, answers.get(term)) for term in terms]
 
 
+def next_place(asked: Sequence[Question], place: int) -> int | None:
+    """Where to go from a term, given the answers from before it was left. One who is changing an
+    answer is going through them all; anyone else passes over what is answered."""
+    later = range(place + 1, len(asked))
+    return next((at for at in later if asked[place].answer or not asked[at].answer), None)
+
+
 def answer(home: Home, answers: Mapping[str, Answer], *, is_invented: bool = False) -> None:
     """Saves at once. The model follows with `finish`."""
     terms = set(home.store.survey.terms())
@@ -42,6 +50,13 @@ def answer(home: Home, answers: Mapping[str, Answer], *, is_invented: bool = Fal
 
 def finish(home: Home) -> None:
     request(home, Job.REFRESH)
+
+
+def await_pause(home: Home, seconds: float) -> None:
+    """Returns once no answer has changed for that long."""
+    before = None
+    while before != (before := answers_stamp(home)):
+        time.sleep(seconds)
 
 
 def figures(home: Home) -> SurveyFigures | None:

@@ -1,10 +1,156 @@
-"""The Experiments page."""
+"""The Experiments page: the verdict, and the survey."""
 
-from flask import Blueprint, render_template
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from flask import Blueprint, redirect, render_template, url_for
+from markupsafe import Markup
+from msgspec import Meta, Struct
+from werkzeug import Response
+
+from penchant.experiments import charts
+from penchant.experiments.findings import Section, in_order, number_columns, shown
+from penchant.experiments.report import survey_section
+from penchant.home import Home
+from penchant.operations.errands import Errands, apart
+from penchant.operations.experiments import comparing, keeping, survey_lists, surveying
+from penchant.operations.experiments.keeping import Kept, Study
+from penchant.operations.jobs import Job
+from penchant.web.background import errands
+from penchant.web.context import done, given, home
+from penchant_profiles.errors import PenchantError
+from penchant_profiles.model.judgments import IRRELEVANT, MAX_SPECIFICITY, Answer, Side
+
+_DRAWING, _FINISHING = "drawing the survey", "finishing the survey"
+_PAUSE_SECONDS = 15
 
 blueprint = Blueprint("experiments", __name__)
 
 
+class _Place(Struct, frozen=True):
+    at: Annotated[int, Meta(ge=1)] | None = None
+
+
+class _Given(Struct, frozen=True):
+    term: Annotated[str, Meta(max_length=1000)]
+    side: Literal["none", "professional", "personal", "both"]
+    specificity: Annotated[int, Meta(ge=0, le=MAX_SPECIFICITY)] = 0
+
+
 @blueprint.get("/experiments")
 def page() -> str:
-    return render_template("base.html")
+    opened = home()
+    live, replay = (keeping.standing(opened, errands(), study) for study in Study)
+    sections = _sections(live.kept, replay.kept)
+    return _render(
+        "experiments.html",
+        live=live,
+        replay=replay,
+        sections=sections,
+        recommendation=comparing.recommended(sections),
+        weights={name: one.weight for name, one in opened.config.sources.items()},
+        profiled=opened.config.feeding("profile"),
+        charts_of=_charts,
+    )
+
+
+@blueprint.post("/experiments/replay")
+def replay() -> Response:
+    keeping.renew(home(), errands(), Study.REPLAY)
+    return done("Replaying your mail. You can leave this page meanwhile.", url_for(".page"))
+
+
+@blueprint.post("/experiments/weights")
+def weigh() -> Response:
+    opened = home()
+    chosen = comparing.recommended(_sections(*(keeping.read(opened, study) for study in Study)))
+    if chosen.obstacle:
+        raise PenchantError(f"no weight was changed: {chosen.obstacle}")
+    comparing.write_weights(opened, chosen.weights)
+    return done("The weights are saved; the model is catching up.", url_for(".page"))
+
+
+@blueprint.get("/experiments/survey")
+def survey() -> str:
+    is_drawing = errands().is_running(_DRAWING)
+    questions, at = surveying.questions(home()), given(_Place).at
+    if is_drawing or not questions:
+        failure = errands().failure(_DRAWING)
+        return _render("experiments_start.html", is_drawing=is_drawing, failure=failure)
+    unanswered = (place for place, one in enumerate(questions) if not one.answer)
+    place = at - 1 if at and at <= len(questions) else next(unanswered, None)
+    if place is None:
+        return results()
+    onward = _address(surveying.next_place(questions, place))
+    return _render("experiments_question.html", place=place, onward=onward)
+
+
+@blueprint.post("/experiments/survey/draw")
+def draw() -> Response:
+    opened = home()
+    errands().start(_DRAWING, partial(_draw, opened, errands()))
+    return done("Drawing your terms.", url_for(".survey"))
+
+
+@blueprint.post("/experiments/survey")
+def answer() -> Response:
+    opened, said = home(), given(_Given)
+    if said.side != "none" and not said.specificity:
+        raise PenchantError(f"first say how specific it is, from 1 to {MAX_SPECIFICITY}")
+    before = surveying.questions(opened)
+    judged = IRRELEVANT if said.side == "none" else Answer(said.specificity, Side(said.side))
+    surveying.answer(opened, {said.term: judged})
+    errands().start(_FINISHING, partial(_finish, opened, errands()))
+    place = [one.term for one in before].index(said.term)
+    return redirect(_address(surveying.next_place(before, place)), 303)
+
+
+@blueprint.get("/experiments/survey/results")
+def results() -> str:
+    figures = surveying.figures(home())
+    section = survey_section([figures]) if figures else None
+    return _render(
+        "experiments_results.html",
+        figures=figures,
+        tables=section.tables if section else [],
+        failure=errands().failure(_DRAWING),
+    )
+
+
+def _draw(opened: Home, queue: Errands) -> None:
+    before = surveying.answers_stamp(opened)
+    apart(opened, partial(survey_lists.start, restart=True))
+    if surveying.answers_stamp(opened) != before:
+        queue.queue(opened, Job.REFRESH)
+
+
+def _finish(opened: Home, queue: Errands) -> None:
+    """Not after each answer: a large model would be fitted all the while."""
+    surveying.await_pause(opened, _PAUSE_SECONDS)
+    queue.queue(opened, Job.REFRESH)
+
+
+def _address(place: int | None) -> str:
+    return url_for(".results") if place is None else url_for(".survey", at=place + 1)
+
+
+def _sections(*kept: Kept | None) -> list[Section]:
+    return in_order(section for one in kept if one for section in one.sections)
+
+
+def _charts(section: Section) -> list[tuple[Markup, Markup]]:
+    """Each for a wide and a narrow window. They escape their own text."""
+    wide, narrow = (charts.charts_of(section, width) for width in (charts.WIDE, charts.NARROW))
+    return [(Markup(one), Markup(other)) for one, other in zip(wide, narrow, strict=True)]
+
+
+def _render(template: str, **values: Any) -> str:
+    questions = surveying.questions(home())
+    return render_template(
+        template,
+        questions=questions,
+        answered=sum(bool(one.answer) for one in questions),
+        shown=shown,
+        number_columns=number_columns,
+        **values,
+    )
