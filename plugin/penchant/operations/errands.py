@@ -24,7 +24,7 @@ class Errands:
         self._failures: dict[Hashable, str] = {}
 
     def start(self, key: Hashable, task: Callable[[], object], blamed: Hashable = None) -> None:
-        """Does nothing while one with that key is running. A failure goes under `blamed`, if any."""
+        """Does nothing while one with that key is running. `blamed` is the key of its failure."""
         with self._lock:
             if key in self._running:
                 return

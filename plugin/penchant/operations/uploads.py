@@ -1,4 +1,4 @@
-"""The files that were dropped on the page. Each has a folder of its own, and goes with its source."""
+"""Files that were dropped on the page. Each has its own folder, and goes with its source."""
 
 import re
 import secrets

@@ -63,7 +63,7 @@ def _make_room(endpoint: str | None, values: Any) -> None:
 def page() -> str:
     name = given(_Asked).added
     settings = home().config.sources.get(name)
-    return _overview(settings and adding.Proposal(name, settings, is_known=True), _Typed())
+    return _overview(adding.Proposal(name, settings, True) if settings else None, _Typed())
 
 
 @blueprint.post("/sources")
