@@ -11,7 +11,7 @@ from contextlib import closing, suppress
 from penchant.operations.keeper import Keeper
 from penchant.operations.mail.triage import is_flagging
 from penchant_profiles.errors import StoppedError, describe
-from penchant_profiles.sources.base import Role, SourceSettings
+from penchant_profiles.sources.base import Expect, Role, SourceSettings
 from penchant_profiles.sources.disk.tree import TreeSource
 from penchant_profiles.sources.kinds import refresh_seconds
 
@@ -114,7 +114,10 @@ class Follower:
                     self._scan_now.set()
                 elif names:
                     with keeper.hurrying():
-                        keeper.settle(keeper.take(self._name, source.changes_below(record, names)))
+                        changes = source.changes_below(record, names)
+                        # Only a scan clears what it expected, so a watch would look busy till then.
+                        news = (one for one in changes if not isinstance(one, Expect))
+                        keeper.settle(keeper.take(self._name, news))
                     keeper.triage()
 
     def _watch_account(self) -> None:

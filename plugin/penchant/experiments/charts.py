@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from html import escape
 
-from penchant.experiments.evidence import Estimate
+from penchant.experiments.evidence import Estimate, Purpose
 from penchant.experiments.findings import ArmResult, Section, marked, shown
 
 COLOURS = 6
@@ -21,7 +21,8 @@ def charts_of(section: Section, width: int = WIDE) -> list[str]:
     if not section.arms:
         return []
     metric = next(iter(section.metrics.values()))
-    curves = [_curve_chart(section.curves, metric, width)] if section.curves else []
+    has_curve = any(len(points) > 1 for points in section.curves.values())
+    curves = [_curve_chart(section.curves, metric, width)] if has_curve else []
     return [_interval_chart(section.arms, metric, width), *curves]
 
 
@@ -30,7 +31,8 @@ def _interval_chart(arms: Sequence[ArmResult], metric: str, width: int) -> str:
     labels = min(_LABELS, 0.4 * width, _LETTER * (max(len(arm.label) for arm in arms) + 1))
     x = _scale(ticks[0], ticks[-1], labels + _EDGE, width - _EDGE)
     every = math.ceil(len(ticks) * _TICK_ROOM / (width - labels))
-    caption = f"{metric} and its 95% interval; sources in colour"
+    is_mixed = any(arm.info.purpose is not Purpose.SOURCE for arm in arms)
+    caption = f"{metric} and its 95% interval" + "; sources in colour" * is_mixed
     parts = [_text(width - _EDGE, height + 38, caption, "end")]
     for place, tick in enumerate(ticks):
         style = "chance" if metric == "AUC" and tick == 0.5 else "grid"

@@ -8,6 +8,7 @@ from penchant.experiments.evidence import ArmInfo, Cell, Estimate, Purpose, Tabl
 from penchant.experiments.inference import Difference
 
 FUTURE_MARK = "*"
+FUTURE_CAVEAT = f" ({FUTURE_MARK} may know the future)"
 FUTURE_NOTE = f"{FUTURE_MARK} has text with no date, so it may know the future and look too good."
 
 

@@ -10,7 +10,7 @@ from statistics import fmean
 
 from penchant.config.settings import BLEND, LOCAL, ONLINE, UNIGRAMS
 from penchant.experiments.evidence import ArmInfo, Purpose
-from penchant.experiments.findings import FUTURE_MARK, Answer, having, listed, marked
+from penchant.experiments.findings import FUTURE_CAVEAT, FUTURE_MARK, Answer, having, listed, marked
 from penchant.experiments.inference import Difference, Sample, corrected
 
 MARGIN = 0.05
@@ -73,8 +73,7 @@ class Inquiry:
     def verdict(self, contest: Contest, does: str) -> str:
         """Of a contest that is decided."""
         sentence = self._outcome(contest, does)
-        caveat = f" ({FUTURE_MARK} may know the future)" if FUTURE_MARK in sentence else ""
-        return f"{sentence}{caveat}."
+        return f"{sentence}{FUTURE_CAVEAT * (FUTURE_MARK in sentence)}."
 
     def answers(self) -> list[Answer]:
         return [

@@ -4,6 +4,7 @@ Only a kind, a target, the uses and the network switch are ever taken, so nothin
 command or sends a secret.
 """
 
+import os
 import shutil
 from collections.abc import Iterator
 from itertools import islice
@@ -48,6 +49,12 @@ def typed_kinds() -> list[str]:
 def propose(home: Home, typed: str, kind: str = "") -> Proposal:
     """What adding it would mean. It changes nothing, and asks no service."""
     target = _as_meant(typed)
+    is_path = os.path.lexists(expanded(target))
+    # A process that opens and closes its own database's files loses SQLite's locks on them.
+    if is_path and Path(os.path.realpath(expanded(target))).is_relative_to(
+        home.paths.data.resolve()
+    ):
+        raise PenchantError("that is in Penchant's own folder")
     if kind and kind not in kinds():
         raise PenchantError(f"there is no kind {kind!r}")
     try:

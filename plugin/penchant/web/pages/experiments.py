@@ -4,11 +4,9 @@ from functools import partial
 from typing import Annotated, Any, Literal
 
 from flask import Blueprint, redirect, render_template, url_for
-from markupsafe import Markup
 from msgspec import Meta, Struct
 from werkzeug import Response
 
-from penchant.experiments import charts
 from penchant.experiments.findings import Section, in_order, number_columns, shown
 from penchant.experiments.report import survey_section
 from penchant.home import Home
@@ -18,6 +16,7 @@ from penchant.operations.experiments.keeping import Kept, Study
 from penchant.operations.jobs import Job
 from penchant.web.background import errands
 from penchant.web.context import done, given, home
+from penchant.web.pages import finding_views
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.model.judgments import IRRELEVANT, MAX_SPECIFICITY, Answer, Side
 
@@ -50,7 +49,7 @@ def page() -> str:
         recommendation=comparing.recommended(sections),
         weights={name: one.weight for name, one in opened.config.sources.items()},
         profiled=opened.config.feeding("profile"),
-        charts_of=_charts,
+        views=finding_views,
     )
 
 
@@ -136,12 +135,6 @@ def _address(place: int | None) -> str:
 
 def _sections(*kept: Kept | None) -> list[Section]:
     return in_order(section for one in kept if one for section in one.sections)
-
-
-def _charts(section: Section) -> list[tuple[Markup, Markup]]:
-    """Each for a wide and a narrow window. They escape their own text."""
-    wide, narrow = (charts.charts_of(section, width) for width in (charts.WIDE, charts.NARROW))
-    return [(Markup(one), Markup(other)) for one, other in zip(wide, narrow, strict=True)]
 
 
 def _render(template: str, **values: Any) -> str:

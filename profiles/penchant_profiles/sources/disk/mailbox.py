@@ -12,7 +12,7 @@ from penchant_profiles.formats.files import Entry, mail_entries
 from penchant_profiles.formats.mbox import is_mbox
 from penchant_profiles.formats.readers import READERS
 from penchant_profiles.sources.base import Change, Checkpoint, Found, Known, Role
-from penchant_profiles.sources.disk.skipping import is_placeholder
+from penchant_profiles.sources.disk.skipping import PRIVATE_MARKER, is_placeholder
 from penchant_profiles.sources.disk.tree import TreeSource
 from penchant_profiles.sources.mail_folders import has_unwanted_label, is_unwanted
 
@@ -82,6 +82,9 @@ def _is_mail_store(root: Path) -> bool:
         return True
     has_mail = False
     for folder, below, names in islice(os.walk(root), _SAMPLE):
+        if PRIVATE_MARKER in names:
+            below.clear()
+            continue
         if {"cur", "new"} <= set(below):
             has_mail, below[:] = True, []
             continue
