@@ -1,3 +1,4 @@
+import json
 import re
 import tomllib
 from contextlib import contextmanager
@@ -229,6 +230,18 @@ def test_a_newer_export_takes_the_older_ones_place_but_a_namesake_does_not(pench
     assert (counts["refs"], counts["refs-2"]) == (2, 1)
     modes = [(one.stat().st_mode, one.parent.stat().st_mode) for one in kept_files(penchant)]
     assert modes == [(0o100600, 0o40700)] * 3
+
+
+def test_an_archive_follows_the_same_accounts_wherever_that_lies(penchant, tmp_path):
+    def archive(*posts):
+        rows = [{"tweet": {"id_str": one, "full_text": f"All about {one}"}} for one in posts]
+        return zipped({"data/tweets.js": f"window.YTD.tweets.part0 = {json.dumps(rows)}"})
+
+    own = write(tmp_path, {"mine.zip": archive("firn")}) / "mine.zip"
+    penchant.add(own, "--name", "posts", "--use", "profile,search")
+    assert upload(penchant, "twitter.zip", archive("serac", "firn")) == "posts"
+    assert upload(penchant, "twitter.zip", archive("soup")) == "x"
+    assert penchant.found("serac") and not penchant.found("soup") and own.exists()
 
 
 @pytest.mark.parametrize(

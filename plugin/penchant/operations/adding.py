@@ -101,17 +101,24 @@ def add_upload(home: Home, file_name: str, content: IO[bytes]) -> Proposal:
             raise PenchantError(str(error).replace(f"{file.parent}/", "")) from None
         try:
             with uploads.lock(home.paths):
-                home.reload()
-                if older and (settings := home.config.sources.get(older)):
-                    Path(settings.target).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                    file.replace(settings.target)
-                    return Proposal(older, settings, is_known=True)
-                settings = SourceSettings(kind=kind, target=str(uploads.place(home.paths, file)))
-                name = configuring.name_for(home.config, settings, None)
-                configuring.add_source(home, name, settings)
-                return Proposal(name, settings, is_known=False)
+                return _kept(home, file, kind, older)
         finally:
             uploads.sweep(home.paths)
+
+
+def _kept(home: Home, file: Path, kind: str, older: str | None) -> Proposal:
+    """An export that lies elsewhere is the user's own file, and is left as it is."""
+    home.reload()
+    before = home.config.sources.get(older or "")
+    target = Path(before.target) if before and uploads.is_upload(home.paths, before) else None
+    if target and target.is_file() and target.suffix == file.suffix:
+        file.replace(target)  # what is known stays, and only the difference is read
+    else:
+        target = uploads.place(home.paths, file)
+    settings = SourceSettings(kind=kind, target=str(target))
+    name = older if older and before else configuring.name_for(home.config, settings, None)
+    configuring.add_source(home, name, settings)
+    return Proposal(name, home.config.sources[name], is_known=bool(before))
 
 
 def _as_meant(typed: str) -> str:
@@ -148,21 +155,19 @@ def _examined(home: Home, file: Path) -> tuple[str, str | None]:
     _require_no_terminal(kind)
     settings = configuring.resolved(SourceSettings(kind=kind, target=str(file)))
     next(_documents(home, settings))
-    uploaded = (name for name in home.config.of_kind(kind) if _is_uploaded(home, name))
-    return kind, next((name for name in uploaded if _follows(home, name, file)), None)
-
-
-def _is_uploaded(home: Home, name: str) -> bool:
-    return uploads.is_upload(home.paths, home.config.sources[name])
+    alike = home.config.of_kind(kind)
+    if kind in _ONE_FOR_A_PERSON and len(alike) == 1:
+        return kind, alike[0]
+    return kind, next((name for name in alike if _follows(home, name, file)), None)
 
 
 def _follows(home: Home, name: str, file: Path) -> bool:
-    """A name alone does not tell: two accounts both export an Inbox.mbox."""
+    """A name alone does not tell: two accounts both export an Inbox.mbox. Nor does a shared
+    document: one's own papers are in one's library too."""
     settings, record = home.config.sources[name], home.store.source(name)
-    older = Path(settings.target)
-    if settings.kind in _ONE_FOR_A_PERSON:
-        return older.suffix == file.suffix
-    if older.name.lower() != file.name.lower():
+    is_namesake = Path(settings.target).name.lower() == file.name.lower()
+    is_copy = is_namesake and uploads.is_upload(home.paths, settings)
+    if not (is_copy or kinds()[settings.kind].is_online_profile):
         return False
     known = {item for container in record.cursors() for item in record.items(container)}
     newer = islice(_documents(home, replace(settings, target=str(file))), _DOCUMENTS_COMPARED)

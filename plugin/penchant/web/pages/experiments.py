@@ -134,7 +134,10 @@ def _address(place: int | None) -> str:
 
 
 def _sections(*kept: Kept | None) -> list[Section]:
-    return in_order(section for one in kept if one for section in one.sections)
+    """Of those that lack evidence, the one that lacks least comes first."""
+    sections = [section for one in kept if one for section in one.sections]
+    sections.sort(key=lambda one: (one.need.more, -one.counts["messages"]) if one.need else (0, 0))
+    return in_order(sections)
 
 
 def _render(template: str, **values: Any) -> str:
