@@ -95,7 +95,7 @@ def test_the_survey_is_typed_ahead_resumed_and_reported(browse, penchant, tmp_pa
     expect(page.get_by_role("radio", name="5, very specific")).to_be_checked()
     page.keyboard.type("nnn")
     expect(page.locator("#verdict")).to_have_text("The terms of notes fit you best.")
-    expect(page.get_by_role("region", name="Fit")).to_contain_text("notes0.83")
+    expect(page.get_by_role("region", name="Fit", exact=True)).to_contain_text("notes0.83")
     check_accessible(page)
     page.get_by_role("link", name="soup").click()
     page.get_by_role("radio", name="2").check()

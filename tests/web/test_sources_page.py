@@ -1,4 +1,3 @@
-import json
 import re
 import tomllib
 from contextlib import contextmanager
@@ -18,6 +17,7 @@ from tests.conftest import eventually
 from tests.loopback import replaying
 from tests.samples import GLACIERS, ME, dull, mail, mbox, write, zipped
 from tests.sources.exports import opened_among
+from tests.sources.test_x import script, tweet
 from tests.web.conftest import HOSTILE, check_accessible
 
 PAGE = f"<html><title>Ann</title><body><p>{GLACIERS}</p></body></html>".encode()
@@ -234,14 +234,14 @@ def test_a_newer_export_takes_the_older_ones_place_but_a_namesake_does_not(pench
 
 def test_an_archive_follows_the_same_accounts_wherever_that_lies(penchant, tmp_path):
     def archive(*posts):
-        rows = [{"tweet": {"id_str": one, "full_text": f"All about {one}"}} for one in posts]
-        return zipped({"data/tweets.js": f"window.YTD.tweets.part0 = {json.dumps(rows)}"})
+        rows = [tweet(len(one), f"All about {one}") for one in posts]
+        return zipped({"data/tweets.js": script("tweets", rows)})
 
     own = write(tmp_path, {"mine.zip": archive("firn")}) / "mine.zip"
     penchant.add(own, "--name", "posts", "--use", "profile,search")
     assert upload(penchant, "twitter.zip", archive("serac", "firn")) == "posts"
-    assert upload(penchant, "twitter.zip", archive("soup")) == "x"
-    assert penchant.found("serac") and not penchant.found("soup") and own.exists()
+    assert upload(penchant, "twitter.zip", archive("noodles")) == "x"
+    assert penchant.found("serac") and not penchant.found("noodles") and own.exists()
 
 
 @pytest.mark.parametrize(

@@ -195,10 +195,11 @@ class Documents:
 
     def parents_dates(self, keys: Collection[int]) -> dict[int, float]:
         """For those that answer stored mail, when that was written."""
+        # Without the +, SQLite looks up every key for every parent.
         rows = self._db.execute(
             """SELECT d.key, max(parent.written) FROM documents parent
             CROSS JOIN documents d INDEXED BY documents_by_parent ON d.answers = parent.message
-            WHERE d.key IN (SELECT value FROM json_each(?)) AND parent.written NOT NULL
+            WHERE +d.key IN (SELECT value FROM json_each(?)) AND parent.written NOT NULL
             GROUP BY d.key""",
             listed(keys),
         )

@@ -10,6 +10,7 @@ from werkzeug import Response
 from penchant.experiments.findings import Section, in_order, number_columns, shown
 from penchant.experiments.report import survey_section
 from penchant.home import Home
+from penchant.operations.describing import printable
 from penchant.operations.errands import Errands, apart
 from penchant.operations.experiments import comparing, keeping, survey_lists, surveying
 from penchant.operations.experiments.keeping import Kept, Study
@@ -97,10 +98,11 @@ def answer() -> Response:
     if said.side != "none" and not said.specificity:
         raise PenchantError(f"first say how specific it is, from 1 to {MAX_SPECIFICITY}")
     before = surveying.questions(opened)
+    term = next((one.term for one in before if printable(one.term) == said.term), said.term)
     judged = IRRELEVANT if said.side == "none" else Answer(said.specificity, Side(said.side))
-    surveying.answer(opened, {said.term: judged})
+    surveying.answer(opened, {term: judged})
     errands().start(_FINISHING, partial(_finish, opened, errands()))
-    place = [one.term for one in before].index(said.term)
+    place = [one.term for one in before].index(term)
     return redirect(_address(surveying.next_place(before, place)), 303)
 
 
