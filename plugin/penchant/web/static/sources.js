@@ -12,14 +12,14 @@ function refuse(cause) {
 async function upload(files, isFolder) {
   const [file] = files;
   if (!file) return;
-  if (!status.hidden) return refuse("Wait until the last file has been taken.");
+  if (!status.hidden) return refuse("Wait until the last file has been uploaded.");
   if (files.length > 1) return refuse("Drop one file at a time.");
   if (isFolder) return refuse("A folder is read where it lies: give its path above.");
   const body = new FormData(form);
   body.set("file", file);
   // The form's other fields count towards the limit.
   if (file.size > form.dataset.max - 4096) return refuse("That file is too large to upload. Give its path above instead.");
-  status.lastElementChild.textContent = `Taking ${file.name}`;
+  status.lastElementChild.textContent = `Uploading ${file.name.slice(0, 40)}${file.name.length > 40 ? "…" : ""}`;
   status.hidden = false;
   await swap(form.action, "review list", { body });
   status.hidden = true;
