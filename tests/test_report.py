@@ -117,14 +117,15 @@ def test_weights_are_cautious():
 
 def test_names_stay_text_and_the_future_is_marked_everywhere(tmp_path, capsys):
     name = "=1+<b>\x1b"
-    gains = {name: 2, f"{name}/100": 1, "cv": 0, "baseline/none": 0}
-    found = with_weights(section(gains, undated=[name, f"{name}/100"]), dict.fromkeys(gains, 1))
+    curve = {f"{name}/100": 1, f"{name}/300": 1}
+    gains = {name: 2, **curve, "cv": 0, "baseline/none": 0}
+    found = with_weights(section(gains, undated=[name, *curve]), dict.fromkeys(gains, 1))
     show([found], False, tmp_path / "r.csv", tmp_path / "r.html")
     screen, page = capsys.readouterr().out, LexborHTMLParser((tmp_path / "r.html").read_text())
     assert screen.startswith("=1+<b>\ufffd* predicts your replies better than cv (* may know the")
     for text in (screen, page.body.text()):
         assert (
-            text.count("=1+<b>") == len(re.findall(r"=1\+<b>.(/100)?\*", text)) + 1
+            text.count("=1+<b>") == len(re.findall(r"=1\+<b>.(/[13]00)?\*", text)) + 1
         )  # the obstacle
     assert len(page.css("svg")) == 2 and not page.css("script, [src], [href], td b, svg b, h1 b")
     with (tmp_path / "r.csv").open(encoding="utf-8-sig") as file:
