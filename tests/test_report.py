@@ -21,7 +21,7 @@ from penchant.operations.experiments.replaying import replay_search
 from tests.samples import DAY, ME, dull, interesting, mail, write
 from tests.test_experiments import person  # noqa: F401
 
-PURPOSES = {"equal": Purpose.EQUAL_SIZE, "network": Purpose.NETWORK, "100": Purpose.CURVE}
+PURPOSES = {"equal": Purpose.EQUAL_SIZE, "network": Purpose.NETWORK}
 
 
 def trial(gains, count=800, undated=(), seed=0):
@@ -33,7 +33,8 @@ def trial(gains, count=800, undated=(), seed=0):
         if source in ("baseline", "blend", "online", "local"):
             arms[name] = ArmInfo(Purpose.BASELINE if source == "baseline" else Purpose.MIX)
         else:
-            purpose, words = PURPOSES.get(variant, Purpose.SOURCE), 100 * (variant == "100")
+            words = int(variant) if variant.isdecimal() else 0
+            purpose = Purpose.CURVE if words else PURPOSES.get(variant, Purpose.SOURCE)
             arms[name] = ArmInfo(purpose, source, source, "", variant == "network", words)
         arms[name] = replace(arms[name], may_know_future=name in undated)
     scores = {name: gain * is_wanted + random.normal(size=count) for name, gain in gains.items()}

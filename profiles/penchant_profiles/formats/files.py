@@ -11,13 +11,14 @@ from penchant_profiles.errors import UnreadableError
 from penchant_profiles.formats.attachments import may_have_attachments, read_attachments
 from penchant_profiles.formats.declared_authors import declared_authors
 from penchant_profiles.formats.mail import read_mail
-from penchant_profiles.formats.mbox import is_mbox, split_mbox
+from penchant_profiles.formats.mbox import begins_mbox, is_mbox, split_mbox
 from penchant_profiles.formats.plain import read_bytes, valid_unicode
 from penchant_profiles.formats.readers import READERS
 
 FOLDER_SUFFIXES = (*READERS, ".eml", ".mbox")
 BIBLIOGRAPHY_SUFFIXES = (".bib", ".bibtex", ".ris", ".json", ".csv")
 
+_HEAD = 1 << 16
 _MAY_BE_MAIL = (".txt", ".org")  # a Maildir's file, or a mailbox, may be named for its host
 _HEADER_BLOCK = re.compile(rb"(?:\xef\xbb\xbf)?(?:[\w-]+:.*\n(?:[ \t].*\n)*){2,}")
 _SENDER = re.compile(rb"(?im)(?:^|\xbf)from:.*@")
@@ -32,6 +33,8 @@ class Entry(NamedTuple):
     """Where in the file it is, for an error message. Empty if the file holds only this."""
     read: Callable[[], Document]
     attached: Callable[[], Iterable[Document | UnreadableError]] = tuple
+    mail_size: int = 0
+    """In bytes, if it is a mail. Then `read` can be sent to another process."""
 
 
 def entries(
@@ -67,14 +70,18 @@ def _is_saved_mail(path: Path) -> bool:
 def mail_entries(
     path: Path, skip: Callable[[bytes], bool], attachment_megabytes: float = 0
 ) -> Iterator[Entry]:
-    is_box = is_mbox(path)
-    for number, raw in enumerate(split_mbox(path) if is_box else [read_bytes(path)], 1):
+    with path.open("rb", buffering=0) as file:  # once is enough for most of a Maildir's files
+        head, has_more = file.read(_HEAD), file.read(1)
+    is_box = begins_mbox(head)
+    raws = split_mbox(path) if is_box else [read_bytes(path) if has_more else head]
+    for number, raw in enumerate(raws, 1):
         if not raw.strip() or skip(raw):
             continue
         label, read = f"message {number}" if is_box else "", partial(read_mail, raw)
         if attachment_megabytes and may_have_attachments(raw):
             # Under another limit it is another item, and so is read again.
             item = digest(raw, f"{attachment_megabytes:g}")
-            yield Entry(item, label, read, partial(read_attachments, raw, attachment_megabytes))
+            attached = partial(read_attachments, raw, attachment_megabytes)
+            yield Entry(item, label, read, attached, len(raw))
         else:
-            yield Entry(digest(raw), label, read)
+            yield Entry(digest(raw), label, read, mail_size=len(raw))

@@ -27,15 +27,16 @@ class Occurrences:
     lengths: NDArray[np.int8]
 
 
-def occurrences(words: WordIds) -> Occurrences:
+def occurrences(words: WordIds, longest: int = MAX_PHRASE_WORDS) -> Occurrences:
     """A phrase begins and ends with a content word and has no gap inside."""
     is_content = words > LINK
     starts = [np.flatnonzero(is_content), np.flatnonzero(is_content[:-1] & is_content[1:])]
     starts.append(np.flatnonzero(is_content[:-2] & (words[1:-1] != GAP) & is_content[2:]))
+    del starts[longest:]
     return Occurrences(
         np.concatenate([run_ids(words, at, length) for length, at in enumerate(starts, 1)]),
         np.concatenate(starts),
-        np.repeat(np.arange(1, MAX_PHRASE_WORDS + 1, dtype=np.int8), [len(at) for at in starts]),
+        np.repeat(np.arange(1, longest + 1, dtype=np.int8), [len(at) for at in starts]),
     )
 
 
@@ -43,8 +44,13 @@ def run_ids(words: WordIds, starts: Indices, length: int) -> TermIds:
     """The ids of the runs of `length` words at `starts`. One word's id is its own."""
     ids = words[starts].astype(np.uint64)
     for offset in range(1, length):
-        ids = ids * _MIX + words[starts + offset]
+        ids = joined(ids, words[starts + offset])
     return ids
+
+
+def joined(ids: TermIds, others: NDArray[np.unsignedinteger]) -> TermIds:
+    """One number for each pair."""
+    return ids * _MIX + others
 
 
 def find(table: TermIds, ids: TermIds) -> tuple[Mask, Indices]:
