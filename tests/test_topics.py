@@ -292,13 +292,15 @@ def test_the_daemon_mines_when_asked_and_forgets_what_is_deleted(penchant, tmp_p
         eventually(lambda: "topics.db" not in "".join(penchant.files_holding("cryoconite")))
 
 
-@pytest.mark.parametrize("damage", ["header", "end", "phrases SET phrases", "arrays SET data"])
+@pytest.mark.parametrize("damage", ["header", "end", "phrases SET phrases", "arrays"])
 def test_a_damaged_cache_is_rebuilt(penchant, library, damage):
     before, path = labels(penchant), cache_file(penchant)
-    if "SET" in damage:
+    if damage == "arrays":
+        path.with_name("topics-default.bin").write_bytes(b"\xc1" * 50)
+    elif "SET" in damage:
         with closing(sqlite3.connect(path)) as cache, cache:
             cache.executescript(f"UPDATE {damage} = x'c1'; UPDATE stamps SET revision = ''")
-            cache.execute("DELETE FROM stamps WHERE ?", ["phrases" in damage])
+            cache.execute("DELETE FROM stamps")
     else:
         path.write_bytes(b"x" * 5000 if damage == "header" else path.read_bytes()[:-9000])
     assert labels(penchant) == before

@@ -70,6 +70,17 @@ class Catalogue(Struct, frozen=True):
         places = self.byline_places[np.repeat(is_wanted, self.author_counts)]
         return np.flatnonzero(np.bincount(places))
 
+    def signatures(self) -> tuple[Indices, Indices]:
+        """For each of `byline_places`: its document's key, and its position among the authors.
+        Unlike a place or a person's number, these two mean the same in a later catalogue."""
+        starts = np.repeat(self.author_starts(), self.author_counts)
+        return np.repeat(self.keys, self.author_counts), np.arange(len(starts)) - starts
+
+    def author_starts(self) -> Indices:
+        """Where each row begins in `byline_places`."""
+        starts: Indices = self.author_counts.cumsum() - self.author_counts
+        return starts
+
     def rows_of(self, keys: Indices) -> Indices:
         """-1 for a key that is not in it."""
         rows = np.full(max(self.keys.max(initial=0), keys.max(initial=0)) + 1, -1)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 from functools import cached_property
+from itertools import filterfalse
 
 import numpy as np
 
@@ -13,8 +14,13 @@ from penchant_filters.experts.identities import Byline, plain
 from penchant_filters.experts.names import read_name
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.text.terms import Indices, Mask
+from penchant_profiles.text.words import fold, normalise
 
 _SHOWN = 6
+_PUBLIC_MAIL = re.compile(
+    r"(?:gmail|googlemail|outlook|hotmail|live|msn|yahoo|ymail|aol|icloud|me|mac|gmx|web|proton"
+    r"|protonmail|fastmail|posteo|yandex|qq|163|126)(?:\.com?)?\.\w+$"
+)
 
 
 class Directory:
@@ -56,6 +62,13 @@ class Directory:
         places = order[starts[person] : starts[person + 1]].tolist()
         return [self._catalogue.bylines[place] for place in places]
 
+    def home_of(self, person: int) -> str:
+        """Their usual affiliation, or else a mail domain that is not open to everyone."""
+        bylines = self.bylines_of(person)
+        domains = (one.address.partition("@")[2] for one in bylines)
+        homes = [*(one.affiliation for one in bylines), *filterfalse(_PUBLIC_MAIL.match, domains)]
+        return next(filter(None, homes), "")
+
     def name_of(self, person: int) -> str:
         """As the documents most often give it, in full if any does."""
         bylines = self.bylines_of(person)
@@ -90,8 +103,19 @@ class Directory:
         found = (people for one, people in self._by_handle.items() if words <= set(_words(one)))
         return sorted(set[int]().union(*found)) if words else []
 
+    def beginning(self, text: str) -> Indices:
+        """Everyone with a name or an address in which each of these words begins a word."""
+        places = list(range(len(self._searchable)))
+        for word in _words(text):
+            begins = re.compile(rf"(?<![^\W_]){word}").search
+            places = [at for at in places if word in (one := self._searchable[at]) and begins(one)]
+        return np.unique(self.owners[places])
+
+    def fitting(self, name: str) -> list[int]:
+        return self.called(name) or self.containing(name)
+
     def person(self, name: str) -> int:
-        people = self.called(name) or self.containing(name)
+        people = self.fitting(name)
         if len(people) == 1:
             return people[0]
         if not people:
@@ -124,9 +148,9 @@ class Directory:
         wanted = f" {' '.join(_words(name))} "
         places = [
             place
-            for place, one in enumerate(self._catalogue.bylines)
-            for home in (one.affiliation, one.address.partition("@")[2])
-            if home and wanted in f" {' '.join(_words(home))} "
+            for home, theirs in self._by_home.items()
+            if wanted in f" {' '.join(_words(home))} "
+            for place in theirs
         ]
         if not places:
             known = f" (it has {', '.join(self._groups)})" if self._groups else ""
@@ -159,6 +183,19 @@ class Directory:
         return order, np.searchsorted(self.owners[order], np.arange(self._size + 1))
 
     @cached_property
+    def _by_home(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for place, one in enumerate(self._catalogue.bylines):
+            if one.affiliation or one.address:
+                for home in filter(None, [one.affiliation, one.address.partition("@")[2]]):
+                    found[home].append(place)
+        return found
+
+    @cached_property
+    def _searchable(self) -> list[str]:
+        return [fold(normalise(f"{one.name} {one.address}")) for one in self._catalogue.bylines]
+
+    @cached_property
     def _by_handle(self) -> dict[str, set[int]]:
         found = defaultdict(set)
         for byline, person in zip(self._catalogue.bylines, self.owners.tolist(), strict=True):
@@ -167,5 +204,9 @@ class Directory:
         return dict(found)
 
 
+def search_words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text)
+
+
 def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", plain(text))
+    return search_words(plain(text))

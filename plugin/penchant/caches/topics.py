@@ -1,6 +1,7 @@
 """Each document's noun phrases, and the topics that were made of them.
 
 Every word in it is tied to a document that has it, and is deleted with that document.
+The topics' arrays hold no word, and lie in a mapped file beside the database.
 """
 
 import sqlite3
@@ -13,11 +14,14 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
+from penchant.caches.records import read_record, write_record
 from penchant.store.database import Database, listed
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.expertise.noun_phrases import Phrases
 from penchant_profiles.expertise.topics import Spelling, Topics, Yield
+from penchant_profiles.text.terms import Indices
 
 _NAME = "topics.db"
 # When phrases come out differently, a further step empties the tables.
@@ -25,7 +29,6 @@ _SCHEMA = """
 CREATE TABLE phrases (key INTEGER PRIMARY KEY, phrases BLOB);
 CREATE INDEX phrase_keys ON phrases (key);
 CREATE TABLE stamps (method TEXT PRIMARY KEY, revision TEXT, contents TEXT);
-CREATE TABLE arrays (method TEXT, name TEXT, type TEXT, data BLOB);
 CREATE TABLE spellings (method TEXT, topic INTEGER, text TEXT, key INTEGER);
 CREATE INDEX spellings_by_topic ON spellings (topic);
 CREATE INDEX spellings_by_key ON spellings (key);
@@ -36,6 +39,7 @@ CREATE TABLE hits (topic INTEGER PRIMARY KEY, count INTEGER)
 """
 _WITH_WORDS = ("phrases", "spellings", "yields")
 _LISTED = "(SELECT value FROM json_each(?))"
+_Arrays = dict[str, tuple[str, NDArray[np.uint8]]]
 
 
 class DamagedCacheError(PenchantError):
@@ -63,13 +67,15 @@ class TopicCache:
         rows = self._db.execute(f"SELECT * FROM phrases WHERE key IN {_LISTED}", listed(keys))
         return ((key, decoder.decode(phrases)) for key, phrases in rows)
 
-    def keys(self) -> list[int]:
-        return self._db.column("SELECT key FROM phrases INDEXED BY phrase_keys")
+    def keys(self) -> Indices:
+        return self._db.keys("SELECT key FROM phrases INDEXED BY phrase_keys")
 
-    def cited(self) -> set[int]:
+    def count(self) -> int:
+        return int(self._db.value("SELECT count(*) FROM phrases"))
+
+    def cited(self) -> Indices:
         """The documents of which it holds any word."""
-        others = self._db.column("SELECT key FROM spellings UNION SELECT key FROM yields")
-        return {*self.keys(), *others}
+        return self._db.keys(" UNION ALL ".join(f"SELECT key FROM {one}" for one in _WITH_WORDS))
 
     def remove(self, keys: Collection[int]) -> None:
         if keys:
@@ -85,35 +91,16 @@ class TopicCache:
     def restamp(self, method: str, stamp: Stamp) -> None:
         self._db.write("REPLACE INTO stamps VALUES (?, ?, ?)", method, *stamp)
 
-    def publish(
-        self,
-        method: str,
-        stamp: Stamp,
-        topics: Topics,
-        spellings: Sequence[Spelling],
-        yields: Sequence[Yield],
-    ) -> None:
-        arrays = {one.name: getattr(topics, one.name) for one in fields(Topics)}
-        tables: dict[str, Sequence[tuple[object, ...]]] = {
-            "arrays": [(name, one.dtype.str, one.tobytes()) for name, one in arrays.items()],
-            "spellings": spellings,
-            "yields": yields,
-        }
+    def publish(self, method: str, spellings: Sequence[Spelling], yields: Sequence[Yield]) -> None:
+        """The method has no stamp until it is given one, once the rest has been written."""
+        tables: dict[str, Sequence[tuple[object, ...]]] = {"spellings": spellings, "yields": yields}
         with self._db.transaction():
-            self.restamp(method, stamp)
+            self.restamp(method, Stamp())
             for table, rows in tables.items():
                 self._db.execute(f"DELETE FROM {table} WHERE method = ?", method)
                 if rows:
                     insert = f"INSERT INTO {table} VALUES (?{', ?' * len(rows[0])})"
                     self._db.execute_many(insert, ((method, *row) for row in rows))
-
-    def topics(self, method: str) -> Topics | None:
-        rows = self._db.execute("SELECT name, type, data FROM arrays WHERE method = ?", method)
-        try:
-            arrays = {name: np.frombuffer(data, kind) for name, kind, data in rows}
-            return Topics(**arrays) if arrays else None
-        except (TypeError, ValueError) as error:
-            raise DamagedCacheError(error) from None
 
     def spellings(self, method: str, ids: Iterable[int]) -> dict[int, list[str]]:
         """The usual one first. A topic has none once the documents that showed them are gone."""
@@ -122,6 +109,14 @@ class TopicCache:
         for topic, text in self._db.execute(f"{select} ORDER BY rowid", listed(ids), method):
             found[topic].append(text)
         return dict(found)
+
+    def beginning(self, method: str, words: Sequence[str]) -> Indices:
+        """The ids of the topics with a spelling in which each of these begins a word."""
+        # LIKE would ignore the case of ASCII letters alone.
+        cases = ("".join(f"[{one}{one.upper()[0]}]" for one in word) for word in words)
+        patterns = [f"*[^a-zA-Z0-9]{one}*" for one in cases]
+        select = "SELECT topic AS key FROM spellings WHERE method = ?"
+        return self._db.keys(select + " AND ' ' || text GLOB ?" * len(words), method, *patterns)
 
     def yields(self, method: str) -> list[Yield]:
         rows = self._db.execute("SELECT * FROM yields WHERE method = ? ORDER BY rowid", method)
@@ -133,10 +128,21 @@ class TopicCache:
     def add_hits(self, topic: int, count: int) -> None:
         self._db.write("REPLACE INTO hits VALUES (?, ?)", topic, count)
 
-    def check(self, method: str) -> None:
+    def check(self) -> None:
         if (verdict := self._db.value("PRAGMA quick_check(1)")) != "ok":
             raise DamagedCacheError(verdict)
-        self.topics(method)
+
+
+def write_topics(folder: Path, method: str, topics: Topics, staging: Path) -> None:
+    arrays = {one.name: np.ascontiguousarray(getattr(topics, one.name)) for one in fields(Topics)}
+    record = {name: (one.dtype.str, one.view(np.uint8)) for name, one in arrays.items()}
+    write_record(folder / f"topics-{method}.bin", record, staging)
+
+
+def read_topics(folder: Path, method: str) -> Topics | None:
+    if record := read_record(folder / f"topics-{method}.bin", _Arrays):
+        return Topics(**{name: data.view(kind) for name, (kind, data) in record.items()})
+    return None
 
 
 def has_topics(folder: Path) -> bool:
@@ -159,5 +165,5 @@ def topic_cache(folder: Path) -> Iterator[TopicCache]:
 
 
 def discard_topics(folder: Path) -> None:
-    for path in folder.glob(f"{_NAME}*"):
+    for path in folder.glob("topics*"):
         path.unlink(missing_ok=True)

@@ -22,7 +22,8 @@ def assemble(ranking: Ranking, authors: Sequence[Sequence[int]]) -> tuple[Topics
     keys = {candidates.keys[one]: topic for topic, one in enumerate(order)}
     ids = list(map(topic_id, keys))
     examples = np.zeros(len(mentions.spellings), np.int64)
-    examples[mentions.phrases] = mentions.keys[mentions.documents]
+    # The earliest, since new mail is the likeliest to be deleted and to take a spelling with it.
+    examples[mentions.phrases[::-1]] = mentions.keys[mentions.documents[::-1]]
     uses = np.bincount(mentions.phrases, minlength=len(mentions.spellings))
     spellings, names = [], dict[int, int]()  # a name that two have goes to the better
     for topic, candidate in enumerate(order):

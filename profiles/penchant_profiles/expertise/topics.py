@@ -12,6 +12,7 @@ from penchant_profiles.text.bags import sum_by
 from penchant_profiles.text.terms import Floats, Indices, Mask, TermIds, find
 
 _LEAST_SHARED, _MANY = 2, 20
+_PIECE = 50_000
 
 
 class Yield(NamedTuple):
@@ -67,10 +68,15 @@ class Topics:
         _, places = find(self.names, np.array([topic_id(topic_key(phrase))], np.uint64))
         return int(self.named[places[0]]) if len(places) else None
 
+    def uses(self, topic: int) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+        """The keys of its documents, and its TF in each."""
+        span = slice(self.starts[topic], self.starts[topic + 1])
+        return self.keys[span], self.frequencies[span]
+
     def documents(self, topic: int, among: Collection[int] | None = None) -> list[int]:
         """Those that say most of it first, and of equals the last to be stored."""
-        span = slice(self.starts[topic], self.starts[topic + 1])
-        keys = self.keys[span][np.lexsort((-self.keys[span], -self.frequencies[span]))]
+        keys, frequencies = self.uses(topic)
+        keys = keys[np.lexsort((-keys, -frequencies))]
         found: list[int] = (keys if among is None else keys[np.isin(keys, list(among))]).tolist()
         return found
 
@@ -81,8 +87,8 @@ class Topics:
 
     def profile(self, keys: Collection[int]) -> tuple[Indices, Floats]:
         """The topics of the virtual document that these make, by S = R x TF-IRF."""
-        is_theirs, topics = self._mentions_in(keys)
-        frequencies = sum_by(topics, self.frequencies[is_theirs], len(self))
+        places, topics = self._mentions_in(keys)
+        frequencies = sum_by(topics, self.frequencies[places], len(self))
         scores = self.ranks * frequencies * self.irf
         order = _best_first(scores, frequencies > 0)
         return order, scores[order]
@@ -104,9 +110,18 @@ class Topics:
         is_related[self._reach(topic, self.broad, self.narrow)] = False
         return _best_first(likeness**2 * np.sqrt(self.scores / sizes), is_related)
 
-    def _mentions_in(self, keys: Collection[int]) -> tuple[Mask, Indices]:
-        is_theirs = np.isin(self.keys, np.fromiter(keys, np.int32, len(keys)))
-        return is_theirs, np.searchsorted(self.starts, np.flatnonzero(is_theirs), "right") - 1
+    def _mentions_in(self, keys: Collection[int]) -> tuple[Indices, Indices]:
+        """Their places in `keys`, and their topics."""
+        is_wanted = np.zeros(
+            max(keys, default=0) + 2, np.bool_
+        )  # later keys are clipped to the last
+        is_wanted[list(keys)] = True
+        # In pieces, since numpy first copies the keys to a wider type.
+        pieces = np.array_split(self.keys, len(self.keys) // _PIECE + 1)
+        places = np.flatnonzero(
+            np.concatenate([is_wanted.take(one, mode="clip") for one in pieces])
+        )
+        return places, np.searchsorted(self.starts, places, "right") - 1
 
     @staticmethod
     def _reach(topic: int, sources: Indices, targets: Indices) -> list[int]:

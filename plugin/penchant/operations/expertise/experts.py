@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
@@ -27,6 +27,7 @@ from penchant_profiles.text.analyser import own_words
 from penchant_profiles.text.terms import Floats, Indices, Mask
 
 MAX_TOPIC_LENGTH = 1000
+PARTIAL = "No document has all of these words; this goes by some of them."
 _EVIDENCE = 5
 _VARIANTS = 4
 _QUESTION = re.compile(r"[?？](?!\S*[=\w])")  # not the one in a URL, or in R's ?help
@@ -59,15 +60,10 @@ def experts(
     home: Home, topic: str, limit: int, factor: Factor | None = None, group: str | None = None
 ) -> list[Expert]:
     """With a factor, by the paper's method."""
-    if len(topic) > MAX_TOPIC_LENGTH:
-        raise PenchantError(f"a topic can have up to {MAX_TOPIC_LENGTH:,} characters")
+    require_short(topic)
     census = required_census(home)
     people, texts = required_directory(home, census), library(home, census.catalogue)
-    if not texts.readings(topic) and not short_words(topic):
-        raise PenchantError(
-            f"{topic!r} has no word to look for: very common words are not kept. "
-            "Add a word that goes with it"
-        )
+    require_words(topic, texts)
     is_wanted = np.ones(len(people), np.bool_)
     if group is not None:
         is_wanted = np.isin(np.arange(len(people)), people.group(group))
@@ -75,34 +71,76 @@ def experts(
     if factor:
         found = _by_paper(home, topic, texts, people, is_heard, is_wanted, factor)
     else:
-        found = _by_votes(home, topic, texts, people, is_heard, is_wanted)
+        spellings, short = [topic, *variants(home, topic)], _short_uses(home, topic, texts)
+        found, is_partial = by_votes(home, spellings, short, texts, people, is_heard, is_wanted)
+        if is_partial:
+            log.warning(PARTIAL)
     return list(_ranked(home, texts, people, found, is_wanted, limit))
 
 
-def _by_votes(
-    home: Home, topic: str, texts: Library, people: Directory, is_heard: Mask, is_wanted: Mask
-) -> Tally:
-    spellings = [topic, *variants(home, topic)[:_VARIANTS]]
-    short = _short_uses(home, topic, texts)
+def require_short(topic: str) -> None:
+    if len(topic) > MAX_TOPIC_LENGTH:
+        raise PenchantError(f"a topic can have up to {MAX_TOPIC_LENGTH:,} characters")
+
+
+def require_words(topic: str, texts: Library) -> None:
+    if not texts.readings(topic) and not short_words(topic):
+        raise PenchantError(
+            f"{topic!r} has no word to look for: very common words are not kept. "
+            "Add a word that goes with it"
+        )
+
+
+def by_votes(
+    home: Home,
+    spellings: Sequence[str],
+    short: Uses | None,
+    texts: Library,
+    people: Directory,
+    is_heard: Mask,
+    is_wanted: Mask,
+) -> tuple[Tally, bool]:
+    """The topic is the first spelling. Also tells if the answer goes by only some of its words."""
+    spellings = spellings[: 1 + _VARIANTS]
     found = relevance(texts, spellings, is_heard, short)
     if is_loose := short is not None and not found.is_direct.any():
         found = relevance(texts, spellings, is_heard, None)
-    if found.is_direct.any() and (is_loose or not found.is_whole):
-        log.warning("No document has all of these words; this goes by some of them.")
+    is_partial = bool(found.is_direct.any()) and (is_loose or not found.is_whole)
     may_vote = np.zeros(texts.size, np.bool_)
     may_vote[people.rows[is_wanted[people.authors]]] = True
     asks = partial(_asks, home, texts.catalogue.keys)
-    return tally(texts.catalogue, people, found, may_vote & is_heard, asks)
+    return tally(texts.catalogue, people, found, may_vote & is_heard, asks), is_partial
+
+
+def ranking(people: Directory, found: Tally, is_wanted: Mask) -> Indices:
+    """Those who have evidence, the best first."""
+    rows, authors = people.authorships(found.evidence > 0)
+    support = np.bincount(authors, found.evidence[rows], len(people)) * is_wanted
+    listed = np.flatnonzero(support)
+    return listed[np.lexsort((-support[listed], -found.scores[listed]))]
+
+
+def keys_to_read(topic: str, texts: Library) -> Indices:
+    """For its letters and numbers, the documents that have its other words: for "R" alone, all."""
+    holding = [texts.holding_all(phrase) for phrase in texts.readings(topic)]
+    keys = texts.catalogue.keys
+    return keys[np.unique(np.concatenate(holding))] if holding else keys
+
+
+def read_short_words(home: Home, topic: str, keys: Indices) -> Uses:
+    """With keys in place of rows."""
+    return short_uses(short_words(topic), home.store.documents.read(keys.tolist()))
+
+
+def by_row(texts: Library, by_key: Uses) -> Uses:
+    rows = texts.catalogue.rows_of(by_key.rows)
+    return Uses(rows[rows >= 0], by_key.in_text[rows >= 0], by_key.in_title[rows >= 0])
 
 
 def _short_uses(home: Home, topic: str, texts: Library) -> Uses | None:
-    """From the text of the documents that have its other words: for "R" alone, all of them."""
-    if not (patterns := short_words(topic)):
+    if not short_words(topic):
         return None
-    holding = [texts.holding_all(phrase) for phrase in texts.readings(topic)]
-    among = np.unique(np.concatenate(holding)) if holding else np.arange(texts.size)
-    rows = dict(zip(texts.catalogue.keys[among].tolist(), among.tolist(), strict=True))
-    return short_uses(patterns, ((rows[key], one) for key, one in home.store.documents.read(rows)))
+    return by_row(texts, read_short_words(home, topic, keys_to_read(topic, texts)))
 
 
 def _asks(home: Home, keys: Indices, rows: Indices) -> Mask:
@@ -164,13 +202,10 @@ def _ranked(
     home: Home, texts: Library, people: Directory, found: Tally, is_wanted: Mask, limit: int
 ) -> Iterator[Expert]:
     rows, authors = people.authorships(found.evidence > 0)
-    support = np.bincount(authors, found.evidence[rows], len(people)) * is_wanted
-    listed = np.flatnonzero(support)
-    listed = listed[np.lexsort((-support[listed], -found.scores[listed]))[:limit]]
     order = np.lexsort((-texts.catalogue.keys[rows], -found.evidence[rows], authors))
     rows, authors = rows[order], authors[order]
     years, keys = texts.catalogue.years(rows), texts.catalogue.keys[rows]
-    for person in listed.tolist():
+    for person in ranking(people, found, is_wanted)[:limit].tolist():
         theirs = slice(*np.searchsorted(authors, [person, person + 1]))
         yield Expert(
             people.name_of(person),

@@ -4,6 +4,9 @@ import gc
 import threading
 from collections.abc import Callable, Collection
 from functools import partial
+from hashlib import sha256
+
+import numpy as np
 
 from penchant.caches.topics import (
     DamagedCacheError,
@@ -11,16 +14,21 @@ from penchant.caches.topics import (
     TopicCache,
     discard_topics,
     has_topics,
+    read_topics,
     topic_cache,
+    write_topics,
 )
 from penchant.home import Home
-from penchant.operations.expertise.collection import collection_keys
+from penchant.operations.expertise.atlas import draw_atlas, is_drawn
+from penchant.operations.expertise.collection import census
 from penchant.operations.expertise.hit_counts import hit_counts, public_keys
 from penchant.operations.expertise.mining import Method, revision_stamp, settings_stamp
+from penchant.operations.expertise.people import directory
 from penchant.operations.workers import Workers, threads
-from penchant.store.database import listed
+from penchant.store.database import listed, without
 from penchant_profiles.document import digest
 from penchant_profiles.expertise.noun_phrases import phrases_of
+from penchant_profiles.text.terms import Indices
 
 _FEW = 2000  # so many are not worth a further process
 _BATCH = 500
@@ -50,7 +58,7 @@ class Miner:
     def prune(self) -> None:
         """Drops what the store has not."""
         stored = self._home.store.documents
-        self._remove(lambda cache: cache.cited().difference(stored.all_keys().tolist()))
+        self._remove(lambda cache: without(cache.cited(), stored.all_keys()).tolist())
 
     def _remove(self, chosen: Callable[[TopicCache], Collection[int]]) -> None:
         if has_topics(self._home.cache):
@@ -62,15 +70,18 @@ class Miner:
 
     def _mine(self, method: Method) -> str | None:
         home = self._home
-        revision, keys = revision_stamp(home), collection_keys(home)
+        revision, keys = revision_stamp(home), np.sort(census(home).catalogue.keys)
         public = public_keys(home) if method is Method.PAPER else []
-        stamp = Stamp(revision, digest(settings_stamp(home), listed(keys), listed(public)))
+        contents = digest(settings_stamp(home), sha256(keys.data).hexdigest(), listed(public))
+        stamp, is_mined = Stamp(revision, contents), read_topics(home.cache, method) is not None
+        if is_mined and method is Method.DEFAULT and not is_drawn(home):
+            self._workers.call(draw_atlas)  # a merge or a new group need not wait for the ranking
         with topic_cache(home.cache) as cache:
-            cache.check(method)
-            if cache.stamp(method).contents == stamp.contents:
+            cache.check()
+            if is_mined and cache.stamp(method).contents == stamp.contents:
                 cache.restamp(method, stamp)
                 return None
-            unmined = sorted(set(keys) - set(cache.keys()))
+            unmined = without(keys, cache.keys())
         if len(unmined) > _FEW:
             shares = [unmined[start :: Workers.count] for start in range(Workers.count)]
             with threads(Workers.count) as pool:
@@ -81,37 +92,41 @@ class Miner:
         return outcome
 
 
-def _mine_documents(home: Home, keys: list[int]) -> None:
+def _mine_documents(home: Home, keys: Indices) -> None:
     with topic_cache(home.cache) as cache:
-        unmined = sorted(set(keys) - set(cache.keys()))
+        unmined = without(keys, cache.keys()).tolist()
         for start in range(0, len(unmined), _BATCH):
             documents = home.store.documents.read(unmined[start : start + _BATCH])
             cache.add({key: phrases_of(document) for key, document in documents})
 
 
 def _make_topics(
-    home: Home, method: Method, keys: list[int], public: list[int], stamp: Stamp
+    home: Home, method: Method, keys: Indices, public: list[int], stamp: Stamp
 ) -> str | DamagedCacheError | None:
-    from penchant.operations.expertise.people import directory
     from penchant_profiles.expertise import assembling, paper, ranking  # scipy is slow to import
     from penchant_profiles.expertise.mentions import Mentions
 
     gc.disable()  # millions of small objects, no cycles, and the process ends with the job
     skill_types, trouble = home.config.topics.all_skill_types, None
     try:
-        _mine_documents(home, keys + public)
+        _mine_documents(home, np.union1d(keys, np.array(public, np.int64)))
         with topic_cache(home.cache) as cache:
+            mentions = Mentions.of(cache.phrases(keys.tolist()))
             if method is Method.PAPER:
                 asked = paper.leading_phrases(Mentions.of(cache.phrases(public)), skill_types)
                 hits, trouble = hit_counts(home.config, cache, asked)
-                ranked = paper.rank_topics(Mentions.of(cache.phrases(keys)), skill_types, hits)
+                ranked = paper.rank_topics(mentions, skill_types, hits)
             else:
-                ranked = ranking.rank_topics(Mentions.of(cache.phrases(keys)), skill_types)
+                ranked = ranking.rank_topics(mentions, skill_types)
             authors = map(directory(home).authors_of, ranked.candidates.mentions.keys.tolist())
             topics, spellings = assembling.assemble(ranked, list(authors))
-            # Without a stamp, the next use tries for the missing hit counts again.
-            stamp = Stamp() if trouble else stamp
-            cache.publish(method, stamp, topics, spellings, ranked.skill_types)
+            cache.publish(method, spellings, ranked.skill_types)
+            with home.staging() as staging:
+                write_topics(home.cache, method, topics, staging)
+            if method is Method.DEFAULT:
+                draw_atlas(home, keys)
+            if not trouble:  # without a stamp, the next use tries for the missing hit counts again
+                cache.restamp(method, stamp)
     except DamagedCacheError as error:
         return error
     return trouble

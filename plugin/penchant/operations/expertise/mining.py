@@ -6,14 +6,23 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 from typing import TypeVar
 
 import msgspec
+import numpy as np
 
-from penchant.caches.topics import DamagedCacheError, TopicCache, has_topics, topic_cache
+from penchant.caches.topics import (
+    DamagedCacheError,
+    TopicCache,
+    has_topics,
+    read_topics,
+    topic_cache,
+)
 from penchant.home import Home
 from penchant.operations.expertise.collection import collection_keys
 from penchant.operations.jobs import Job, request
+from penchant.store.database import without
 from penchant.store.store import Counter
 from penchant_profiles.document import digest
 from penchant_profiles.errors import PenchantError
@@ -35,35 +44,43 @@ class Mined:
     home: Home
     method: Method
     topics: Topics
+    may_wait: bool = True
+    """For mining, should the cache turn out to be damaged. Otherwise no topic has a spelling."""
 
     def spellings(self, rows: Sequence[int]) -> dict[int, list[str]]:
         """By topic, in the order given, its usual spelling and then the others."""
         ids = self.topics.ids[list(rows)].tolist()
-        found = self._read(lambda cache: cache.spellings(self.method, ids))
+        found = self._read(lambda cache: cache.spellings(self.method, ids)) or {}
         return {row: found[one] for row, one in zip(rows, ids, strict=True) if one in found}
 
-    def skill_types(self) -> list[Yield]:
-        return self._read(lambda cache: cache.yields(self.method))
+    def variants(self, phrase: str) -> list[str]:
+        """Other spellings, and the acronym or its long form."""
+        row = self.topics.find(phrase)
+        found = [] if row is None else self.spellings([row]).get(row, [])
+        return [one for one in found if one.lower().split() != phrase.lower().split()]
 
-    def _read(self, read: Callable[[TopicCache], _T]) -> _T:
-        if (found := _cached(self.home, read)) is None:
-            return _after_mining(self.home, self.method, read)
+    def skill_types(self) -> list[Yield]:
+        return self._read(lambda cache: cache.yields(self.method)) or []
+
+    def _read(self, read: Callable[[TopicCache], _T]) -> _T | None:
+        if (found := cached(self.home, read)) is None and self.may_wait:
+            return _after_mining(self.home, self.method, lambda: cached(self.home, read))
         return found
 
 
 def mined(home: Home, method: Method = Method.DEFAULT) -> Mined:
     """Waits for any mining that is due."""
-    if _cached(home, lambda cache: cache.stamp(method).revision) == revision_stamp(home) and (
-        found := last_mined(home, method)
-    ):
-        return found
-    return Mined(home, method, _after_mining(home, method, lambda cache: cache.topics(method)))
+    read = partial(read_topics, home.cache, method)
+    is_current = cached(home, lambda cache: cache.stamp(method).revision) == revision_stamp(home)
+    if not is_current or (topics := read()) is None:
+        topics = _after_mining(home, method, read)
+    return Mined(home, method, topics)
 
 
 def last_mined(home: Home, method: Method = Method.DEFAULT) -> Mined | None:
     """At once, though documents may have come and gone since."""
-    topics = _cached(home, lambda cache: cache.topics(method))
-    return None if topics is None else Mined(home, method, topics)
+    topics = read_topics(home.cache, method)
+    return None if topics is None else Mined(home, method, topics, may_wait=False)
 
 
 def topic_rank(home: Home, phrase: str) -> float:
@@ -73,17 +90,8 @@ def topic_rank(home: Home, phrase: str) -> float:
 
 
 def variants(home: Home, phrase: str) -> list[str]:
-    """Other spellings, and the acronym or its long form. It never starts mining."""
-
-    def read(cache: TopicCache) -> list[str]:
-        topics = cache.topics(Method.DEFAULT)
-        if topics is None or (row := topics.find(phrase)) is None:
-            return []
-        return cache.spellings(Method.DEFAULT, [topic := int(topics.ids[row])]).get(topic, [])
-
-    return [
-        one for one in _cached(home, read) or [] if one.lower().split() != phrase.lower().split()
-    ]
+    """It never starts mining."""
+    return found.variants(phrase) if (found := last_mined(home)) else []
 
 
 def settings_stamp(home: Home) -> str:
@@ -95,19 +103,19 @@ def revision_stamp(home: Home) -> str:
     return f"{home.store.get(Counter.REVISION)} {settings_stamp(home)}"
 
 
-def _cached(home: Home, read: Callable[[TopicCache], _T]) -> _T | None:
+def cached(home: Home, read: Callable[[TopicCache], _T]) -> _T | None:
     if has_topics(home.cache):
         with suppress(DamagedCacheError), topic_cache(home.cache) as cache:
             return read(cache)
     return None
 
 
-def _after_mining(home: Home, method: Method, read: Callable[[TopicCache], _T | None]) -> _T:
+def _after_mining(home: Home, method: Method, read: Callable[[], _T | None]) -> _T:
     with _showing_progress(home):
         [report] = request(home, Job.MINE, [method])
     if report.error:
         log.warning("Some topics were judged without hit counts: %s", report.error)
-    if (found := _cached(home, read)) is None:
+    if (found := read()) is None:
         raise PenchantError("the cache of topics was lost while it was being made; try again")
     return found
 
@@ -118,10 +126,11 @@ def _showing_progress(home: Home) -> Iterator[None]:
     done = threading.Event()
 
     def write_lines() -> None:
-        keys, said = set[int](), -1
+        keys, said = None, -1
         while not done.wait(_PROGRESS_SECONDS):
-            keys = keys or set(collection_keys(home))
-            left = len(keys.difference(_cached(home, TopicCache.keys) or ()))
+            keys = np.array(collection_keys(home)) if keys is None else keys
+            read = cached(home, TopicCache.keys)
+            left = len(keys if read is None else without(keys, read))
             if left != said:
                 said = left
                 log.warning(f"mining topics: {left:,} to go" if left else "ranking topics")

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from penchant.home import Home
 from penchant.operations.expertise.collection import (
@@ -15,11 +16,13 @@ from penchant.operations.expertise.collection import (
     required_census,
 )
 from penchant_filters.experts.calls import Call, read_calls
+from penchant_filters.experts.library import Library
 from penchant_filters.experts.venues import Fit, fits
 from penchant_profiles.document import Document
 from penchant_profiles.errors import PenchantError, describe
 from penchant_profiles.sources.base import expanded
 from penchant_profiles.text.analyser import spellings, vector_of
+from penchant_profiles.text.terms import Indices
 
 _EVIDENCE = 3
 _CALL_WORDS = 6
@@ -35,30 +38,41 @@ class Venue:
     evidence: list[Evidence]
 
 
+class Suggestion(NamedTuple):
+    name: str
+    score: float
+    reasons: list[str]
+    keys: Indices
+    """Of its papers among the nearest, best first."""
+
+
 def venues(home: Home, draft: Document, limit: int, table: Path | None = None) -> list[Venue]:
     """`table` holds calls for papers and impact figures, in place of the config's."""
-    calls = _calls(table or home.config.people.venues)
+    calls = calls_in(table or home.config.people.venues)
     catalogue = (census if calls else required_census)(home).catalogue
-    if not calls and not any(catalogue.venues):
+    return [
+        Venue(one.name, one.score, one.reasons, evidence_of(home, one.keys, _EVIDENCE))
+        for one in suggestions(library(home, catalogue), calls, draft, limit)
+    ]
+
+
+def suggestions(texts: Library, calls: list[Call], draft: Document, limit: int) -> list[Suggestion]:
+    if not calls and not any(texts.catalogue.venues):
         raise PenchantError(
             "no document of the collection names its venue; add a bibliography that does, "
             "or give calls for papers with --calls"
         )
     if not (vector := vector_of(draft)).word_count:
         raise PenchantError("the draft has no words to go by")
-    found, nearest = fits(library(home, catalogue), vector, calls, now := time.time(), limit)
+    found, nearest = fits(texts, vector, calls, now := time.time(), limit)
+    keys = texts.catalogue.keys
     return [
-        Venue(
-            fit.name,
-            fit.score,
-            list(_reasons(fit, draft, nearest, now)),
-            evidence_of(home, catalogue.keys[fit.rows], _EVIDENCE),
-        )
+        Suggestion(fit.name, fit.score, list(_reasons(fit, draft, nearest, now)), keys[fit.rows])
         for fit in found
     ]
 
 
-def _calls(table: Path | str | None) -> list[Call]:
+def calls_in(table: Path | str | None) -> list[Call]:
     if not table:
         return []
     path = expanded(str(table))
