@@ -9,7 +9,6 @@ from enum import StrEnum
 from functools import partial
 from typing import TypeVar
 
-import msgspec
 import numpy as np
 
 from penchant.caches.topics import (
@@ -96,7 +95,8 @@ def variants(home: Home, phrase: str) -> list[str]:
 
 def settings_stamp(home: Home) -> str:
     config = home.config
-    return digest(msgspec.json.encode([config.topics, config.people, config.me, config.sources]))
+    # Not as JSON, which leaves defaults out by their identity, and so differs in a worker.
+    return digest(repr([config.topics, config.people, config.me, config.sources]))
 
 
 def revision_stamp(home: Home) -> str:

@@ -1,0 +1,131 @@
+"""What the Experts page shows, without a browser."""
+
+from random import Random
+
+import pytest
+
+from penchant.operations.expertise import background, choices
+from penchant.operations.expertise.background import Mining, Reading, is_stale
+from penchant.operations.expertise.careers import timeline
+from penchant.operations.expertise.columns import Leaf, document_column, person_column, topic_column
+from penchant.operations.expertise.panorama import Panorama
+from tests.conftest import eventually
+from tests.samples import DAY, ME, mail, mbox
+from tests.shelf import configure, names, paper, shelve
+
+TOPICS = ["sea ice", "Arctic sea ice", "brine pockets", "firn density", "vitamin D", "Ångström gaps"]
+PEOPLE = [f"{one} {other}" for one in ("Ida", "Tom", "Zoë") for other in ("Frost", "Berg", "Firn")]
+_chance = Random(1)
+PAPERS = [
+    paper(
+        f"On {_chance.choice(TOPICS)} in {1900 + number}",
+        _chance.sample(PEOPLE, _chance.randint(1, 3)),
+        2000 + number % 7,
+        "A model of {}. An analysis of {}.".format(*_chance.sample(TOPICS, 2)),
+    )
+    for number in range(30)
+]
+
+
+@pytest.fixture
+def home(penchant):
+    shelve(penchant, PAPERS)
+    penchant("topics")
+    with penchant.home() as opened:
+        yield opened
+
+
+def rows(column):
+    return [row for some in column.sections.values() for row in some]
+
+
+def listed(view, lists):
+    return list(map(view.people.name_of, lists.people.tolist()))
+
+
+def check_sums(penchant, home, owner=lambda name: name):
+    """From what `penchant topics` prints, and the papers as they were written."""
+    ranks = {one["topic"]: one["score"] for one in penchant.json("topics", "--top", 999)}
+    by_title, by_name = {one["title"]: set() for one in PAPERS}, {}
+    for topic in ranks:
+        for one in penchant.json("topics", topic, "--top", 999)[0]["evidence"]:
+            by_title[one["title"]].add(topic)
+    for one in PAPERS:
+        for name in one["author"]:
+            by_name.setdefault(owner(name), set()).update(by_title[one["title"]])
+    lists = choices.opening(view := Panorama(home))
+    documents = home.store.documents.read(view.catalogue.keys[lists.documents].tolist())
+    for shown, sums, topics in [
+        ([one.title for _, one in documents], view.document_sums[lists.documents], by_title),
+        (list(map(owner, listed(view, lists))), view.person_sums[lists.people], by_name),
+    ]:
+        expected = [sum(map(ranks.get, topics[one])) for one in shown]
+        assert sorted(shown) == sorted(topics) and len(set(expected)) > 1
+        assert list(sums) == pytest.approx(expected) == sorted(expected, reverse=True)
+
+
+def test_the_opening_order_is_the_sum_of_topics_ranks_also_after_a_merge(penchant, home):
+    check_sums(penchant, home)
+    penchant("people", "merge", *PEOPLE[:2])
+    penchant("sync")
+    home.reload()
+    check_sums(penchant, home, lambda name: PEOPLE[0] if name == PEOPLE[1] else name)
+
+
+def test_choices_agree_with_the_commands(penchant, home, monkeypatch):
+    monkeypatch.setattr(background, "_READ_AT_ONCE", 1)
+    view, reading = Panorama(home), Reading()
+    assert choices.of_topic(view, "vitamin D", reading).is_pending
+    eventually(lambda: not choices.of_topic(view, "vitamin D", reading).is_pending)
+    for topic in ("sea ice", "density of brine", "vitamin D"):
+        found = listed(view, choices.of_topic(view, topic, reading))
+        assert found and found == names(penchant.json("experts", topic))
+    theirs = penchant.json("topics", "--person", PEOPLE[0], "--top", 8)
+    strands = timeline(view, view.people.person(PEOPLE[0])).strands
+    assert [(one.label, sum(one.counts)) for one in strands] == [
+        (one["topic"], one["documents"]) for one in theirs
+    ]
+
+
+def test_columns_are_searched_and_paged(home):
+    lists = choices.opening(view := Panorama(home))
+    assert [one.label for one in rows(topic_column(view, lists, Leaf("åNG")))] == ["Ångström gaps"]
+    assert not rows(topic_column(view, lists, Leaf("rine")))
+    assert [one.name for one in rows(person_column(view, lists, Leaf("fr zoe")))] == ["Zoë Frost"]
+    pages = [document_column(view, lists.documents, Leaf("", number)) for number in (1, 2, 3)]
+    assert [one.has_more for one in pages] == [True, True, False]
+    assert len({row.key for one in pages for row in rows(one)}) == 30
+    found = document_column(view, lists.documents, Leaf("pocket"))
+    assert found.total == sum("brine" in one["title"] + one["abstract"] for one in PAPERS)
+
+
+def test_the_last_result_outlasts_small_changes(penchant, home):
+    def sums():
+        view = Panorama(home)
+        return {view.people.name_of(at): one for at, one in enumerate(view.person_sums)}
+
+    before = sums()
+    shelve(penchant, PAPERS[1:])
+    progress = Mining().keep_up(Panorama(home))
+    assert (progress.is_mining, progress.changes, sums()) == (False, 1, before)
+    assert is_stale(2, 30, 0) and is_stale(1, 30, 2 * DAY) and not is_stale(0, 30, 2 * DAY)
+
+
+def test_mail_is_listed_by_thread_and_domain_and_the_user_comes_last(penchant, tmp_path):
+    senders = [ME, "Ida <ida@polar.example>", "Tom <tom@gmail.com>", "Bo <bo@polar.example>"]
+    raws = [mail("Re: Sea ice", "A model of sea ice.", sender=one) for one in senders]
+    configure(penchant, '[people.groups]\nfriends = ["bo@polar.example"]')
+    penchant.add("mail", mbox(tmp_path / "in.mbox", raws))
+    penchant("topics")
+    with penchant.home() as home:
+        lists = choices.opening(view := Panorama(home))
+        sections = person_column(view, lists, Leaf()).sections
+        assert {group: [one.name for one in some] for group, some in sections.items()} == {
+            "polar.example": ["Ida"],
+            "": ["Tom"],
+            "friends": ["Bo"],
+            "example.org": [ME],
+        }
+        assert listed(view, lists)[-1] == ME
+        assert listed(view, choices.of_group(view, "polar.example")) == ["Ida", "Bo"]
+        assert [one.others for one in rows(document_column(view, lists.documents, Leaf()))] == [3]
