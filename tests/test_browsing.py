@@ -36,7 +36,7 @@ def home(penchant):
 
 
 def rows(column):
-    return [row for some in column.sections.values() for row in some]
+    return [row for _, some in column.sections for row in some]
 
 
 def listed(view, lists):
@@ -120,7 +120,7 @@ def test_mail_is_listed_by_thread_and_domain_and_the_user_comes_last(penchant, t
     with penchant.home() as home:
         lists = choices.opening(view := Panorama(home))
         sections = person_column(view, lists, Leaf()).sections
-        assert {group: [one.name for one in some] for group, some in sections.items()} == {
+        assert {group: [one.name for one in some] for group, some in sections} == {
             "polar.example": ["Ida"],
             "": ["Tom"],
             "friends": ["Bo"],

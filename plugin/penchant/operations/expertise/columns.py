@@ -32,7 +32,8 @@ class Leaf(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Column(Generic[_T]):
-    sections: dict[str, list[_T]]
+    sections: list[tuple[str, list[_T]]]
+    """Each with its title, if it has one."""
     total: int
     has_more: bool
     lacks_words: bool = False
@@ -69,7 +70,7 @@ class DocumentRow:
 def topic_column(view: Panorama, lists: Lists, leaf: Leaf) -> Column[TopicRow]:
     """A topic that lies below a better one of the list is shown there, unless it was sought."""
     if not (mined := view.mined):
-        return Column({}, 0, False)
+        return Column([], 0, False)
     topics, listed = mined.topics, lists.topics
     if words := search_words(normalise(leaf.sought))[:_SOUGHT_WORDS]:
         ids = cached(view.home, lambda cache: cache.beginning(mined.method, words))
@@ -100,23 +101,25 @@ def topic_column(view: Panorama, lists: Lists, leaf: Leaf) -> Column[TopicRow]:
         if lists.subtopics is not None:
             title = "Subtopics" if topic in lists.topics[: lists.subtopics] else "Related"
         sections.setdefault(title, []).append(row(topic, below[topic]))
-    return Column(sections, len(listed), has_more, not spellings.keys() >= set(wanted))
+    return Column([*sections.items()], len(listed), has_more, not spellings.keys() >= set(wanted))
 
 
 def person_column(view: Panorama, lists: Lists, leaf: Leaf) -> Column[PersonRow]:
-    """The page's people under their groups, which come in the order of their best members."""
+    """The page's people under their groups, which come in the order of their best members.
+    Someone without a group keeps their own place."""
     people, places = view.people, np.arange(len(lists.people))
     if leaf.sought.strip():
         places = places[np.isin(lists.people, people.beginning(leaf.sought))]
     counts = people.document_counts if lists.person_counts is None else lists.person_counts
     shown, has_more = leaf.of(places)
-    sections: dict[str, list[PersonRow]] = {}
+    sections: dict[str | int, tuple[str, list[PersonRow]]] = {}
     for place in shown:
         person = int(lists.people[place])
         name, years = people.name_of(person), years_of(view, person)
         row = PersonRow(view.id_of(person), name, place + 1, int(counts[person]), years)
-        sections.setdefault(next(iter(groups_of(view, person)), ""), []).append(row)
-    return Column(sections, len(places), has_more)
+        group = next(iter(groups_of(view, person)), "")
+        sections.setdefault(group or person, (group, []))[1].append(row)
+    return Column([*sections.values()], len(places), has_more)
 
 
 def document_column(view: Panorama, rows: Indices, leaf: Leaf) -> Column[DocumentRow]:
@@ -134,7 +137,7 @@ def document_column(view: Panorama, rows: Indices, leaf: Leaf) -> Column[Documen
         others = int(np.count_nonzero(threads == threads[rows == row])) - 1
         authors = list(map(view.people.name_of, view.authors_of(row)))
         found.append(DocumentRow(key, document, authors, others))
-    return Column({"": found} if found else {}, len(rows), has_more)
+    return Column([("", found)] if found else [], len(rows), has_more)
 
 
 def groups_of(view: Panorama, person: int) -> list[str]:
