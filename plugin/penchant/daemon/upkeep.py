@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from penchant.daemon.followers import Follower
+from penchant.home import Home
 from penchant.operations.keeper import Keeper
 from penchant.operations.models.fitting import current_snapshot
 from penchant.operations.workers import Workers
 from penchant.store.store import Counter
+from penchant_filters.mail.policy import MIN_HISTORY
 from penchant_profiles.errors import StoppedError, describe
 
 _TICK_SECONDS = 0.5
@@ -41,7 +43,7 @@ class _Chore:
 def keep_up(keeper: Keeper, followers: Callable[[], list[Follower]]) -> None:
     home = keeper.home
     checking, fitting, purging = _Chore(rest=10), _Chore(rest=5), _Chore(rest=20)
-    backlog = 0
+    backlog, has_hurried = 0, False
     while not keeper.stopping.wait(0 if backlog else _TICK_SECONDS):
         try:
             is_read = sum(one.has_scanned for one in followers()) == len(home.config.sources)
@@ -59,7 +61,9 @@ def keep_up(keeper: Keeper, followers: Callable[[], list[Follower]]) -> None:
                         keeper.keep_collection()
             state = checking.done_for, backlog
             is_held = any(one.holds_model_back for one in followers())
-            if (fitting.is_due(state) and not is_held) or current_snapshot(home) is None:
+            is_urgent = not (is_read or has_hurried) and _awaits_threshold(home)
+            has_hurried |= is_urgent
+            if is_urgent or (fitting.is_due(state) and not is_held) or not current_snapshot(home):
                 with fitting.doing(state):
                     keeper.fitter.fit_if_due()
             keeper.triage(is_settled=is_read and fitting.done_for == (version, 0))
@@ -68,3 +72,12 @@ def keep_up(keeper: Keeper, followers: Callable[[], list[Follower]]) -> None:
         except Exception as error:
             log.error("cannot update the index or the model: %s", describe(error))
             keeper.stopping.wait(_RETRY_SECONDS)
+
+
+def _awaits_threshold(home: Home) -> bool:
+    """Whether only a fit is lacking before new mail can be flagged."""
+    snapshot, config = current_snapshot(home), home.config
+    if not (accounts := config.of_kind("imap")) or (snapshot and snapshot.summary.has_threshold):
+        return False
+    past = home.store.documents.incoming(accounts, config.me, time.time(), MIN_HISTORY)
+    return len(past) == MIN_HISTORY

@@ -68,16 +68,18 @@ def _is_saved_mail(path: Path) -> bool:
 
 
 def mail_entries(
-    path: Path, skip: Callable[[bytes], bool], attachment_megabytes: float = 0
+    path: Path, skip: Callable[[bytes], bool], attachment_megabytes: float = 0, start: int = 0
 ) -> Iterator[Entry]:
+    """An mbox is read from the byte `start`."""
+    where = f" after byte {start:,}" if start else ""
     with path.open("rb", buffering=0) as file:  # once is enough for most of a Maildir's files
         head, has_more = file.read(_HEAD), file.read(1)
     is_box = begins_mbox(head)
-    raws = split_mbox(path) if is_box else [read_bytes(path) if has_more else head]
+    raws = split_mbox(path, start) if is_box else [read_bytes(path) if has_more else head]
     for number, raw in enumerate(raws, 1):
         if not raw.strip() or skip(raw):
             continue
-        label, read = f"message {number}" if is_box else "", partial(read_mail, raw)
+        label, read = f"message {number}{where}" if is_box else "", partial(read_mail, raw)
         if attachment_megabytes and may_have_attachments(raw):
             # Under another limit it is another item, and so is read again.
             item = digest(raw, f"{attachment_megabytes:g}")

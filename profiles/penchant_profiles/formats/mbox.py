@@ -22,8 +22,9 @@ def begins_mbox(data: bytes) -> bool:
     return _SEPARATOR.match(b"\n" + _opening(data[: 2 * _LONGEST_SEPARATOR])) is not None
 
 
-def split_mbox(path: Path) -> Iterator[bytes]:
+def split_mbox(path: Path, offset: int = 0) -> Iterator[bytes]:
     with path.open("rb") as file:
+        file.seek(offset)
         pending = bytearray(b"\n" + _opening(file.read(_BLOCK)))
         searched = 0
         while True:

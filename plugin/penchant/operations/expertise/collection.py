@@ -4,7 +4,7 @@ The keeper saves the caches. A reader makes up in memory for whatever has change
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -31,6 +31,7 @@ _CENSUS, _POSTINGS = "census.bin", "postings.bin"
 _UNPOSTED = 500  # documents that a reader may have to post for itself
 _BULK = 5000
 _BATCH = 500
+_CARDS = 25_000
 _IN_A_THREAD = 3
 _NONE = np.zeros(0, np.int64)
 
@@ -155,7 +156,8 @@ def _with_documents(home: Home, old: Census, stamp: str) -> Census:
     wanted = without(stored, repeated)
     added = without(wanted, without(old.stored, old.repeated))
     catalogue = old.catalogue.only(np.isin(old.catalogue.keys, wanted))
-    catalogue = catalogue.plus(cards(database, added.tolist(), time.time()))
+    for batch in _batches(added, _CARDS):
+        catalogue = catalogue.plus(cards(database, batch, time.time()))
     last_key = home.store.documents.last_key()
     return Census(
         stamp, old.corrections, last_key, stored, listed, repeated, catalogue, old.identities
@@ -180,5 +182,8 @@ def _saved_postings(home: Home) -> Postings:
 
 
 def _postings(home: Home, keys: Indices) -> Postings:
-    batches = (keys[start : start + _BATCH].tolist() for start in range(0, len(keys), _BATCH))
-    return Postings.of(vectors_for(home, batch) for batch in batches)
+    return Postings.of(vectors_for(home, batch) for batch in _batches(keys, _BATCH))
+
+
+def _batches(keys: Indices, size: int) -> Iterator[list[int]]:
+    return (keys[start : start + size].tolist() for start in range(0, len(keys), size))

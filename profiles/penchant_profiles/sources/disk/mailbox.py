@@ -57,8 +57,11 @@ class MailboxSource(TreeSource):
             or path.suffix.lower() in (".eml", ".mbox")
             or is_mbox(path)
         ):
-            return mail_entries(path, has_unwanted_label, self.attachment_megabytes)
+            return self.entries_from(path, 0)
         return ()
+
+    def entries_from(self, path: Path, start: int) -> Iterable[Entry]:
+        return mail_entries(path, has_unwanted_label, self.attachment_megabytes, start)
 
     def is_fresh(self, known: Known) -> bool:
         return known.cursor(_COMPLETED) is not None

@@ -13,6 +13,7 @@ from typing import ClassVar
 from penchant_profiles.document import Document, Kind
 from penchant_profiles.errors import PenchantError, describe
 from penchant_profiles.formats.files import Entry
+from penchant_profiles.formats.mbox import is_mbox
 from penchant_profiles.formats.plain import valid_unicode
 from penchant_profiles.sources.base import (
     Change,
@@ -26,11 +27,13 @@ from penchant_profiles.sources.base import (
     expanded,
 )
 from penchant_profiles.sources.disk import skipping
+from penchant_profiles.sources.disk.bookmarks import Bookmark
 from penchant_profiles.sources.disk.patterns import Patterns
 from penchant_profiles.sources.disk.skipping import PRIVATE_MARKER
 from penchant_profiles.sources.disk.walking import ONLINE_ONLY, Survey
 
 _MAX_PROBLEMS_PER_FILE = 20
+_WORTH_A_BOOKMARK = 500  # messages
 
 
 class LocalSource(Source):
@@ -66,6 +69,10 @@ class TreeSource(LocalSource):
 
     @abstractmethod
     def entries(self, path: Path) -> Iterable[Entry]: ...
+
+    def entries_from(self, path: Path, start: int) -> Iterable[Entry]:
+        """Of an mbox: at least those from this byte on."""
+        return self.entries(path)
 
     @cached_property
     def patterns(self) -> Patterns:
@@ -159,6 +166,11 @@ class TreeSource(LocalSource):
     def _stamp_ending(self) -> str:
         return f" {self.attachment_megabytes:g}"
 
+    @property
+    def _bookmark_key(self) -> str:
+        """Under another limit on attachments, everything is read again."""
+        return f"bookmark{self._stamp_ending}"
+
     def _stamp_if_there(self, name: str) -> str:
         try:
             return self.stamp(name) + self._stamp_ending
@@ -173,7 +185,7 @@ class TreeSource(LocalSource):
         moved: Mapping[str, set[str]],
         found: Callable[[str, str, Document], Found],
     ) -> Iterator[Change]:
-        container = valid_unicode(name)
+        container, path = valid_unicode(name), self.root / name
         cursor = known.cursor(container)
         stored = set() if cursor is None else known.items(container)
         # A message that is known is not read again, so its problems are carried in the cursor.
@@ -181,9 +193,14 @@ class TreeSource(LocalSource):
         if stamp in earlier:  # a lone file that failed, and has not changed since
             raise PenchantError(f"{self.root}: {earlier[stamp]}")
         current, problems = set[str](), dict[str, list[str]]()
-        last = ""
+        last, begin, end = "", Bookmark(), None
         try:
-            for entry in self.entries(self.root / name):
+            if kept := earlier.pop(self._bookmark_key, None):
+                # Should this pass be cut off, what is stored no longer ends at the bookmark.
+                yield Checkpoint(container, "\n" + json.dumps(earlier))
+                if Bookmark(*kept).is_followed_by_mail(path):
+                    begin, current, problems = Bookmark(*kept), set(stored), dict(earlier)
+            for entry in self.entries_from(path, begin.size) if begin.size else self.entries(path):
                 if (last := entry.item) in stored:
                     if entry.item in earlier:
                         problems[entry.item] = earlier[entry.item]
@@ -205,6 +222,8 @@ class TreeSource(LocalSource):
                             )
                     yield found(container, entry.item, document)
                 current.add(entry.item)
+            if len(current) >= _WORTH_A_BOOKMARK and is_mbox(path):
+                end = begin.moved(path, path.stat().st_size)
         except Exception as error:  # a parser may raise anything, and must cost one file only
             is_passing = isinstance(error, OSError)  # a failure of the disk is tried again
             if name == ".":
@@ -226,7 +245,11 @@ class TreeSource(LocalSource):
             causes.append("seems to be cut short; what was learned is kept")
         elif lost:
             yield Gone(container, lost)
-        yield Checkpoint(container, f"{stamp}\n{json.dumps(problems)}" if causes else stamp, causes)
+        is_as_read = end and stamp == self._stamp_if_there(name)
+        notes = problems | ({self._bookmark_key: end} if is_as_read else {})
+        yield Checkpoint(
+            container, f"{stamp}\n{json.dumps(notes)}" if causes or notes else stamp, causes
+        )
 
 
 def _attachments_in(containers: Iterable[str], known: Known) -> dict[str, set[str]]:

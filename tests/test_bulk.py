@@ -1,0 +1,136 @@
+"""The short cuts of bulk work give what the long way gives."""
+
+import os
+import sqlite3
+import sys
+import threading
+from itertools import islice
+from random import Random
+
+import pytest
+
+from penchant.operations import indexing
+from penchant.operations.keeper import Keeper
+from penchant.operations.workers import Workers
+from penchant.store.database import Database
+from penchant.store.schema import MIGRATIONS
+from penchant.store.sources import SourceRecord
+from penchant.store.store import Store
+from penchant_profiles.errors import PenchantError, StoppedError
+from penchant_profiles.formats import files
+from penchant_profiles.formats.mbox import split_mbox
+from penchant_profiles.sources.base import Found, Gone, Role, SourceSettings
+from penchant_profiles.sources.disk import tree
+from tests.conftest import eventually
+from tests.samples import note, write
+
+
+def message(number):
+    return f"From - Mon\nFrom: a@example.org\nSubject: s{number}\n\nFrom here {number}\n".encode()
+
+
+@pytest.fixture
+def box(penchant, tmp_path, monkeypatch):
+    monkeypatch.setattr(tree, "_WORTH_A_BOOKMARK", 2)
+    (box := tmp_path / "in.mbox").write_bytes(b"".join(map(message, range(3))))
+    penchant.add("mail", box, "--name", "box")
+    return box
+
+
+def test_only_what_was_added_to_an_mbox_is_read(penchant, box, monkeypatch):
+    read = []
+    monkeypatch.setattr(files, "may_have_attachments", read.append)
+    for number in (3, 4):
+        box.write_bytes(box.read_bytes() + b"From - Tue\nX-Not: mail\n\n" + message(number))
+        assert penchant.json("sync")[0]["added"] == 1
+    assert len(read) == 4
+    assert len(penchant.found("here")) == 5
+    assert "message 1 after byte" in penchant("status").stdout
+
+
+def test_an_mbox_is_stored_as_it_stands_however_it_got_there(penchant, box):
+    chance, coming = Random(0), b"".join(map(message, range(3, 200)))
+    with penchant.home() as home:
+        keeper, record = Keeper(home), home.store.source("box")
+        for _ in range(150):
+            data = box.read_bytes()
+            size = coming.index(b"From - ", 1) if chance.random() < 0.8 else chance.randint(1, 50)
+            data, coming = data + coming[:size], coming[size:]
+            if chance.random() < 0.1:
+                data = data.replace(b"here", b"HERE", 1)
+            box.write_bytes(data)
+            if chance.random() < 0.2:  # cut off
+                keeper.take("box", islice(keeper.source("box").changes(record), 3))
+                continue
+            keeper.pull("box")
+            whole = {files.digest(raw) for raw in split_mbox(box) if b"\nFrom:" in b"\n" + raw}
+            assert record.items(".") == whole
+
+
+def test_a_sources_count_follows_its_places_from_format_2_on(tmp_path):
+    chance, database = Random(0), Database(tmp_path / "old.db", MIGRATIONS[:2])
+    with pytest.raises(sqlite3.OperationalError):
+        SourceRecord(database, "a").count()
+    for step in range(300):
+        if step == 50:
+            database = Store(tmp_path / "old.db").database
+        record = SourceRecord(database, chance.choice("ab"))
+        record.register(SourceSettings(kind="mail", target=str(step // 200)))
+        container, item = chance.choice("xy"), chance.choice("123456")
+        if chance.random() < 0.7:
+            record.place(Found(container, item, note(""), Role.INBOX), chance.randrange(6))
+        else:
+            record.remove(Gone(container, chance.choice([None, [item]])))
+        select = "SELECT count(DISTINCT key) FROM locations WHERE source = ?"
+        assert step < 50 or record.count() == database.value(select, record.name)
+
+
+def test_what_goes_while_it_is_being_indexed_leaves_no_trace(penchant, tmp_path, monkeypatch):
+    monkeypatch.setattr(indexing, "_LEAST_BATCH", 2)
+    notes = write(tmp_path / "notes", {"a.txt": "firn", "b.txt": "firn", "c.txt": "zqsecret firn"})
+    penchant("source", "add", "folder", notes)
+    with penchant.home() as home:
+        keeper, commit = Keeper(home), home.index.commit
+        keeper.adopt_config()
+        is_written, may_commit = threading.Event(), threading.Event()
+        monkeypatch.setattr(
+            home.index, "commit", lambda one: (is_written.set(), may_commit.wait(60), commit(one))
+        )
+        with keeper.indexer.keeping_pace():
+            keeper.take("notes", keeper.source("notes").changes(home.store.source("notes")))
+            eventually(is_written.is_set)
+            (notes / "c.txt").unlink()
+            keeper.pull("notes")
+            threading.Timer(0.2, may_commit.set).start()
+        stored = home.store.documents.all_keys().tolist()
+        assert sorted(home.index.keys()) == home.vectors.keys().tolist() == stored == [1, 2]
+        keeper.indexer.tidy(purge=True)
+    assert penchant.files_holding("zqsecret") == []
+
+
+def process_id(home):
+    return os.getpid()
+
+
+def give_up(home):
+    print("x" * 200_000, file=sys.stderr)
+    raise PenchantError("no room")
+
+
+def test_a_worker_stays_only_while_it_is_kept_and_sound(penchant, monkeypatch, pytestconfig):
+    paths = [str(pytestconfig.rootpath), os.environ.get("PYTHONPATH", "")]
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(filter(None, paths)))
+    with penchant.home() as home:
+        workers = Workers(home)
+        with workers.kept():
+            first = workers.call(process_id)
+            assert workers.call(process_id) == first
+            with pytest.raises(PenchantError, match=r"^no room$"):
+                workers.call(give_up)
+            second = workers.call(process_id)
+        assert second != first
+        with pytest.raises(ProcessLookupError):
+            os.kill(second, 0)
+        workers.stop()
+        with pytest.raises(StoppedError):
+            workers.call(process_id)
