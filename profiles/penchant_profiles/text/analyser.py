@@ -1,7 +1,7 @@
 """Turns a document into the two things that are kept of it: a vector and index terms."""
 
 import re
-from array import array
+import struct
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ TITLE_BOOST = 4
 """In the index, a word of the title counts as often as this."""
 
 _REVISION = 3  # raise it when any text comes out differently: the caches are then rebuilt
-_SUBJECT_TAGS = re.compile(r"^(?:\s*(?:(?:re|fwd?|aw|wg|antw|sv)\s?:|\[[^\]]{1,80}\]))+", re.I)
+_SUBJECT_TAGS = re.compile(r"(?:\s*(?:(?:re|fwd?|aw|wg|antw|sv)\s?:|\[[^\]]{1,80}\]))+", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +56,6 @@ EMPTY_VECTOR = Vector(np.zeros(0, np.uint32), 0, frozenset())
 _Chunk: TypeAlias = tuple[bytes, bytes, tuple[str, ...]]
 """What some text comes to: its word ids; those words that are no gap, each with a space after it;
 and its index terms. A plain tuple, which the garbage collector does not have to visit."""
-_NOTHING: _Chunk = b"", b"", ()
 _IDS, _FORMS, _INDEX_TERMS = map(itemgetter, range(3))
 
 
@@ -68,14 +67,14 @@ class Wording(NamedTuple):
 
 
 def _token(language: str, is_address: bool, token: str) -> _Chunk:
-    ids, forms, terms = array("I"), bytearray(), []
+    ids, forms, terms = [], bytearray(), []
     for text, stem, word_id in token_words(language, is_address, token):
         ids.append(word_id)
         if stem:
             terms.append(index_term(language, stem))
         if word_id != GAP:
             forms += f"{text} ".encode()
-    return ids.tobytes(), bytes(forms), tuple(terms)
+    return struct.pack(f"<{len(ids)}I", *ids), bytes(forms), tuple(terms)
 
 
 def _memo(language: str) -> Memo[_Chunk]:
@@ -88,8 +87,14 @@ def _memo(language: str) -> Memo[_Chunk]:
         known = in_addresses if is_address else plain
         if len(tokens) == 1:
             return known[tokens[0]]
-        ids, forms, terms = zip(_NOTHING, *map(known.__getitem__, tokens), strict=True)
-        return b"".join(ids), b"".join(forms), tuple(chain(*terms))
+        ids, forms = [], []
+        terms: list[str] = []
+        for token in tokens:
+            its_ids, its_forms, its_terms = known[token]
+            ids.append(its_ids)
+            forms.append(its_forms)
+            terms += its_terms
+        return b"".join(ids), b"".join(forms), tuple(terms)
 
     return Memo(analysed, 60_000)
 
@@ -108,7 +113,7 @@ def analyser_version() -> str:
 
 
 def bare_subject(subject: str) -> str:
-    return _SUBJECT_TAGS.sub("", subject)
+    return subject[tags.end() :] if (tags := _SUBJECT_TAGS.match(subject)) else subject
 
 
 def own_words(document: Document) -> tuple[str, str]:
@@ -128,7 +133,7 @@ def wording_of(document: Document) -> Wording:
         part.append(_END_OF_PASSAGE)
         languages.add(language)
     heading = b"".join(map(_IDS, title))
-    words = np.frombuffer(heading + b"".join(map(_IDS, text)), np.uint32)
+    words = np.frombuffer(heading + b"".join(map(_IDS, text)), "<u4")
     is_kept = _is_kept(words)
     title_length = int(np.count_nonzero(is_kept[: len(heading) // words.itemsize]))
     return Wording(Vector(words[is_kept], title_length, frozenset(languages)), title + text)
@@ -202,7 +207,7 @@ def chunk_words(chunk: str, language: str) -> tuple[Word, ...]:
 def _is_kept(words: WordIds) -> Mask:
     """One gap says as much as several."""
     is_kept: Mask = words != GAP
-    is_kept[1:] |= is_kept[:-1].copy()
+    is_kept[1:] = is_kept[1:] | is_kept[:-1]
     return is_kept
 
 
