@@ -13,7 +13,14 @@ from tests.conftest import eventually
 from tests.samples import DAY, ME, mail, mbox
 from tests.shelf import configure, names, paper, shelve
 
-TOPICS = ["sea ice", "Arctic sea ice", "brine pockets", "firn density", "vitamin D", "Ångström gaps"]
+TOPICS = [
+    "sea ice",
+    "Arctic sea ice",
+    "brine pockets",
+    "firn density",
+    "vitamin D",
+    "Ångström gaps",
+]
 PEOPLE = [f"{one} {other}" for one in ("Ida", "Tom", "Zoë") for other in ("Frost", "Berg", "Firn")]
 _chance = Random(1)
 PAPERS = [
@@ -92,8 +99,8 @@ def test_columns_are_searched_and_paged(home):
     assert [one.label for one in rows(topic_column(view, lists, Leaf("åNG")))] == ["Ångström gaps"]
     assert not rows(topic_column(view, lists, Leaf("rine")))
     assert [one.name for one in rows(person_column(view, lists, Leaf("fr zoe")))] == ["Zoë Frost"]
-    pages = [document_column(view, lists.documents, Leaf("", number)) for number in (1, 2, 3)]
-    assert [one.has_more for one in pages] == [True, True, False]
+    pages = [document_column(view, lists.documents, Leaf("", number)) for number in (1, 2, 3, 4)]
+    assert [one.has_more for one in pages] == [True, True, True, False]
     assert len({row.key for one in pages for row in rows(one)}) == 30
     found = document_column(view, lists.documents, Leaf("pocket"))
     assert found.total == sum("brine" in one["title"] + one["abstract"] for one in PAPERS)
@@ -129,3 +136,15 @@ def test_mail_is_listed_by_thread_and_domain_and_the_user_comes_last(penchant, t
         assert listed(view, lists)[-1] == ME
         assert listed(view, choices.of_group(view, "polar.example")) == ["Ida", "Bo"]
         assert [one.others for one in rows(document_column(view, lists.documents, Leaf()))] == [3]
+
+
+def test_a_deleted_author_is_not_shown_from_a_census_that_still_has_them(penchant):
+    shelve(penchant, [paper("Sea ice", ["Ida Frost"]), paper("Bees", ["Tom Berg"])])
+    with penchant.home() as home:
+        lists = choices.opening(view := Panorama(home))
+        ida, tom = (one.id for one in rows(person_column(view, lists, Leaf())))
+        shelve(penchant, [paper("Bees", ["Tom Berg"])])
+        assert [one.id for one in rows(person_column(view, lists, Leaf()))] == [tom]
+        assert view.person_with(ida) is None
+        later = Panorama(home)
+        assert later.people.name_of(later.person_with(tom)) == "Tom Berg"

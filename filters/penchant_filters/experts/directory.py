@@ -174,7 +174,9 @@ class Directory:
 
     @cached_property
     def _authorships_by_person(self) -> tuple[Indices, Indices]:
-        return np.argsort(self.authors, kind="stable"), np.append(0, self.document_counts.cumsum())
+        # Several times as fast as a stable argsort.
+        order = np.sort(self.authors << 32 | np.arange(len(self.authors))) & 0xFFFF_FFFF
+        return order, np.append(0, self.document_counts.cumsum())
 
     @cached_property
     def _bylines_by_person(self) -> tuple[Indices, Indices]:

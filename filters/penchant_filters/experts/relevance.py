@@ -1,5 +1,6 @@
 """How much each document of the collection is about a topic."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -44,13 +45,11 @@ def relevance(
         if not library.readings(spellings[0]):
             direct[short.rows], coverage[short.rows] = _saturated(library, short), 1
             direct, coverage = direct * is_fit, coverage * is_fit
-    for number, spelling in enumerate(spellings):
-        for phrase, is_in_language in library.readings(spelling).items():
-            scores, covered = _match(library, phrase)
-            counts = is_in_language & (
-                is_heard & (covered > _ALL) if number else is_fit & (covered > 0)
-            )
-            direct, coverage = np.maximum([direct, coverage], counts * np.array([scores, covered]))
+    for phrase, (in_part, in_whole) in _readings(library, spellings).items():
+        scores, covered = _match(library, phrase, in_part | in_whole)
+        counts = (in_part & is_fit & (covered > 0)) | (in_whole & is_heard & (covered > _ALL))
+        np.maximum(direct, scores, out=direct, where=counts)
+        np.maximum(coverage, covered, out=coverage, where=counts)
     if coverage.max(initial=0) < _LEAST_COVERAGE:
         return Relevance(np.zeros(library.size), np.zeros(library.size, np.bool_), False)
     top = best(direct, _FEEDBACK_DOCUMENTS)
@@ -95,8 +94,17 @@ def own_uses(library: Library, uses: Uses) -> Uses:
     return Uses(uses.rows[is_left], uses.in_text[is_left], in_title[is_left])
 
 
-def _match(library: Library, phrase: Phrase) -> tuple[Floats, Floats]:
-    """Each document's score, and the share of the words that it has, by their rarity."""
+def _readings(library: Library, spellings: Sequence[str]) -> dict[Phrase, Mask]:
+    """Each once, with two rows: the documents where the first spelling is read so, and another."""
+    found = defaultdict[Phrase, Mask](lambda: np.zeros((2, library.size), np.bool_))
+    for number, spelling in enumerate(spellings):
+        for phrase, is_in_language in library.readings(spelling).items():
+            found[phrase][min(number, 1)] |= is_in_language
+    return found
+
+
+def _match(library: Library, phrase: Phrase, is_wanted: Mask) -> tuple[Floats, Floats]:
+    """Each wanted document's score, and the share of the words that it has, by their rarity."""
     words = np.array(sorted({word for word in phrase if word > LINK}), np.uint32)
     rarity = library.rarity(words)
     scores, coverage = np.zeros(library.size), np.zeros(library.size)
@@ -106,7 +114,7 @@ def _match(library: Library, phrase: Phrase) -> tuple[Floats, Floats]:
         coverage[uses.rows] += share
     if len(phrase) > 1:
         among = best(scores * (coverage > _ALL), _PHRASE_DEPTH)
-        uses = own_uses(library, library.phrase_uses(phrase, among))
+        uses = own_uses(library, library.phrase_uses(phrase, among[is_wanted[among]]))
         scores[uses.rows] += _PHRASE_BONUS * _saturated(library, uses)
     return scores * coverage, coverage
 

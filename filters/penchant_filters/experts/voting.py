@@ -37,7 +37,8 @@ def heard(catalogue: Catalogue, directory: Directory, me: Collection[str]) -> Ma
     is_mail = catalogue.is_mail
     for place in catalogue.byline_places_in(is_mail).tolist():
         byline = catalogue.bylines[place]
-        is_mine[directory.owners[place]] |= byline.address in me
+        if byline.address in me:
+            is_mine[directory.owners[place]] = True
         is_program[place] = is_robot(byline.name, byline.address)
     is_silent = is_program | is_mine[directory.owners]
     is_heard = np.ones(len(catalogue.keys), np.bool_)

@@ -1,7 +1,8 @@
 """Mined topics, with the documents that mention them. Arrays only, so that they load at once."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from penchant_profiles.text.bags import sum_by
 from penchant_profiles.text.terms import Floats, Indices, Mask, TermIds, find
 
 _LEAST_SHARED, _MANY = 2, 20
-_PIECE = 50_000
+_PIECE = 100_000
 
 
 class Yield(NamedTuple):
@@ -83,12 +84,16 @@ class Topics:
     def document_counts(self, among: Collection[int] | None = None) -> Indices:
         if among is None:
             return np.diff(self.starts)
-        return np.bincount(self._mentions_in(among)[1], minlength=len(self))
+        return np.concatenate([counts for counts, _ in self._mentions_in(among)])
 
     def profile(self, keys: Collection[int]) -> tuple[Indices, Floats]:
         """The topics of the virtual document that these make, by S = R x TF-IRF."""
-        places, topics = self._mentions_in(keys)
-        frequencies = sum_by(topics, self.frequencies[places], len(self))
+        frequencies = np.concatenate(
+            [
+                sum_by(np.repeat(np.arange(len(counts)), counts), theirs, len(counts))
+                for counts, theirs in self._mentions_in(keys)
+            ]
+        )
         scores = self.ranks * frequencies * self.irf
         order = _best_first(scores, frequencies > 0)
         return order, scores[order]
@@ -110,18 +115,18 @@ class Topics:
         is_related[self._reach(topic, self.broad, self.narrow)] = False
         return _best_first(likeness**2 * np.sqrt(self.scores / sizes), is_related)
 
-    def _mentions_in(self, keys: Collection[int]) -> tuple[Indices, Indices]:
-        """Their places in `keys`, and their topics."""
-        is_wanted = np.zeros(
-            max(keys, default=0) + 2, np.bool_
-        )  # later keys are clipped to the last
-        is_wanted[list(keys)] = True
-        # In pieces, since numpy first copies the keys to a wider type.
-        pieces = np.array_split(self.keys, len(self.keys) // _PIECE + 1)
-        places = np.flatnonzero(
-            np.concatenate([is_wanted.take(one, mode="clip") for one in pieces])
-        )
-        return places, np.searchsorted(self.starts, places, "right") - 1
+    def _mentions_in(self, keys: Collection[int]) -> Iterator[tuple[Indices, NDArray[np.float32]]]:
+        """For a few topics at a time, to spare memory: how many of these have each, and the TFs."""
+        wanted = np.fromiter(keys, np.int64, len(keys))
+        is_wanted = np.zeros(wanted.max(initial=0) + 2, np.bool_)  # higher keys are clipped
+        is_wanted[wanted] = True
+        cuts = np.searchsorted(self.starts, np.arange(_PIECE, len(self.keys), _PIECE))
+        for first, end in pairwise([0, *cuts, len(self)]):
+            starts = self.starts[first : end + 1]
+            span = slice(starts[0], starts[-1])
+            places = np.flatnonzero(is_wanted.take(self.keys[span], mode="clip"))
+            counts = np.diff(np.searchsorted(places, starts - starts[0]))
+            yield counts, self.frequencies[span][places]
 
     @staticmethod
     def _reach(topic: int, sources: Indices, targets: Indices) -> list[int]:

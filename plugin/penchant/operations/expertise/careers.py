@@ -47,6 +47,16 @@ def timeline(view: Panorama, person: int) -> Timeline:
     return Timeline(periods, np.bincount(places, None, len(periods)).tolist(), strands)
 
 
+def writings(view: Panorama, person: int, strand: str = "") -> Indices:
+    """All of their documents or those of one strand, the newest first."""
+    rows = view.people.rows_of(person)
+    if strand:
+        topic = view.mined.topics.find(strand) if view.mined else None
+        keys = view.mined.topics.documents(topic) if view.mined and topic is not None else []
+        rows = rows[np.isin(view.catalogue.keys[rows], keys)]
+    return rows[np.argsort(-view.catalogue.written[rows], kind="stable")]
+
+
 def _periods(months: NDArray[np.datetime64], has_months: bool) -> tuple[list[str], Indices]:
     """With the place of each date among them. Many a paper has only a year."""
     if not len(months):

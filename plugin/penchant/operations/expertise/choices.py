@@ -40,13 +40,6 @@ class Lists:
     votes: Floats | None = None
     """For every document, how much it counted for its authors, if a topic is chosen."""
 
-    def evidence_among(self, rows: Indices) -> Indices:
-        """Those that have the chosen topic, as it was mined or by its words."""
-        has_it = np.isin(rows, self.documents)
-        if self.votes is None:
-            return rows[has_it]
-        return _best_first(rows[has_it | (self.votes[rows] > 0)], self.votes)
-
 
 def opening(view: Panorama) -> Lists:
     """By the sums of their topics' ranks. Until those are known, the busiest and the newest."""
@@ -90,6 +83,14 @@ def of_topic(view: Panorama, phrase: str, reading: Reading) -> Lists:
         remarks=[PARTIAL] * is_partial,
         votes=found.evidence,
     )
+
+
+def evidence(view: Panorama, person: int, phrase: str, reading: Reading) -> Indices | None:
+    """The documents for which they are listed under a topic. None while they are being read."""
+    lists, rows = of_topic(view, phrase, reading), view.people.rows_of(person)
+    if lists.votes is None:
+        return None if lists.is_pending else _NONE
+    return _best_first(rows[lists.votes[rows] > 0], lists.votes)
 
 
 def of_person(view: Panorama, person: int) -> Lists:

@@ -14,7 +14,8 @@ from penchant_profiles.text.terms import Indices
 from penchant_profiles.text.words import normalise
 
 _T = TypeVar("_T")
-_ROWS, _FAMILIES, _SUBTOPICS = 10, 6, 2
+_PEOPLE, _DOCUMENTS = 10, 9
+_TOPICS, _FAMILIES, _SUBTOPICS = 18, 7, 2
 _SOUGHT_WORDS = 8
 
 
@@ -24,7 +25,7 @@ class Leaf(NamedTuple):
     sought: str = ""
     number: int = 1
 
-    def of(self, items: Indices, size: int = _ROWS) -> tuple[list[int], bool]:
+    def of(self, items: Indices, size: int) -> tuple[list[int], bool]:
         """Also tells whether more follow."""
         end = size * self.number
         return items[end - size : end].tolist(), len(items) > end
@@ -82,7 +83,7 @@ def topic_column(view: Panorama, lists: Lists, leaf: Leaf) -> Column[TopicRow]:
     is_below &= places[topics.narrow] < len(topics)
     narrow, broad = topics.narrow[is_below], topics.broad[is_below]
     heads = listed[~np.isin(listed, narrow)]
-    shown, has_more = leaf.of(heads, _FAMILIES if len(narrow) else _ROWS)
+    shown, has_more = leaf.of(heads, _FAMILIES if len(narrow) else _TOPICS)
     below = {one: listed[np.sort(places[narrow[broad == one]])].tolist() for one in shown}
     wanted = [*shown, *(one for some in below.values() for one in some[:_SUBTOPICS])]
     spellings = mined.spellings(wanted)
@@ -111,15 +112,18 @@ def person_column(view: Panorama, lists: Lists, leaf: Leaf) -> Column[PersonRow]
     if leaf.sought.strip():
         places = places[np.isin(lists.people, people.beginning(leaf.sought))]
     counts = people.document_counts if lists.person_counts is None else lists.person_counts
-    shown, has_more = leaf.of(places)
-    sections: dict[str | int, tuple[str, list[PersonRow]]] = {}
+    shown, has_more = leaf.of(places, _PEOPLE)
+    sections: list[tuple[str, list[PersonRow]]] = []
     for place in shown:
-        person = int(lists.people[place])
-        name, years = people.name_of(person), years_of(view, person)
-        row = PersonRow(view.id_of(person), name, place + 1, int(counts[person]), years)
+        if not view.is_still_stored(person := int(lists.people[place])):
+            continue
+        name, years = view.people.name_of(person), years_of(view, person)
         group = next(iter(groups_of(view, person)), "")
-        sections.setdefault(group or person, (group, []))[1].append(row)
-    return Column([*sections.values()], len(places), has_more)
+        members = dict(sections if group else sections[-1:]).get(group)
+        if members is None:
+            sections.append((group, members := []))
+        members.append(PersonRow(view.id_of(person), name, place + 1, int(counts[person]), years))
+    return Column(sections, len(places), has_more)
 
 
 def document_column(view: Panorama, rows: Indices, leaf: Leaf) -> Column[DocumentRow]:
@@ -130,7 +134,7 @@ def document_column(view: Panorama, rows: Indices, leaf: Leaf) -> Column[Documen
             is_found[view.texts.holding_all(phrase)] = True
         rows = rows[is_found[rows]]
     threads = np.where(view.catalogue.is_mail[rows], view.catalogue.threads[rows], -1 - rows)
-    shown, has_more = leaf.of(rows[_firsts(threads, _ROWS * leaf.number + 1)])
+    shown, has_more = leaf.of(rows[_firsts(threads, _DOCUMENTS * leaf.number + 1)], _DOCUMENTS)
     found = []
     for key, document in view.home.store.documents.read(view.catalogue.keys[shown].tolist()):
         [row] = view.rows_of(np.array([key]))

@@ -17,8 +17,9 @@ from penchant_filters.experts.voting import heard
 from penchant_profiles.document import digest
 from penchant_profiles.text.terms import Floats, Indices, Mask
 
-_HELD_SECONDS = 60
+_HELD_SECONDS = 180
 _POSITIONS = 100_000
+_CHECKED = 200
 
 
 class Panorama:
@@ -87,7 +88,12 @@ class Panorama:
         [row] = self.rows_of(np.array([key]))
         if row < 0 or position >= self.catalogue.author_counts[row]:
             return None
-        return int(self._authors(row)[position])
+        return person if self.is_still_stored(person := int(self._authors(row)[position])) else None
+
+    def is_still_stored(self, person: int) -> bool:
+        """The store forgets a deleted document's author before the keeper has saved that."""
+        keys = self.catalogue.keys[self.people.rows_of(person)[-_CHECKED:]]
+        return bool(self.home.store.documents.sizes(keys.tolist()))
 
     def authors_of(self, row: int) -> list[int]:
         """In the document's own order."""

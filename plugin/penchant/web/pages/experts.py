@@ -10,7 +10,7 @@ from werkzeug import Response
 
 from penchant.operations.expertise import choices
 from penchant.operations.expertise.background import Mining, Reading
-from penchant.operations.expertise.careers import timeline
+from penchant.operations.expertise.careers import timeline, writings
 from penchant.operations.expertise.choices import Lists
 from penchant.operations.expertise.columns import (
     Leaf,
@@ -45,6 +45,8 @@ class _Held:
 
 class _Asked(Struct, frozen=True):
     topic: str = ""
+    strand: str = ""
+    """On a person's page, a topic of their timeline."""
     person: _Id = 0
     group: str = ""
     document: _Id = 0
@@ -83,19 +85,17 @@ def page() -> str:
 @blueprint.get("/experts/people/<int(max=100000000000000000):id>")
 def person(id: int) -> str:
     view, asked = _view(), given(_Asked)
-    rows = view.people.rows_of(number := _require_person(view, id))
-    rows = rows[np.argsort(-view.catalogue.written[rows], kind="stable")]
-    is_pending = False
-    if topic := asked.topic.strip():
-        evidence = choices.of_topic(view, topic, _held().reading)
-        rows, is_pending = evidence.evidence_among(rows), evidence.is_pending
+    rows = writings(view, number := _require_person(view, id), asked.strand)
+    found = choices.evidence(view, number, asked.topic, _held().reading) if asked.topic else rows
     return render_template(
         "experts_person.html",
         asked=asked,
         who=_about(view, number),
         timeline=timeline(view, number),
-        documents=document_column(view, rows, _documents_leaf(asked)),
-        is_pending=is_pending,
+        documents=document_column(
+            view, rows[:0] if found is None else found, _documents_leaf(asked)
+        ),
+        is_pending=found is None,
         **_state(view),
     )
 
