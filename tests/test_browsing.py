@@ -10,7 +10,7 @@ from penchant.operations.expertise.careers import timeline
 from penchant.operations.expertise.columns import Leaf, document_column, person_column, topic_column
 from penchant.operations.expertise.panorama import Panorama
 from tests.conftest import eventually
-from tests.samples import DAY, ME, mail, mbox
+from tests.samples import DAY, ME, mail, mbox, write
 from tests.shelf import configure, names, paper, shelve
 
 TOPICS = [
@@ -148,3 +148,15 @@ def test_a_deleted_author_is_not_shown_from_a_census_that_still_has_them(penchan
         assert view.person_with(ida) is None
         later = Panorama(home)
         assert later.people.name_of(later.person_with(tom)) == "Tom Berg"
+
+
+def test_files_without_authors_give_topics_and_documents(penchant, tmp_path):
+    files = write(tmp_path / "notes", {"a.txt": "A model of sea ice."})
+    penchant.add("folder", files, "--use", "experts")
+    penchant("topics")
+    with penchant.home() as home:
+        view = Panorama(home)
+        for lists in (choices.opening(view), choices.of_topic(view, "ice model", Reading())):
+            assert rows(topic_column(view, lists, Leaf()))[0].label == "sea ice"
+            assert not rows(person_column(view, lists, Leaf()))
+            assert document_column(view, lists.documents, Leaf()).total == 1

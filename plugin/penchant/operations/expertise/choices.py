@@ -54,6 +54,8 @@ def opening(view: Panorama) -> Lists:
 def of_topic(view: Panorama, phrase: str, reading: Reading) -> Lists:
     """The people are those of `penchant experts`, whether the topic was mined or not."""
     require_short(phrase)
+    if not len(view.catalogue.keys):
+        return opening(view)
     topic, topics, documents, subtopics = None, _NONE, _NONE, None
     if (mined := view.mined) and (topic := mined.topics.find(phrase)) is not None:
         below = mined.topics.narrower(topic)
