@@ -21,12 +21,13 @@ TOPICS = [
     "vitamin D",
     "Ångström gaps",
 ]
-PEOPLE = [f"{one} {other}" for one in ("Ida", "Tom", "Zoë") for other in ("Frost", "Berg", "Firn")]
+FAMILIES = ["Frost", "Berg", "Firn", "Lund", "Moor", "Dale"]
+PEOPLE = [f"{one} {other}" for one in ("Ida", "Tom", "Zoë") for other in FAMILIES]
 _chance = Random(1)
 PAPERS = [
     paper(
         f"On {_chance.choice(TOPICS)} in {1900 + number}",
-        _chance.sample(PEOPLE, _chance.randint(1, 3)),
+        sorted({PEOPLE[number % 18], _chance.choice(PEOPLE[:3])}),
         2000 + number % 7,
         "A model of {}. An analysis of {}.".format(*_chance.sample(TOPICS, 2)),
     )
@@ -67,7 +68,7 @@ def check_sums(penchant, home, owner=lambda name: name):
         (list(map(owner, listed(view, lists))), view.person_sums[lists.people], by_name),
     ]:
         expected = [sum(map(ranks.get, topics[one])) for one in shown]
-        assert sorted(shown) == sorted(topics) and len(set(expected)) > 1
+        assert sorted(shown) == sorted(topics) and max(expected) > 1.1 * min(expected)
         assert list(sums) == pytest.approx(expected) == sorted(expected, reverse=True)
 
 
@@ -86,7 +87,7 @@ def test_choices_agree_with_the_commands(penchant, home, monkeypatch):
     eventually(lambda: not choices.of_topic(view, "vitamin D", reading).is_pending)
     for topic in ("sea ice", "density of brine", "vitamin D"):
         found = listed(view, choices.of_topic(view, topic, reading))
-        assert found and found == names(penchant.json("experts", topic))
+        assert found and found == names(penchant.json("experts", topic, "--limit", 99))
     theirs = penchant.json("topics", "--person", PEOPLE[0], "--top", 8)
     strands = timeline(view, view.people.person(PEOPLE[0])).strands
     assert [(one.label, sum(one.counts)) for one in strands] == [

@@ -71,6 +71,13 @@ class Library:
         counts: Indices = np.sum([part.holders(words) for part, _ in self._parts], axis=0)
         return np.minimum(counts, self.size)
 
+    def holding(self, text: str) -> Mask:
+        """The documents that have all its words, by any reading."""
+        has_them = np.zeros(self.size, np.bool_)
+        for phrase in self.readings(text):
+            has_them[self.holding_all(phrase)] = True
+        return has_them
+
     def holding_all(self, phrase: Phrase) -> Indices:
         words = {word for word in phrase if word > LINK}
         counts = np.bincount(np.concatenate([self.uses(word).rows for word in words]))

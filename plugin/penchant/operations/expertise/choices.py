@@ -74,7 +74,10 @@ def of_topic(view: Panorama, phrase: str, reading: Reading) -> Lists:
         view.home, spellings, short, view.texts, people, view.is_heard, everyone
     )
     if topic is None:
-        documents = _best_first(np.flatnonzero(found.evidence > 0), found.evidence)
+        has_it = found.evidence > 0
+        if short is None:  # also what credits no one: the user's own mail, and unsigned files
+            has_it |= view.texts.holding(phrase)
+        documents = _best_first(np.flatnonzero(has_it), found.evidence)
         topics = _profile(view, documents[: 5 * _TELLING_TOPICS])
     return Lists(
         topics,

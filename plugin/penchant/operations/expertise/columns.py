@@ -15,7 +15,7 @@ from penchant_profiles.text.words import normalise
 
 _T = TypeVar("_T")
 _PEOPLE, _DOCUMENTS = 10, 9
-_TOPICS, _FAMILIES, _SUBTOPICS = 18, 7, 2
+_TOPIC_LINES, _SUBTOPICS = 20, 2
 _SOUGHT_WORDS = 8
 
 
@@ -83,7 +83,9 @@ def topic_column(view: Panorama, lists: Lists, leaf: Leaf) -> Column[TopicRow]:
     is_below &= places[topics.narrow] < len(topics)
     narrow, broad = topics.narrow[is_below], topics.broad[is_below]
     heads = listed[~np.isin(listed, narrow)]
-    shown, has_more = leaf.of(heads, _FAMILIES if len(narrow) else _TOPICS)
+    lines = 1 + np.minimum(np.bincount(broad, minlength=len(topics))[heads], _SUBTOPICS + 1)
+    numbers = (lines.cumsum() - lines) // _TOPIC_LINES + 1
+    shown, has_more = heads[numbers == leaf.number].tolist(), bool((numbers > leaf.number).any())
     below = {one: listed[np.sort(places[narrow[broad == one]])].tolist() for one in shown}
     wanted = [*shown, *(one for some in below.values() for one in some[:_SUBTOPICS])]
     spellings = mined.spellings(wanted)
@@ -129,10 +131,7 @@ def person_column(view: Panorama, lists: Lists, leaf: Leaf) -> Column[PersonRow]
 def document_column(view: Panorama, rows: Indices, leaf: Leaf) -> Column[DocumentRow]:
     """Of a thread, only the first in the list."""
     if leaf.sought.strip():
-        is_found = np.zeros(len(view.catalogue.keys), np.bool_)
-        for phrase in view.texts.readings(leaf.sought):
-            is_found[view.texts.holding_all(phrase)] = True
-        rows = rows[is_found[rows]]
+        rows = rows[view.texts.holding(leaf.sought)[rows]]
     threads = np.where(view.catalogue.is_mail[rows], view.catalogue.threads[rows], -1 - rows)
     shown, has_more = leaf.of(rows[_firsts(threads, _DOCUMENTS * leaf.number + 1)], _DOCUMENTS)
     found = []

@@ -122,9 +122,8 @@ def ranking(people: Directory, found: Tally, is_wanted: Mask) -> Indices:
 
 def keys_to_read(topic: str, texts: Library) -> Indices:
     """For its letters and numbers, the documents that have its other words: for "R" alone, all."""
-    holding = [texts.holding_all(phrase) for phrase in texts.readings(topic)]
     keys = texts.catalogue.keys
-    return keys[np.unique(np.concatenate(holding))] if holding else keys
+    return keys[texts.holding(topic)] if texts.readings(topic) else keys
 
 
 def read_short_words(home: Home, topic: str, keys: Indices) -> Uses:
