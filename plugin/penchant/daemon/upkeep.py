@@ -12,10 +12,12 @@ from penchant.operations.models.fitting import current_snapshot
 from penchant.operations.workers import Workers
 from penchant.store.store import Counter
 from penchant_filters.mail.policy import MIN_HISTORY
+from penchant_filters.search.index import SEGMENT_DOCUMENTS
 from penchant_profiles.errors import StoppedError, describe
 
 _TICK_SECONDS = 0.5
 _RETRY_SECONDS = 30
+_GATHERING_SECONDS = 20
 
 log = logging.getLogger(__name__)
 
@@ -40,17 +42,37 @@ class _Chore:
         self._ready_at = time.monotonic() + self._rest * (time.monotonic() - started)
 
 
+class _Gathering:
+    """While a source is first read, its documents are left to add up to a batch. Small ones would
+    be analysed in the daemon itself, and again with each merge."""
+
+    def __init__(self) -> None:
+        self._deadline, self._last_key = 0.0, 0
+
+    def is_enough(self, home: Home) -> bool:
+        count = home.store.documents.last_key() - self._last_key
+        return count >= SEGMENT_DOCUMENTS or time.monotonic() >= self._deadline
+
+    def begin_again(self, home: Home) -> None:
+        self._deadline = time.monotonic() + _GATHERING_SECONDS
+        self._last_key = home.store.documents.last_key()
+
+
 def keep_up(keeper: Keeper, followers: Callable[[], list[Follower]]) -> None:
     home = keeper.home
     checking, fitting, purging = _Chore(rest=10), _Chore(rest=5), _Chore(rest=20)
-    backlog, has_hurried = 0, False
+    gathering, backlog, has_hurried = _Gathering(), 0, False
     while not keeper.stopping.wait(0 if backlog else _TICK_SECONDS):
         try:
             is_read = sum(one.has_scanned for one in followers()) == len(home.config.sources)
             version = home.store.get(Counter.REVISION), home.config
+            is_urgent = not (is_read or has_hurried) and _awaits_threshold(home)
+            has_hurried |= is_urgent
             with keeper.mending_index():
                 keeper.indexer.follow_engine()
-                if backlog or not is_read or checking.is_due(version):
+                is_due = checking.is_due(version) if is_read else gathering.is_enough(home)
+                if backlog or is_urgent or is_due:
+                    gathering.begin_again(home)
                     with checking.doing(version):
                         is_behind = len(keeper.indexer.prune().keys) > 0
                     backlog = keeper.indexer.catch_up(Workers.count) if is_behind else 0
@@ -61,8 +83,6 @@ def keep_up(keeper: Keeper, followers: Callable[[], list[Follower]]) -> None:
                         keeper.keep_collection()
             state = checking.done_for, backlog
             is_held = any(one.holds_model_back for one in followers())
-            is_urgent = not (is_read or has_hurried) and _awaits_threshold(home)
-            has_hurried |= is_urgent
             if is_urgent or (fitting.is_due(state) and not is_held) or not current_snapshot(home):
                 with fitting.doing(state):
                     keeper.fitter.fit_if_due()

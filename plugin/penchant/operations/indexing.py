@@ -122,7 +122,9 @@ class Indexer:
             in_hand, backlog = self._in_hand, self.prune()
             keys = without(backlog.keys, in_hand)
             store.set(Counter.UNINDEXED, left := len(keys))
-            for done in self._run(self._batches(keys, max_batches), backlog):
+            # Full batches, if it is one round of many.
+            batches = self._batches(keys, max_batches, 1 if max_batches else Workers.count)
+            for done in self._run(batches, backlog):
                 store.set(Counter.UNINDEXED, left := left - done)
             if not left and not len(in_hand):
                 store.set(Counter.REBUILDING, 0)
@@ -152,7 +154,7 @@ class Indexer:
             if is_due:
                 with self._bulk:
                     last_key, backlog = stored.last_key(), self.prune()
-                    batch = next(iter(self._batches(backlog.keys, 1, workers=1)), [])
+                    batch = next(iter(self._batches(backlog.keys, 1)), [])
                     self._in_hand, has_begun = np.array(batch, np.int64), True
                 try:
                     self._take(batch, backlog)
@@ -165,7 +167,7 @@ class Indexer:
         """Merges small segments. With `purge`, also wipes deleted documents from the disk."""
         with self._bulk:
             groups = self._home.index.untidy(purge=purge)
-            plans = [self._batches(np.sort(keys), workers=1) for keys in groups]
+            plans = [self._batches(np.sort(keys)) for keys in groups]
             batches = [one for plan in plans if len(plan) <= _MAX_BATCHES_PER_MERGE for one in plan]
             list(self._run(batches, Backlog(_NONE, np.concatenate([_NONE, *batches]))))
         if purge:
@@ -173,7 +175,7 @@ class Indexer:
             self._home.vectors.database.scrub()
 
     def _batches(
-        self, keys: Indices, count: int | None = None, workers: int = Workers.count
+        self, keys: Indices, count: int | None = None, workers: int = 1
     ) -> list[list[int]]:
         """The first so many. They shrink towards the end, so that the workers finish together."""
         batches: list[list[int]] = []

@@ -225,11 +225,11 @@ class Keeper:
         accounts = [name for name in self.home.config.of_kind("imap") if name in names]
         for name in accounts:
             self._attempt(Report(name), self._allow_login)
-        with self._indexing():
+        with threads(1) as pool, self._indexing():
             reports = [self.pull(name, is_asked=bool(asked)) for name in names]
             self.triage()  # before fitting, so that mail is scored by the model it arrived under
             if not self._is_daemon and sum(one.added for one in reports) > FEW:
-                threading.Thread(target=warm_up).start()  # while the workers catch up
+                pool.submit(warm_up)  # while the workers catch up
         self.indexer.tidy(purge=True)
         with threads(1) as pool:
             collecting = pool.submit(self.keep_collection)

@@ -122,7 +122,7 @@ class Database:
 
 def listed(values: Iterable[str | int]) -> str:
     """A parameter for `IN (SELECT value FROM json_each(?))`, which takes any number of values."""
-    return json.dumps(list(values))
+    return json.dumps(list(values), default=int)  # numpy has integers of its own
 
 
 def without(keys: Indices, others: Indices) -> Indices:
