@@ -1,7 +1,8 @@
 """Mined topics, with the documents that mention them. Arrays only, so that they load at once."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from penchant_profiles.text.bags import sum_by
 from penchant_profiles.text.terms import Floats, Indices, Mask, TermIds, find
 
 _LEAST_SHARED, _MANY = 2, 20
+_PIECE = 100_000
 
 
 class Yield(NamedTuple):
@@ -67,22 +69,31 @@ class Topics:
         _, places = find(self.names, np.array([topic_id(topic_key(phrase))], np.uint64))
         return int(self.named[places[0]]) if len(places) else None
 
+    def uses(self, topic: int) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+        """The keys of its documents, and its TF in each."""
+        span = slice(self.starts[topic], self.starts[topic + 1])
+        return self.keys[span], self.frequencies[span]
+
     def documents(self, topic: int, among: Collection[int] | None = None) -> list[int]:
         """Those that say most of it first, and of equals the last to be stored."""
-        span = slice(self.starts[topic], self.starts[topic + 1])
-        keys = self.keys[span][np.lexsort((-self.keys[span], -self.frequencies[span]))]
+        keys, frequencies = self.uses(topic)
+        keys = keys[np.lexsort((-keys, -frequencies))]
         found: list[int] = (keys if among is None else keys[np.isin(keys, list(among))]).tolist()
         return found
 
     def document_counts(self, among: Collection[int] | None = None) -> Indices:
         if among is None:
             return np.diff(self.starts)
-        return np.bincount(self._mentions_in(among)[1], minlength=len(self))
+        return np.concatenate([counts for counts, _ in self._mentions_in(among)])
 
     def profile(self, keys: Collection[int]) -> tuple[Indices, Floats]:
         """The topics of the virtual document that these make, by S = R x TF-IRF."""
-        is_theirs, topics = self._mentions_in(keys)
-        frequencies = sum_by(topics, self.frequencies[is_theirs], len(self))
+        frequencies = np.concatenate(
+            [
+                sum_by(np.repeat(np.arange(len(counts)), counts), theirs, len(counts))
+                for counts, theirs in self._mentions_in(keys)
+            ]
+        )
         scores = self.ranks * frequencies * self.irf
         order = _best_first(scores, frequencies > 0)
         return order, scores[order]
@@ -104,9 +115,18 @@ class Topics:
         is_related[self._reach(topic, self.broad, self.narrow)] = False
         return _best_first(likeness**2 * np.sqrt(self.scores / sizes), is_related)
 
-    def _mentions_in(self, keys: Collection[int]) -> tuple[Mask, Indices]:
-        is_theirs = np.isin(self.keys, np.fromiter(keys, np.int32, len(keys)))
-        return is_theirs, np.searchsorted(self.starts, np.flatnonzero(is_theirs), "right") - 1
+    def _mentions_in(self, keys: Collection[int]) -> Iterator[tuple[Indices, NDArray[np.float32]]]:
+        """For a few topics at a time, to spare memory: how many of these have each, and the TFs."""
+        wanted = np.fromiter(keys, np.int64, len(keys))
+        is_wanted = np.zeros(wanted.max(initial=0) + 2, np.bool_)  # higher keys are clipped
+        is_wanted[wanted] = True
+        cuts = np.searchsorted(self.starts, np.arange(_PIECE, len(self.keys), _PIECE))
+        for first, end in pairwise([0, *cuts, len(self)]):
+            starts = self.starts[first : end + 1]
+            span = slice(starts[0], starts[-1])
+            places = np.flatnonzero(is_wanted.take(self.keys[span], mode="clip"))
+            counts = np.diff(np.searchsorted(places, starts - starts[0]))
+            yield counts, self.frequencies[span][places]
 
     @staticmethod
     def _reach(topic: int, sources: Indices, targets: Indices) -> list[int]:
