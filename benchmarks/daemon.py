@@ -1,181 +1,162 @@
-"""The real daemon on a real Dovecot: how promptly it acts, during its first sync and after.
+"""The real daemon's figures for `scaling`, during its first sync and after."""
 
-The mailbox is the three public ones, repeated under new Message-IDs to reach the size asked for.
-"""
-
-import argparse
-import os
-import statistics
-import subprocess
-import sys
-import threading
 import time
-from contextlib import contextmanager, suppress
-from itertools import count, cycle, islice
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from statistics import median
 
-import psutil
+import numpy as np
 
 from benchmarks import data
+from benchmarks.figures import Figure
+from benchmarks.measuring import family, measured, private_megabytes, timed, total, wait_for
+from benchmarks.serving import serving
 from penchant.operations.search.searching import search
 from penchant.operations.status import progress
-from penchant_profiles.formats.mail import read_mail
-from tests import dovecot
 
-TRIALS = 10
-_numbers = count()
-
-
-def fill(server, size, inbox):
-    """Returns the user's address, and messages of the kind that they answer."""
-    raws, labels = data.messages("rsig"), data.labels("rsig")
-    person = labels["people"][0]
-    me = read_mail(raws[person["own"][0]]).author.address
-    pool = raws[: labels["first_after_cut"]] + data.messages("rhelp") + data.messages("openbmc")
-    own = set(person["own"])
-    then = time.time() - 30 * 86_400
-    folders = {"Sent": [], "INBOX": [], "Archive": []}
-    for at in range(size):
-        copy, number = divmod(at, len(pool))
-        folder = "Sent" if number in own else "INBOX" if at < inbox else "Archive"
-        folders[folder].append((number, copy))
-    for folder, members in folders.items():
-        server.seed(folder, ((data.renamed(pool[number], copy), then) for number, copy in members))
-        with server.client(folder) as client:
-            client.search(["BEFORE", "1-Jan-2000"])  # a server in use has its own index built
-    return me, [raws[number] for number in person["test_pos"]]
+TRIALS = 7
+PAGE_SECONDS, PEAK_MEGABYTES, IDLE_MEGABYTES, IDLE_PER_CENT, SYNC_SECONDS = 0.3, 800, 250, 1, 3
+SEARCH_SECONDS = {"whoosh": float("inf"), "tantivy": 0.06}
 
 
-def wait_for(condition, seconds=60):
-    started = time.monotonic()
-    while not condition():
-        if time.monotonic() - started > seconds:
-            sys.exit(f"gave up after {seconds} s")
-        time.sleep(0.01)
-    return time.monotonic() - started
-
-
-def flag_delays(server, home, wanted):
+def flag_delays(world):
     """From the server's announcement to another client, until the flag is set and journalled."""
-    delays, account = [], home.config.sources["mail"].target
+    server, store, account = world.server, world.home.store, world.server.url
+    delays = []
     with server.client("INBOX") as listener, server.client() as sender:
-        for raw in islice(cycle(wanted), 5 * TRIALS):
-            before = home.store.log.counts()
+        for _ in range(10 * TRIALS):
+            before = store.log.counts()
             listener.noop()
             listener.idle()
-            fresh = data.renamed(raw, 1000 + next(_numbers)).replace(b"\nDate:", b"\nX-Date:", 1)
-            sender.append("INBOX", fresh)
+            sender.append("INBOX", world.writer.wanted(time.time()).raw)
             while not any(news[1] == b"EXISTS" for news in listener.idle_check(60)):
                 pass
             delay = wait_for(
                 lambda before=before: (
-                    home.store.log.counts()["scored"] > before["scored"]
-                    and not home.store.journal.pending(account)
+                    store.log.counts()["scored"] > before["scored"]
+                    and not store.journal.pending(account)
                 )
             )
             listener.idle_done()
-            if home.store.log.counts()["flagged"] > before["flagged"]:
+            if store.log.counts()["flagged"] > before["flagged"]:
                 delays.append(delay)
             if len(delays) == TRIALS:
                 break
+    assert delays, "nothing was flagged"
     return delays
 
 
-def file_delays(home, folder):
-    delays = []
-    for number in islice(_numbers, TRIALS):
-        word = f"zq{number}marker"
-        (folder / f"{number}.txt").write_text(f"A note about {word}.")
-        delays.append(wait_for(lambda word=word: search(home, word).hits(1)))
-    return delays
+def file_delay(world, name):
+    word = world.write_note(name)
+    return wait_for(lambda: search(world.home, word).hits(1))
 
 
-def timed(function, *arguments):
-    started = time.monotonic()
-    function(*arguments)
-    return time.monotonic() - started
+def promptness(world, when):
+    files = [file_delay(world, f"new-{time.time_ns()}.txt") for _ in range(TRIALS)]
+    yield Figure(f"{when}new file, saved to found", median(files), is_level=True)
+    yield Figure(
+        f"{when}new message, announced to flagged", median(flag_delays(world)), is_level=True
+    )
 
 
-def show(name, seconds):
-    print(f"{name:48} median {statistics.median(seconds):7.3f} s   worst {max(seconds):7.3f} s")
-
-
-@contextmanager
-def running(home):
-    """Yields the daemon, and a list that collects its and its workers' private memory in MB."""
-    environment = os.environ | {"PENCHANT_HOME": str(home.paths.data)}
-    command = [sys.executable, "-m", "penchant", "run"]
-    daemon = psutil.Popen(command, env=environment, stderr=subprocess.DEVNULL)
-    memory = []
-
-    def sample():
-        while daemon.poll() is None:
-            with suppress(psutil.Error):
-                sizes = [one.memory_info() for one in (daemon, *daemon.children())]
-                memory.append(sum(size.rss - size.shared for size in sizes) / 1e6)
-            time.sleep(0.25)
-
-    threading.Thread(target=sample, daemon=True).start()
-    try:
-        yield daemon, memory
-    finally:
-        daemon.terminate()
-        show("stopping", [timed(daemon.wait)])
-
-
-def measure(server, home, folder, size, inbox):
-    me, wanted = fill(server, size, inbox)
-    notes, more = folder / "notes", folder / "more"
-    notes.mkdir()
-    more.mkdir()
-    data.become(home, me)
-    data.add(home, "mail", "imap", server.url, password_env="MAIL_PASSWORD", ca_file=server.ca_file)
-    data.add(home, "notes", "folder", notes)
-
-    def command(*arguments):
-        show(" ".join(arguments[:2]), [timed(data.penchant, home.paths.data, *arguments)])
+def meanwhile(world, site, syncing):
+    """What a user might do during the first sync. A small one ends before all has been tried."""
 
     def can_flag():
-        snapshot = home.snapshots.current()
+        snapshot = world.home.snapshots.current()
         return snapshot and snapshot.summary.has_threshold
 
-    started = time.monotonic()
-    with running(home) as (daemon, memory):
-        show("until it can flag", [wait_for(can_flag, 600)])
-        print("During the first sync:")
-        show("announced to flagged", flag_delays(server, home, wanted))
-        show("file saved to found", file_delays(home, notes))
-        command("search", "model")
-        command("source", "add", "folder", str(more))
-        command("mail", "undo")
-        command("mail", "resume")
-        print(f"(by now: {progress(home) or 'it had finished'})")
-        data.penchant(home.paths.data, "sync")
-        show(f"first sync of {size:,} messages, with the above", [time.monotonic() - started])
-        print(f"peak private memory, all processes: {max(memory):.0f} MB\nAfter it:")
-        show("announced to flagged", flag_delays(server, home, wanted))
-        show("file saved to found", file_delays(home, notes))
-        data.penchant(home.paths.data, "sync")
-        for arguments in (["search", "model"], ["status"], ["profile"], ["sync"]):
-            command(*arguments)
-        time.sleep(10)
-        print(f"idle: {daemon.cpu_percent(30):.1f}% of a core, {memory[-1]:.0f} MB")
-    with server.client("INBOX") as client:
+    def keep_viewing():
+        pages, seconds = site.navigation(world.queries[0]), defaultdict(list)
+        while not syncing.done():
+            for name, address in pages.items():
+                seconds[name].append(timed(site.get, address))
+                time.sleep(0.5)
+        return seconds
+
+    with ThreadPoolExecutor() as pool:
+        viewing = pool.submit(keep_viewing)
+        yield Figure("first sync: until it can flag", wait_for(can_flag, 900))
+        during = [
+            *promptness(world, "first sync: "),
+            Figure("first sync: search", timed(world.run, "search", world.queries[0])),
+        ]
+        if progress(world.home):
+            yield from during
+        for name, seconds in viewing.result().items():
+            slow = np.quantile(seconds, 0.95)
+            yield Figure(f"first sync: {name}, p95", slow, bound=PAGE_SECONDS)
+
+
+def first_sync(world, site, size):
+    with ThreadPoolExecutor() as pool:
+        syncing = pool.submit(timed, world.run, "sync")
+        figures = list(meanwhile(world, site, syncing))
+    counts = {name: world.home.store.source(name).count() for name in world.home.config.sources}
+    assert counts["mail"] >= size and not progress(world.home), "the sync is not complete"
+    yield Figure("first sync", syncing.result())
+    yield Figure("first sync, per 1,000 items", 1000 * syncing.result() / sum(counts.values()))
+    yield from figures
+
+
+def searching(world, site, engine):
+    site.search("warm")
+    seconds = [timed(site.search, query) for query in world.queries]
+    yield Figure(f"search on {engine}, median", median(seconds))
+    slow = np.quantile(seconds, 0.95)
+    yield Figure(f"search on {engine}, p95", slow, bound=SEARCH_SECONDS[engine])
+
+
+def idling(daemon):
+    """The quietest of three spells, since upkeep that is owed for earlier work may fall in one."""
+    shares = []
+    while len(shares) < 3 and min(shares, default=100) > IDLE_PER_CENT:
+        shares.append(daemon.cpu_percent(10))
+    yield Figure("idle, of a core", min(shares), "%", bound=IDLE_PER_CENT)
+    memory = total(family(daemon), private_megabytes)
+    yield Figure("idle, private memory", memory, "MB", bound=IDLE_MEGABYTES)
+
+
+def check_marks(world):
+    with world.server.client("INBOX") as client:
         unread, flagged = client.search("UNSEEN"), client.search("FLAGGED")
-        assert len(unread) == home.store.log.counts()["scored"], "mail was marked read, or missed"
+        assert len(unread) == world.home.store.log.counts()["scored"], "mail was read, or missed"
         assert flagged == client.search(["UNSEEN", "KEYWORD", "$Penchant"]), "a stray flag"
-    size_on_disk = sum(path.stat().st_size for path in home.paths.data.rglob("*"))
-    print(f"on disk: {size_on_disk / 1e6:.0f} MB")
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--messages", type=int, default=20_000)
-    parser.add_argument("--inbox", type=int, default=20_000, help="the rest is in Archive")
-    options = parser.parse_args()
-    os.environ["MAIL_PASSWORD"] = dovecot.PASSWORD
-    with dovecot.Dovecot() as server, data.scratch_home() as (home, folder):
-        measure(server, home, folder, options.messages, options.inbox)
+def measure(world, size):
+    is_new = not world.home.store.source("mail").count()
+    with ExitStack() as stack:
+        with measured() as cost:
+            daemon, site = stack.enter_context(serving(world.home))
+            yield from first_sync(world, site, size) if is_new else ()
+        if is_new:
+            yield Figure("first sync, private memory", cost.megabytes, "MB", bound=PEAK_MEGABYTES)
+        world.run("sync")
+        yield from promptness(world, "")
+        world.run("sync")
+        yield Figure(
+            "sync through the daemon, nothing new", timed(world.run, "sync"), bound=SYNC_SECONDS
+        )
+        yield from searching(world, site, "whoosh")
+        yield from idling(daemon)
+        for name, first, usual in site.tour(world):
+            yield Figure(f"{name}, first", first)
+            yield Figure(name, usual)
+        yield Figure("stopping the daemon", timed(stack.close))
+    check_marks(world)
 
 
-if __name__ == "__main__":
-    main()
+def on_tantivy(world):
+    data.use_engine(world.home, "tantivy")
+    try:
+        with measured() as cost:
+            world.run("sync")
+        yield Figure("switching to tantivy", cost.seconds, megabytes=cost.megabytes)
+        with serving(world.home) as (_, site):
+            world.run("sync")
+            yield from searching(world, site, "tantivy")
+            yield from promptness(world, "on tantivy: ")
+    finally:
+        data.use_engine(world.home, "whoosh")

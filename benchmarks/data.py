@@ -1,5 +1,6 @@
 """The evaluation data, and scratch homes to run it in."""
 
+import compileall
 import gzip
 import json
 import os
@@ -7,6 +8,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import contextmanager, nullcontext
+from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,6 +20,7 @@ from penchant_profiles.sources.base import SourceSettings
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 MAILBOXES = ("rhelp", "rsig", "openbmc")
+PENCHANT = (sys.executable, "-m", "penchant")
 
 
 def messages(mailbox):
@@ -37,9 +40,11 @@ def records(name):
         return [json.loads(line) for line in file]
 
 
-def write_csl(path, papers):
+def write_csl(path, papers, *, credited=False):
+    """Authors and venues are left out unless asked for, as they would give a search its answers."""
     entries = [
-        {key: one[key] for key in ("id", "title", "abstract")} | {"issued": str(one["year"])}
+        {key: one[key] for key in ("id", "title", "abstract", "year")}
+        | ({"author": one["authors"], "container-title": one["venue"]} if credited else {})
         for one in papers
     ]
     path.write_text(json.dumps(entries))
@@ -75,13 +80,35 @@ def become(home, address):
         config["me"] = [address]
 
 
+def use_engine(home, engine):
+    with editing(home.paths.config) as config:
+        config["search"] = {"engine": engine}
+
+
+def compile_product():
+    for package in ("penchant", "penchant_filters", "penchant_profiles"):
+        compileall.compile_dir(str(files(package)), quiet=1)
+
+
+def environment(home_folder):
+    """With bytecode kept, as it is for an installed program."""
+    return os.environ | {"PENCHANT_HOME": str(home_folder), "PYTHONDONTWRITEBYTECODE": ""}
+
+
+def output(*command, given=b"", env=None):
+    done = subprocess.run(list(map(str, command)), input=given, env=env, capture_output=True)
+    if done.returncode:
+        sys.exit(f"{' '.join(done.args)} failed:\n{done.stderr.decode()}")
+    return done.stdout.decode()
+
+
+def run(home_folder, *arguments, given=b""):
+    """Runs the real command and returns what it prints."""
+    return output(*PENCHANT, *arguments, given=given, env=environment(home_folder))
+
+
 def penchant(home_folder, *arguments):
-    """Runs the real command and returns its JSON."""
-    command = [sys.executable, "-m", "penchant", *map(str, arguments), "--json"]
-    environment = os.environ | {"PENCHANT_HOME": str(home_folder)}
-    return json.loads(
-        subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE).stdout
-    )
+    return json.loads(run(home_folder, *arguments, "--json"))
 
 
 def check_floor(name, value, floor):

@@ -1,6 +1,5 @@
 """Do earlier papers find a workshop's editors, and the venue of a later paper?"""
 
-import json
 import random
 import time
 from collections import Counter
@@ -26,15 +25,6 @@ PUBLISHED = {
     "Sindice": (11.31, 7.65, 9.13, 9.39, 12.70, 10.80, 7.47, 15.16, 10.01),
 }
 DRAFTS = 1500
-
-
-def write_csl(path, papers):
-    entries = [
-        {key: one[key] for key in ("id", "title", "abstract", "year")}
-        | {"author": one["authors"], "container-title": one["venue"]}
-        for one in papers
-    ]
-    path.write_text(json.dumps(entries))
 
 
 def average_precision(ranking, answers):
@@ -116,7 +106,8 @@ def main():
     with data.scratch_home() as (home, folder):
 
         def know(name, years):
-            write_csl(folder / f"{name}.json", [one for one in papers if one["year"] in years])
+            chosen = [one for one in papers if one["year"] in years]
+            data.write_csl(folder / f"{name}.json", chosen, credited=True)
             data.add(home, name, "bibliography", folder / f"{name}.json", use=("experts",))
             jobs.sync(home)
 

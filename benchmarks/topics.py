@@ -1,52 +1,21 @@
 """What does it cost to mine the ACL papers, to add one, and to read topics? And what are they?"""
 
-import json
-import os
-import threading
 import time
-from contextlib import contextmanager, suppress
-
-import psutil
 
 from benchmarks import data
+from benchmarks.measuring import measured
 from penchant.operations import jobs
 from penchant.operations.expertise.mining import Method, mined
 from penchant.operations.expertise.topics import documents_of, top_topics, topic_detail
 
 SHOWN = 50
-MEGABYTE = 2**20
 
 
-def write_csl(path, papers):
-    entries = [
-        {key: one[key] for key in ("id", "title", "abstract")}
-        | {"author": [{"literal": name} for name in one["authors"]]}
-        | {"issued": {"date-parts": [[one["year"]]]}}
-        for one in papers
-    ]
-    path.write_text(json.dumps(entries))
-
-
-@contextmanager
-def measuring(name):
-    """Of the processes that are started meanwhile, all together."""
-    done, peak = threading.Event(), [0]
-
-    def sample():
-        while not done.wait(0.2):
-            with suppress(psutil.Error):
-                children = psutil.Process().children(recursive=True)
-                peak.append(sum(one.memory_info().rss for one in children))
-
-    def processor_time():
-        return os.times().children_user + os.times().children_system
-
-    threading.Thread(target=sample, daemon=True).start()
-    started, used = time.monotonic(), processor_time()
-    yield
-    done.set()
-    spent = f"{time.monotonic() - started:.1f} s, {processor_time() - used:.1f} s of CPU"
-    print(f"{name}: {spent}, {max(peak) / MEGABYTE:.0f} MB", flush=True)
+def time_command(name, home, *options):
+    with measured() as cost:
+        data.penchant(home.paths.data, "topics", *options)
+    spent = f"{cost.seconds:.1f} s, {cost.cpu_seconds:.1f} s of CPU"
+    print(f"{name}: {spent}, {cost.megabytes:.0f} MB", flush=True)
 
 
 def time_reading(name, read):
@@ -58,19 +27,15 @@ def time_reading(name, read):
 def main():
     papers = data.records("acl_papers")
     with data.scratch_home() as (home, folder):
-        write_csl(path := folder / "acl.json", papers[:-1])
+        data.write_csl(path := folder / "acl.json", papers[:-1], credited=True)
         data.add(home, "acl", "bibliography", path, use=("experts",))
         jobs.sync(home)
-        with measuring("first use"):
-            data.penchant(home.paths.data, "topics")
-        write_csl(path, papers)
+        time_command("first use", home)
+        data.write_csl(path, papers, credited=True)
         jobs.sync(home)
-        with measuring("after adding one paper"):
-            data.penchant(home.paths.data, "topics")
-        with measuring("the paper's method, after that"):
-            data.penchant(home.paths.data, "topics", "--method", "paper")
-        with measuring("with nothing new"):
-            data.penchant(home.paths.data, "topics")
+        time_command("after adding one paper", home)
+        time_command("the paper's method, after that", home, "--method", "paper")
+        time_command("with nothing new", home)
         theirs = documents_of(home, papers[-1]["authors"][-1], None)
         time_reading("a page of topics", lambda: top_topics(mined(home), SHOWN))
         time_reading(

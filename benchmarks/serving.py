@@ -1,0 +1,3 @@
+"""placeholder"""
+
+serving = None
