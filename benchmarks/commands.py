@@ -9,10 +9,11 @@ from tempfile import TemporaryDirectory
 import click
 
 from benchmarks import data
-from benchmarks.daemon import SYNC_SECONDS
+from benchmarks.daemon import SYNC_SECONDS, on_tantivy
 from benchmarks.figures import Figure
 from benchmarks.measuring import measured
 from penchant.cli.main import cli
+from penchant.home import Home, Paths
 from penchant.operations.status import size_on_disk
 
 # In order: later ones use, or take back, what earlier ones did.
@@ -58,18 +59,16 @@ experiment report
 experiment export {out}/study.json
 experiment merge {out}/study.json
 export {out}/export
-source remove notes
-source add folder {notes} --name notes
-forget notes --yes
+web --token
 """.strip().splitlines()
-# The first is timed as the daemon, and the rest never open the stored items.
-UNTIMED = {"run", "demo"}
+TIMED_APART = {"run", "sync", "backup", "restore", "forget", "source remove", "source add"}
+UNTIMED = {"demo", "completion", "service"}  # they never open the stored items
 
 
 def check_all_are_listed():
     def names(group, context):
         for name in group.list_commands(context):
-            if name in UNTIMED or name == "sync":
+            if name in UNTIMED:
                 continue
             command = group.get_command(context, name)
             if isinstance(command, click.Group):
@@ -78,7 +77,7 @@ def check_all_are_listed():
                 yield name
 
     listed = {" ".join(line.split()[:length]) for line in LINES for length in (1, 2)}
-    if missing := set(names(cli, click.Context(cli))) - listed:
+    if missing := set(names(cli, click.Context(cli))) - listed - TIMED_APART:
         sys.exit(f"Add to benchmarks/commands.py: {', '.join(sorted(missing))}")
 
 
@@ -108,7 +107,7 @@ def measure(world):
     notes, examples = world.folder / "notes", world.examples()
     with TemporaryDirectory() as out:
         (mail := Path(out) / "new.eml").write_bytes(world.writer.wanted(time.time()).raw)
-        values = examples | {"mail": mail, "notes": notes, "note": notes / "0.md", "out": out}
+        values = examples | {"mail": mail, "note": notes / "0.md", "out": out}
         inputs = {
             "mail filter": mail.read_bytes(),
             "rerank --query {word}": "\n".join(map(str, notes.iterdir())).encode(),
@@ -117,4 +116,24 @@ def measure(world):
             arguments = [word.format_map(values) for word in line.split()]
             name = re.sub(r"{(\w+)}\S*", lambda found: found[1].upper(), line)
             yield figure(world, name, *arguments, given=inputs.get(line, b""))
-    data.add(world.home, "notes", "folder", notes)
+
+
+def moving(world):
+    """A restore rebuilds the index, so that also serves to get one on tantivy."""
+    with TemporaryDirectory() as folder:
+        data.use_engine(world.home, "tantivy")
+        try:
+            yield figure(world, "backup", "backup", backup := Path(folder) / "backup.zip")
+        finally:
+            data.use_engine(world.home, "whoosh")
+        paths = Paths.within(Path(folder) / "home")
+        with measured() as cost:
+            data.run(paths.data, "restore", backup)
+        yield Figure("restore, on tantivy", cost.seconds, megabytes=cost.megabytes)
+        with Home(paths) as home:
+            yield from on_tantivy(moved := world._replace(home=home))
+            yield figure(moved, "forget PAPERS, on tantivy", "forget", "papers", "--yes")
+    yield figure(world, "source remove NOTES", "source", "remove", "notes")
+    yield figure(
+        world, "source add folder NOTES", "source", "add", "folder", world.folder / "notes"
+    )

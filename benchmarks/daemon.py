@@ -4,14 +4,15 @@ import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from itertools import chain
 from statistics import median
 
 import numpy as np
 
-from benchmarks import data
 from benchmarks.figures import Figure
 from benchmarks.measuring import family, measured, private_megabytes, timed, total, wait_for
 from benchmarks.serving import serving
+from benchmarks.world import WORD
 from penchant.operations.search.searching import search
 from penchant.operations.status import progress
 
@@ -52,12 +53,14 @@ def file_delay(world, name):
     return wait_for(lambda: search(world.home, word).hits(1))
 
 
-def promptness(world, when):
-    files = [file_delay(world, f"new-{time.time_ns()}.txt") for _ in range(TRIALS)]
-    yield Figure(f"{when}new file, saved to found", median(files), is_level=True)
-    yield Figure(
-        f"{when}new message, announced to flagged", median(flag_delays(world)), is_level=True
-    )
+def new_file(world, when):
+    delays = [file_delay(world, f"new-{time.time_ns()}.txt") for _ in range(TRIALS)]
+    return Figure(f"{when}new file, saved to found", median(delays), is_level=True)
+
+
+def new_message(world, when):
+    delay = median(flag_delays(world))
+    return Figure(f"{when}new message, announced to flagged", delay, is_level=True)
 
 
 def meanwhile(world, site, syncing):
@@ -68,10 +71,10 @@ def meanwhile(world, site, syncing):
         return snapshot and snapshot.summary.has_threshold
 
     def keep_viewing():
-        pages, seconds = site.navigation(world.queries[0]), defaultdict(list)
+        pages, seconds = site.navigation(WORD), defaultdict(list)
         while not syncing.done():
-            for name, address in pages.items():
-                seconds[name].append(timed(site.get, address))
+            for name, fetch in pages.items():
+                seconds[name].append(timed(fetch))
                 time.sleep(0.5)
         return seconds
 
@@ -79,8 +82,9 @@ def meanwhile(world, site, syncing):
         viewing = pool.submit(keep_viewing)
         yield Figure("first sync: until it can flag", wait_for(can_flag, 900))
         during = [
-            *promptness(world, "first sync: "),
-            Figure("first sync: search", timed(world.run, "search", world.queries[0])),
+            new_message(world, "first sync: "),
+            new_file(world, "first sync: "),
+            Figure("first sync: search", timed(world.run, "search", WORD)),
         ]
         if progress(world.home):
             yield from during
@@ -134,29 +138,29 @@ def measure(world, size):
         if is_new:
             yield Figure("first sync, private memory", cost.megabytes, "MB", bound=PEAK_MEGABYTES)
         world.run("sync")
-        yield from promptness(world, "")
+        yield new_message(world, "")
+        yield new_file(world, "")
         world.run("sync")
         yield Figure(
             "sync through the daemon, nothing new", timed(world.run, "sync"), bound=SYNC_SECONDS
         )
         yield from searching(world, site, "whoosh")
         yield from idling(daemon)
-        for name, first, usual in site.tour(world):
-            yield Figure(f"{name}, first", first)
-            yield Figure(name, usual)
         yield Figure("stopping the daemon", timed(stack.close))
     check_marks(world)
 
 
+def tour(world):
+    """Each page and call: the median of four requests, and the first."""
+    with serving(world.home) as (_, site):
+        world.run("sync")
+        for name, fetch in chain(site.pages(WORD), site.calls(WORD, world.writer.note()[:2000])):
+            seconds = [timed(fetch) for _ in range(4)]
+            yield Figure(name, median(seconds), first=seconds[0])
+
+
 def on_tantivy(world):
-    data.use_engine(world.home, "tantivy")
-    try:
-        with measured() as cost:
-            world.run("sync")
-        yield Figure("switching to tantivy", cost.seconds, megabytes=cost.megabytes)
-        with serving(world.home) as (_, site):
-            world.run("sync")
-            yield from searching(world, site, "tantivy")
-            yield from promptness(world, "on tantivy: ")
-    finally:
-        data.use_engine(world.home, "whoosh")
+    with serving(world.home) as (_, site):
+        world.run("sync")
+        yield from searching(world, site, "tantivy")
+        yield new_file(world, "on tantivy: ")

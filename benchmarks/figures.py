@@ -9,6 +9,7 @@ from typing import NamedTuple
 PER_ITEM = 1.5
 # ... and a cost that should be level by this factor and so many seconds, over all the sizes.
 LEVEL, LEVEL_SECONDS = 2, 0.25
+_GROWING = {"value": "cost", "megabytes": "memory", "first": "cost of the first"}
 
 
 class Figure(NamedTuple):
@@ -16,6 +17,7 @@ class Figure(NamedTuple):
     value: float
     unit: str = "s"
     megabytes: float = 0
+    first: float = 0  # the seconds of a first try, where the value is that of later ones
     bound: float = math.inf
     is_level: bool = False  # or else it may grow with the number of items
 
@@ -29,10 +31,15 @@ def faults(by_size):
     for (small, before), (large, after) in pairwise(pairs):
         if after.is_level and after.value > LEVEL * first.value + LEVEL_SECONDS:
             yield f"not level at {large:,}"
-        if after.unit != "%" and after.value / large > PER_ITEM * before.value / small:
-            yield f"more time per item at {large:,}"
-        if before.megabytes and after.megabytes / large > PER_ITEM * before.megabytes / small:
-            yield f"more memory per item at {large:,}"
+        for part, what in _GROWING.items():
+            was, now = getattr(before, part), getattr(after, part)
+            if (
+                was
+                and after.unit != "%"
+                and now / large > PER_ITEM * was / small
+                and not after.is_level
+            ):
+                yield f"more {what} per item at {large:,}"
 
 
 def report(measured):
@@ -54,4 +61,5 @@ def cell(figure):
     if not figure:
         return f"{'-':>19}"
     memory = f"{figure.megabytes:.0f} MB" if figure.megabytes else ""
-    return f"{figure.value:8.{3 if figure.unit == 's' else 1}f} {figure.unit:2} {memory:>7}"
+    beside = f"({figure.first:.2f})" if figure.first else memory
+    return f"{figure.value:8.{3 if figure.unit == 's' else 1}f} {figure.unit:2} {beside:>7}"

@@ -3,7 +3,6 @@
 import errno
 import os
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -12,6 +11,7 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks.data import PENCHANT
 from benchmarks.postbox import Postbox
 from benchmarks.relay import Relay
 from benchmarks.user import GENEROUS, SOURCE
@@ -58,7 +58,7 @@ class Rig(ExitStack):
 
     def penchant(self, *arguments):
         done = subprocess.run(
-            [sys.executable, "-m", "penchant", *arguments],
+            [*PENCHANT, *arguments],
             env=self._environment,
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -128,7 +128,7 @@ class Rig(ExitStack):
 
     def _start_daemon(self):
         with self._log.open("a") as log:
-            command = [sys.executable, "-m", "penchant", "run"]
+            command = [*PENCHANT, "run", "--port", "0"]
             self.daemon = psutil.Popen(command, env=self._environment, stderr=log)
 
     def _kill_daemon(self):

@@ -15,9 +15,13 @@ from benchmarks.world import world
 
 def measure(size, kept):
     with world(size, kept and kept.resolve() / str(size)) as one:
-        for figure in chain(
-            daemon.measure(one, size), commands.measure(one), daemon.on_tantivy(one)
-        ):
+        parts = (
+            daemon.measure(one, size),
+            commands.measure(one),
+            daemon.tour(one),
+            commands.moving(one),
+        )
+        for figure in chain(*parts):
             print(f"{size:7,} {figure.name:56} {figures.cell(figure)}", file=sys.stderr)
             yield figure
 

@@ -11,7 +11,7 @@ import psutil
 from benchmarks import daemon as delays
 from benchmarks.measuring import family, private_megabytes, total
 from benchmarks.serving import serving
-from benchmarks.world import world
+from benchmarks.world import WORD, world
 
 PERIODS = 10
 FILES = 20
@@ -41,10 +41,10 @@ def rising(periods):
 
 def load(person, site):
     """Each step is a search, a page view, and a message or a change to a file."""
-    pages = cycle(site.pages(person.examples()).values())
+    pages = cycle([fetch for _, fetch in site.pages(WORD)])
     for step, query in enumerate(cycle(person.queries)):
         site.search(query)
-        site.get(next(pages))
+        next(pages)()
         name = f"changing-{step // 2 % FILES}.txt"
         if step % 2:
             mail = person.writer.message(time.time())

@@ -17,6 +17,7 @@ from tests import dovecot
 FULL_SIZE = 200_000  # which has all the papers
 MESSAGES_PER_NOTE = 100
 INBOX = 20_000  # the older mail is in Archive
+WORD = "model"  # common in the mail and the papers, and so costly
 
 
 class World(NamedTuple):
@@ -30,16 +31,18 @@ class World(NamedTuple):
         return data.run(self.home.paths.data, *arguments, given=given)
 
     def examples(self):
-        """Arguments for commands and calls. The words are common, and so the costliest."""
+        """Arguments for commands."""
         papers = json.loads((self.folder / "papers.json").read_text())
         authors = Counter(name for paper in papers for name in paper["author"])
         (person, _), (other, _) = authors.most_common(2)
         return {
-            "word": "model",
+            "word": WORD,
             "topic": "machine translation",
             "person": person,
             "other": other,
-            "id": data.penchant(self.home.paths.data, "search", "model in:mail -from:me")[0]["id"],
+            "id": data.penchant(self.home.paths.data, "search", f"{WORD} in:mail -from:me")[0][
+                "id"
+            ],
         }
 
     def write_note(self, name):
