@@ -10,7 +10,7 @@ import click
 
 from benchmarks import data
 from benchmarks.daemon import SYNC_SECONDS, on_tantivy
-from benchmarks.figures import Figure
+from benchmarks.figures import Figure, failure
 from benchmarks.measuring import measured
 from penchant.cli.main import cli
 from penchant.home import Home, Paths
@@ -81,7 +81,7 @@ def check_all_are_listed():
         sys.exit(f"Add to benchmarks/commands.py: {', '.join(sorted(missing))}")
 
 
-def figure(world, name, *arguments, given=b"", **rules):
+def timing(world, name, *arguments, given=b"", **rules):
     with measured() as cost:
         world.run(*arguments, given=given)
     return Figure(name, cost.seconds, megabytes=cost.megabytes, **rules)
@@ -90,14 +90,14 @@ def figure(world, name, *arguments, given=b"", **rules):
 def syncing(world):
     """A change's cost is what it adds to a sync that finds none."""
     world.run("sync")
-    yield (idle := figure(world, "sync, nothing new", "sync", bound=SYNC_SECONDS))
+    yield (idle := timing(world, "sync, nothing new", "sync", bound=SYNC_SECONDS))
     changes = {
         "message": lambda: world.server.deliver(world.writer.wanted(time.time()).raw),
         "file": lambda: world.write_note(f"new-{time.time_ns()}.txt"),
     }
     for name, change in changes.items():
         change()
-        busy = figure(world, f"sync, added by one new {name}", "sync", is_level=True)
+        busy = timing(world, f"sync, added by one new {name}", "sync", is_level=True)
         yield busy._replace(value=max(0, busy.value - idle.value))
 
 
@@ -115,7 +115,10 @@ def measure(world):
         for line in LINES:
             arguments = [word.format_map(values) for word in line.split()]
             name = re.sub(r"{(\w+)}\S*", lambda found: found[1].upper(), line)
-            yield figure(world, name, *arguments, given=inputs.get(line, b""))
+            try:
+                yield timing(world, name, *arguments, given=inputs.get(line, b""))
+            except RuntimeError:
+                yield failure(name)
 
 
 def moving(world):
@@ -123,7 +126,7 @@ def moving(world):
     with TemporaryDirectory() as folder:
         data.use_engine(world.home, "tantivy")
         try:
-            yield figure(world, "backup", "backup", backup := Path(folder) / "backup.zip")
+            yield timing(world, "backup", "backup", backup := Path(folder) / "backup.zip")
         finally:
             data.use_engine(world.home, "whoosh")
         paths = Paths.within(Path(folder) / "home")
@@ -132,8 +135,8 @@ def moving(world):
         yield Figure("restore, on tantivy", cost.seconds, megabytes=cost.megabytes)
         with Home(paths) as home:
             yield from on_tantivy(moved := world._replace(home=home))
-            yield figure(moved, "forget PAPERS, on tantivy", "forget", "papers", "--yes")
-    yield figure(world, "source remove NOTES", "source", "remove", "notes")
-    yield figure(
+            yield timing(moved, "forget PAPERS, on tantivy", "forget", "papers", "--yes")
+    yield timing(world, "source remove NOTES", "source", "remove", "notes")
+    yield timing(
         world, "source add folder NOTES", "source", "add", "folder", world.folder / "notes"
     )

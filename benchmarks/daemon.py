@@ -93,9 +93,13 @@ def meanwhile(world, site, syncing):
             yield Figure(f"first sync: {name}, p95", slow, bound=PAGE_SECONDS)
 
 
-def first_sync(world, site, size):
+def first_sync(world, site, size, began):
+    def sync():
+        world.run("sync")
+        return time.monotonic() - began
+
     with ThreadPoolExecutor() as pool:
-        syncing = pool.submit(timed, world.run, "sync")
+        syncing = pool.submit(sync)
         figures = list(meanwhile(world, site, syncing))
     counts = {name: world.home.store.source(name).count() for name in world.home.config.sources}
     assert counts["mail"] >= size and not progress(world.home), "the sync is not complete"
@@ -130,11 +134,11 @@ def check_marks(world):
 
 
 def measure(world, size):
-    is_new = not world.home.store.source("mail").count()
+    is_new, began = not world.home.store.source("mail").count(), time.monotonic()
     with ExitStack() as stack:
         with measured() as cost:
             daemon, site = stack.enter_context(serving(world.home))
-            yield from first_sync(world, site, size) if is_new else ()
+            yield from first_sync(world, site, size, began) if is_new else ()
         if is_new:
             yield Figure("first sync, private memory", cost.megabytes, "MB", bound=PEAK_MEGABYTES)
         world.run("sync")

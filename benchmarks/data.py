@@ -98,7 +98,7 @@ def environment(home_folder):
 def output(*command, given=b"", env=None):
     done = subprocess.run(list(map(str, command)), input=given, env=env, capture_output=True)
     if done.returncode:
-        sys.exit(f"{' '.join(done.args)} failed:\n{done.stderr.decode()}")
+        raise RuntimeError(f"{' '.join(done.args)} failed:\n{done.stderr.decode()}")
     return done.stdout.decode()
 
 

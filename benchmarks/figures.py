@@ -1,6 +1,7 @@
 """What was measured at each size, and whether it grows faster than it may."""
 
 import math
+import traceback
 from collections import defaultdict
 from itertools import pairwise
 from typing import NamedTuple
@@ -22,9 +23,17 @@ class Figure(NamedTuple):
     is_level: bool = False  # or else it may grow with the number of items
 
 
+def failure(name):
+    """For an exception's handler: a long run goes on, and fails at its end."""
+    traceback.print_exc()
+    return Figure(name, math.nan)
+
+
 def faults(by_size):
     """Of one figure, given for each size in rising order."""
     for size, figure in by_size.items():
+        if math.isnan(figure.value):
+            yield f"failed at {size:,}"
         if figure.value > figure.bound:
             yield f"above {figure.bound:g} {figure.unit} at {size:,}"
     (_, first), *_ = pairs = list(by_size.items())

@@ -6,7 +6,6 @@ and the ACL papers in proportion: all of them at 200,000.
 
 import argparse
 import sys
-from itertools import chain
 from pathlib import Path
 
 from benchmarks import commands, daemon, data, figures
@@ -14,16 +13,20 @@ from benchmarks.world import world
 
 
 def measure(size, kept):
-    with world(size, kept and kept.resolve() / str(size)) as one:
-        parts = (
-            daemon.measure(one, size),
-            commands.measure(one),
-            daemon.tour(one),
-            commands.moving(one),
-        )
-        for figure in chain(*parts):
-            print(f"{size:7,} {figure.name:56} {figures.cell(figure)}", file=sys.stderr)
-            yield figure
+    with world(size, kept and kept.resolve() / str(size)) as person:
+        parts = {
+            "the daemon": daemon.measure(person, size),
+            "the commands": commands.measure(person),
+            "the pages and the API": daemon.tour(person),
+            "backup, restore and removal": commands.moving(person),
+        }
+        for name, part in parts.items():
+            try:
+                for figure in part:
+                    print(f"{size:7,} {figure.name:56} {figures.cell(figure)}", file=sys.stderr)
+                    yield figure
+            except Exception:
+                yield figures.failure(name)
 
 
 def main():
@@ -40,7 +43,7 @@ def main():
     data.compile_product()
     measured = {size: list(measure(size, options.keep)) for size in options.sizes}
     if failed := figures.report(measured):
-        sys.exit(f"Too costly: {'; '.join(failed)}")
+        sys.exit(f"Failed: {'; '.join(failed)}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The real daemon, and a visitor who finds its pages by their links and its API by its description."""
+"""The real daemon, and a visitor who finds its pages by links and its API by description."""
 
 import re
 from contextlib import contextmanager
