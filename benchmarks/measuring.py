@@ -59,10 +59,14 @@ def measured():
         done.set()
 
 
-def timed(function, *arguments, **options):
+def clocked(function, *arguments, **options):
+    """Its result, and the seconds that it took."""
     started = time.monotonic()
-    function(*arguments, **options)
-    return time.monotonic() - started
+    return function(*arguments, **options), time.monotonic() - started
+
+
+def timed(function, *arguments, **options):
+    return clocked(function, *arguments, **options)[1]
 
 
 def wait_for(condition, seconds=60):

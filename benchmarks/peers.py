@@ -6,15 +6,15 @@ The Maildir is the rsig and openbmc mailboxes, and the messages to score are r-h
 import argparse
 import math
 import sys
-import time
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from benchmarks import data, invented, keys
-from benchmarks.measuring import timed
+from benchmarks.measuring import clocked, timed
 from benchmarks.serving import serving
+from penchant.store.store import Counter
 
 SCORED, PAPERS, QUERIES = 20_000, 40, 200
 SYNC_TARGETS = {"whoosh": (2, 4), "tantivy": (6, 10)}
@@ -49,9 +49,12 @@ def race(work, seconds, peer, peer_seconds, floor, goal):
     return Row(work, seconds, f"{floor}x", f"{goal}x" if goal else "", is_met, peer, peer_seconds)
 
 
-def expect(who, count, wanted):
+def expect(who, count, wanted, share=0.99):
+    """Doing less would make a program look quick."""
     if count != wanted:
-        sys.exit(f"{who} dealt with {count:,} of {wanted:,}, so its time means nothing")
+        print(f"({who}: {count:,} of {wanted:,})")
+    if count < share * wanted:
+        sys.exit(f"{who} did too little for its time to count")
 
 
 def write_maildir(maildir, share):
@@ -94,7 +97,8 @@ def first_sync(home, maildir, size, engine):
     data.use_engine(home, engine)
     data.add(home, "mail", "mail", maildir)
     seconds = timed(data.run, home.paths.data, "sync")
-    expect("Penchant", data.penchant(home.paths.data, "status")[0]["documents"], size)
+    unindexed = home.store.get(Counter.UNINDEXED)
+    expect("Penchant", home.store.source("mail").count() - unindexed, size, 1)
     return seconds
 
 
@@ -104,10 +108,13 @@ def searching(home, engine, recoll, queries):
     with serving(home) as (_, site):
         data.run(home.paths.data, "sync")  # waits out the daemon's first pass
         for query in queries:
-            ours.append(timed(site.search, query))
-            theirs.append(timed(data.output, "recollq", "-c", recoll, "-n", 10, query))
-    work, seconds = f"search in the daemon, {engine}", median(ours)
-    return Row(work, seconds, "30 ms", "2x", seconds <= 0.03, "recollq", median(theirs))
+            ours.append(clocked(site.search, query))
+            theirs.append(clocked(data.output, "recollq", "-c", recoll, "-n", 10, query))
+    expect("queries that Penchant answered", sum(bool(hits) for hits, _ in ours), len(ours), 0.9)
+    expect("that Recoll did", sum("file://" in text for text, _ in theirs), len(theirs), 0.9)
+    seconds, peer_seconds = (median(time for _, time in one) for one in (ours, theirs))
+    work = f"search in the daemon, {engine}"
+    return Row(work, seconds, "30 ms", "2x", seconds <= 0.03, "recollq", peer_seconds)
 
 
 def starting(home, engine, queries, raws):
@@ -137,7 +144,7 @@ def scoring(home, folder, raws):
     data.write_mbox(folder / "some.mbox", raws)
     score = home.paths.data, "score", folder / "some.mbox"
     expect("bogofilter", len(data.output(*bogofilter, "-TT").split()), len(raws))
-    expect("Penchant", len(data.penchant(*score)), len(raws))
+    expect("Penchant", len(data.penchant(*score)), len(raws), 1)
     times = [(timed(data.run, *score), timed(data.output, *bogofilter, "-TT")) for _ in range(3)]
     ours, theirs = map(median, zip(*times, strict=True))
     return race(f"score {len(raws):,} messages", ours, "bogofilter", theirs, 0.5, 2)
@@ -154,9 +161,7 @@ def key_phrases(home, folder, papers):
     ):
         env = data.environment(home.paths.data)
         data.output(*command, paths[0], env=env)  # brings the word lists into the page cache
-        started = time.monotonic()
-        printed = data.output(*command, *paths, env=env)
-        seconds[who] = time.monotonic() - started
+        printed, seconds[who] = clocked(data.output, *command, *paths, env=env)
         expect(who, sum(path.name in printed for path in paths), len(paths))
     work = f"key phrases of {len(paths)} papers"
     return race(work, seconds["Penchant"], "YAKE", seconds["YAKE"], 5, None)
