@@ -22,6 +22,7 @@ init --me ann@example.org
 status
 doctor
 source list
+source add folder {notes} --name notes
 profile
 profile --method paper
 profile pin {word}
@@ -61,7 +62,7 @@ experiment merge {out}/study.json
 export {out}/export
 web --token
 """.strip().splitlines()
-TIMED_APART = {"run", "sync", "backup", "restore", "forget", "source remove", "source add"}
+TIMED_APART = {"run", "sync", "backup", "restore", "forget", "source remove"}
 UNTIMED = {"demo", "completion", "service"}  # they never open the stored items
 
 
@@ -107,7 +108,7 @@ def measure(world):
     notes, examples = world.folder / "notes", world.examples()
     with TemporaryDirectory() as out:
         (mail := Path(out) / "new.eml").write_bytes(world.writer.wanted(time.time()).raw)
-        values = examples | {"mail": mail, "note": notes / "0.md", "out": out}
+        values = examples | {"mail": mail, "notes": notes, "note": notes / "0.md", "out": out}
         inputs = {
             "mail filter": mail.read_bytes(),
             "rerank --query {word}": "\n".join(map(str, notes.iterdir())).encode(),
@@ -123,6 +124,7 @@ def measure(world):
 
 def moving(world):
     """A restore rebuilds the index, so that also serves to get one on tantivy."""
+    yield timing(world, "source remove MORE", "source", "remove", "more")
     with TemporaryDirectory() as folder:
         data.use_engine(world.home, "tantivy")
         try:
@@ -136,7 +138,3 @@ def moving(world):
         with Home(paths) as home:
             yield from on_tantivy(moved := world._replace(home=home))
             yield timing(moved, "forget PAPERS, on tantivy", "forget", "papers", "--yes")
-    yield timing(world, "source remove NOTES", "source", "remove", "notes")
-    yield timing(
-        world, "source add folder NOTES", "source", "add", "folder", world.folder / "notes"
-    )

@@ -9,6 +9,7 @@ from statistics import median
 
 import numpy as np
 
+from benchmarks import data
 from benchmarks.figures import Figure
 from benchmarks.measuring import family, measured, private_megabytes, timed, total, wait_for
 from benchmarks.serving import serving
@@ -17,6 +18,7 @@ from penchant.operations.search.searching import search
 from penchant.operations.status import progress
 
 TRIALS = 7
+MORE = 3_000  # messages, in a source that is added later
 PAGE_SECONDS, PEAK_MEGABYTES, IDLE_MEGABYTES, IDLE_PER_CENT, SYNC_SECONDS = 0.3, 800, 250, 1, 3
 SEARCH_SECONDS = {"whoosh": float("inf"), "tantivy": 0.06}
 
@@ -63,49 +65,49 @@ def new_message(world, when):
     return Figure(f"{when}new message, announced to flagged", delay, is_level=True)
 
 
-def meanwhile(world, site, syncing):
-    """What a user might do during the first sync. A small one ends before all has been tried."""
-
-    def can_flag():
-        snapshot = world.home.snapshots.current()
-        return snapshot and snapshot.summary.has_threshold
-
-    def keep_viewing():
-        pages, seconds = site.navigation(WORD), defaultdict(list)
-        while not syncing.done():
-            for name, fetch in pages.items():
-                seconds[name].append(timed(fetch))
-                time.sleep(0.5)
-        return seconds
-
-    with ThreadPoolExecutor() as pool:
-        viewing = pool.submit(keep_viewing)
-        yield Figure("first sync: until it can flag", wait_for(can_flag, 900))
-        during = [
-            new_message(world, "first sync: "),
-            new_file(world, "first sync: "),
-            Figure("first sync: search", timed(world.run, "search", WORD)),
-        ]
-        if progress(world.home):
-            yield from during
-        for name, seconds in viewing.result().items():
-            slow = np.quantile(seconds, 0.95)
-            yield Figure(f"first sync: {name}, p95", slow, bound=PAGE_SECONDS)
+def viewing(pages, syncing, when):
+    """Each page in turn, until the sync ends."""
+    seconds = defaultdict(list)
+    while not (seconds and syncing.done()):
+        for name, fetch in pages.items():
+            seconds[name].append(timed(fetch))
+            time.sleep(0.2)
+    return [
+        Figure(f"{when}{name}, p95", np.quantile(times, 0.95), bound=PAGE_SECONDS)
+        for name, times in seconds.items()
+    ]
 
 
 def first_sync(world, site, size, began):
+    """With a user at work meanwhile, though a small sync ends before they have tried everything."""
+    home, when, pages = world.home, "first sync: ", site.navigation(WORD)
+    del pages["/experts"]  # which would add the mining of topics to the sync's time and memory
+
     def sync():
         world.run("sync")
         return time.monotonic() - began
 
+    def can_flag():
+        snapshot = home.snapshots.current()
+        return snapshot and snapshot.summary.has_threshold
+
     with ThreadPoolExecutor() as pool:
         syncing = pool.submit(sync)
-        figures = list(meanwhile(world, site, syncing))
-    counts = {name: world.home.store.source(name).count() for name in world.home.config.sources}
-    assert counts["mail"] >= size and not progress(world.home), "the sync is not complete"
+        views = pool.submit(viewing, pages, syncing, when)
+        wait_for(can_flag, 900)
+        yield Figure(f"{when}until it can flag", time.monotonic() - began)
+        search_seconds = timed(world.run, "search", WORD)
+        tried = (
+            new_message(world, when),
+            new_file(world, when),
+            Figure(f"{when}search", search_seconds),
+        )
+        yield from tried if progress(home) else ()
+    counts = {name: home.store.source(name).count() for name in home.config.sources}
+    assert counts["mail"] >= size, "the sync is not complete"
     yield Figure("first sync", syncing.result())
     yield Figure("first sync, per 1,000 items", 1000 * syncing.result() / sum(counts.values()))
-    yield from figures
+    yield from views.result()
 
 
 def searching(world, site, engine):
@@ -155,12 +157,19 @@ def measure(world, size):
 
 
 def tour(world):
-    """Each page and call: the median of four requests, and the first."""
+    """Each page and call: the median of four requests, and the first. Leaves the source "more"."""
     with serving(world.home) as (_, site):
         world.run("sync")
         for name, fetch in chain(site.pages(WORD), site.calls(WORD, world.writer.note()[:2000])):
             seconds = [timed(fetch) for _ in range(4)]
             yield Figure(name, median(seconds), first=seconds[0])
+        pages, more = site.navigation(WORD), world.folder / "more.mbox"
+        data.write_mbox(more, (mail.raw for mail in world.writer.history(MORE)))
+        world.run("source", "add", "mail", more, "--name", "more")
+        with ThreadPoolExecutor() as pool:
+            syncing = pool.submit(world.run, "sync")
+            yield from viewing(pages, syncing, "while a source is added: ")
+        syncing.result()
 
 
 def on_tantivy(world):

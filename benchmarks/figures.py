@@ -57,6 +57,7 @@ def report(measured):
     for size, figures in sorted(measured.items()):
         for figure in figures:
             rows[figure.name][size] = figure
+    print("Beside a time is its peak private memory or, in brackets, the first try's seconds.")
     print(f"{'':56}", *(f"{size:>19,}" for size in sorted(measured)))
     for name, by_size in rows.items():
         found = "; ".join(faults(by_size))

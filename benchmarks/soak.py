@@ -82,6 +82,7 @@ def main():
     options = parser.parse_args()
     with world(options.messages) as person, serving(person.home) as (daemon, site):
         person.run("sync")
+        person.run("topics")  # so that there are pages about them
         periods = soak(daemon, load(person, site), 60 * options.minutes)
         # It must have kept up, and by itself.
         delays.file_delay(person, "last.txt")
