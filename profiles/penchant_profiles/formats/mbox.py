@@ -22,13 +22,14 @@ def begins_mbox(data: bytes) -> bool:
     return _SEPARATOR.match(b"\n" + _opening(data[: 2 * _LONGEST_SEPARATOR])) is not None
 
 
-def split_mbox(path: Path) -> Iterator[bytes]:
+def split_mbox(path: Path, offset: int = 0) -> Iterator[bytes]:
     with path.open("rb") as file:
+        file.seek(offset)
         pending = bytearray(b"\n" + _opening(file.read(_BLOCK)))
         searched = 0
         while True:
             start = 0
-            for separator in _SEPARATOR.finditer(bytes(pending[searched:])):
+            for separator in _SEPARATOR.finditer(pending[searched:]):
                 yield from _message(pending[start : searched + separator.start()])
                 start = searched + separator.end()
             del pending[:start]
@@ -46,4 +47,4 @@ def _opening(data: bytes) -> bytes:
 
 def _message(data: bytearray) -> Iterator[bytes]:
     if raw := bytes(data).strip():
-        yield _ESCAPED.sub(rb"\n\1", raw) + b"\n"
+        yield (_ESCAPED.sub(rb"\n\1", raw) if b">From " in raw else raw) + b"\n"
