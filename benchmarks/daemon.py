@@ -1,5 +1,7 @@
 """The real daemon's figures for `scaling`, during its first sync and after."""
 
+import math
+import sys
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -20,7 +22,7 @@ from penchant.operations.status import progress
 TRIALS = 7
 MORE = 3_000  # messages, in a source that is added later
 PAGE_SECONDS, PEAK_MEGABYTES, IDLE_MEGABYTES, IDLE_PER_CENT, SYNC_SECONDS = 0.3, 800, 250, 1, 3
-SEARCH_SECONDS = {"whoosh": float("inf"), "tantivy": 0.06}
+SEARCH_SECONDS = {"whoosh": math.inf, "tantivy": 0.06}
 
 
 def flag_delays(world):
@@ -65,12 +67,21 @@ def new_message(world, when):
     return Figure(f"{when}new message, announced to flagged", delay, is_level=True)
 
 
+def fetching(fetch):
+    """A page that fails is not a quick one, and does not end the run."""
+    try:
+        return timed(fetch)
+    except RuntimeError as error:
+        print(error, file=sys.stderr)
+        return math.nan
+
+
 def viewing(pages, syncing, when):
     """Each page in turn, until the sync ends."""
     seconds = defaultdict(list)
     while not (seconds and syncing.done()):
         for name, fetch in pages.items():
-            seconds[name].append(timed(fetch))
+            seconds[name].append(fetching(fetch))
             time.sleep(0.2)
     return [
         Figure(f"{when}{name}, p95", np.quantile(times, 0.95), bound=PAGE_SECONDS)
@@ -161,8 +172,8 @@ def tour(world):
     with serving(world.home) as (_, site):
         world.run("sync")
         for name, fetch in chain(site.pages(WORD), site.calls(WORD, world.writer.note()[:2000])):
-            seconds = [timed(fetch) for _ in range(4)]
-            yield Figure(name, median(seconds), first=seconds[0])
+            seconds = [fetching(fetch) for _ in range(4)]
+            yield Figure(name, np.median(seconds), first=seconds[0])
         pages, more = site.navigation(WORD), world.folder / "more.mbox"
         data.write_mbox(more, (mail.raw for mail in world.writer.history(MORE)))
         world.run("source", "add", "mail", more, "--name", "more")

@@ -1,7 +1,7 @@
 """The real daemon, and a visitor who finds its pages by links and its API by description."""
 
 import re
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 import httpx
@@ -41,8 +41,9 @@ class Site:
             following = {}
             for name, fetch in level.items():
                 yield name, fetch
-                for link in self._links(fetch(), words):
-                    following.setdefault(self._name(link), partial(self._ask, "GET", link))
+                with suppress(RuntimeError):  # the caller has met it too
+                    for link in self._links(fetch(), words):
+                        following.setdefault(self._name(link), partial(self._ask, "GET", link))
             level = {name: fetch for name, fetch in following.items() if name not in seen}
 
     def calls(self, words, text):
@@ -85,7 +86,8 @@ class Site:
     def _ask(self, method, address, **options):
         response = self._client.request(method, address, **options)
         if response.is_error:
-            raise RuntimeError(f"{self._name(address)} failed: {response.text[-2000:]}")
+            cause = LexborHTMLParser(response.text).css_first("#cause")
+            raise RuntimeError(f"{self._name(address)}: {cause.text() if cause else response.text}")
         return response
 
 
