@@ -31,20 +31,19 @@ class Site:
         return {self._name(one): partial(self._ask, "GET", one) for one in addresses}
 
     def pages(self, words):
-        """Yields a name and such a function for the first link of each kind, three clicks deep.
+        """Likewise yields the main pages, then each link that has a new path or parameter.
 
         A page is read for its links only after it has been yielded, so the caller sees it cold.
         """
-        level, seen = self.navigation(words), set()
-        for _ in range(3):
-            seen.update(level)
-            following = {}
-            for name, fetch in level.items():
-                yield name, fetch
-                with suppress(RuntimeError):  # the caller has met it too
-                    for link in self._links(fetch(), words):
-                        following.setdefault(self._name(link), partial(self._ask, "GET", link))
-            level = {name: fetch for name, fetch in following.items() if name not in seen}
+        queue = list(self.navigation(words).items())
+        seen = {part for name, _ in queue for part in _parts(name)}
+        for name, fetch in queue:
+            yield name, fetch
+            with suppress(RuntimeError):  # the caller has met it too
+                for link in self._links(fetch(), words):
+                    if not (parts := _parts(self._name(link))) <= seen:
+                        seen |= parts
+                        queue.append((self._name(link), partial(self._ask, "GET", link)))
 
     def calls(self, words, text):
         """Likewise for the API, with the arguments that each call requires."""
@@ -89,6 +88,11 @@ class Site:
             cause = LexborHTMLParser(response.text).css_first("#cause")
             raise RuntimeError(f"{self._name(address)}: {cause.text() if cause else response.text}")
         return response
+
+
+def _parts(name):
+    path, _, parameters = name.partition("?")
+    return {(path, one) for one in ("", *parameters.split("&"))}
 
 
 @contextmanager
