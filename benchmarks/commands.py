@@ -124,7 +124,6 @@ def measure(world):
 
 def moving(world):
     """A restore rebuilds the index, so that also serves to get one on tantivy."""
-    yield timing(world, "source remove MORE", "source", "remove", "more")
     with TemporaryDirectory() as folder:
         data.use_engine(world.home, "tantivy")
         try:

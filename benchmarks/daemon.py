@@ -168,7 +168,7 @@ def measure(world, size):
 
 
 def tour(world):
-    """Each page and call: the median of four requests, and the first. Leaves the source "more"."""
+    """Each page and call: the median of four requests, and the first."""
     with serving(world.home) as (_, site):
         world.run("sync")
         for name, fetch in chain(site.pages(WORD), site.calls(WORD, world.writer.note()[:2000])):
@@ -181,6 +181,7 @@ def tour(world):
             syncing = pool.submit(world.run, "sync")
             yield from viewing(pages, syncing, "while a source is added: ")
         syncing.result()
+        yield Figure("source remove MORE", timed(world.run, "source", "remove", "more"))
 
 
 def on_tantivy(world):

@@ -1,5 +1,6 @@
 """An invented person at a given size: an account on a real Dovecot, notes, papers and a home."""
 
+import gc
 import json
 import os
 import random
@@ -81,6 +82,7 @@ def world(size, kept=None):
             data.add(home, "mail", "imap", server.url, **login)
             texts = [post.text for box in data.MAILBOXES for post in invented.real_posts(box)]
             writer = invented.Writer(seed=1 + home.store.source("mail").count())
+            gc.freeze()  # or collections would walk all that text, in the middle of timings
             yield World(server, home, folder, writer, invented.queries(texts, 200))
 
 

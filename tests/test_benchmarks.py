@@ -24,10 +24,16 @@ def test_scaling_finds_what_grows_too_fast(small, large, rules, fault):
 
 def test_the_soak_tells_a_leak_from_warming_up_and_passing_work():
     def periods(leak):
-        return [[[50 * min(at, 3), 9, 1, 20 + leak * at], [500, 20, 3, 90]] for at in range(10)]
+        return [
+            [[50 * min(at, 3) + 4 * leak * at, 9, 1, 20 + leak * at], [500, 20, 3, 90]]
+            for at in range(10)
+        ]
 
     assert soak.rising(periods(0)) == []
-    assert soak.rising(periods(2)) == ["file handles rose from 26 to 36"]
+    assert soak.rising(periods(2)) == [
+        "private MB rose from 174 to 214",
+        "file handles rose from 26 to 36",
+    ]
 
 
 def test_a_command_without_a_timing_is_named(monkeypatch):
