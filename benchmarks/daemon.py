@@ -1,181 +1,191 @@
-"""The real daemon on a real Dovecot: how promptly it acts, during its first sync and after.
+"""The real daemon's figures for `scaling`, during its first sync and after."""
 
-The mailbox is the three public ones, repeated under new Message-IDs to reach the size asked for.
-"""
-
-import argparse
-import os
-import statistics
-import subprocess
+import math
 import sys
-import threading
 import time
-from contextlib import contextmanager, suppress
-from itertools import count, cycle, islice
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from itertools import chain
+from statistics import median
 
-import psutil
+import numpy as np
 
 from benchmarks import data
+from benchmarks.figures import Figure
+from benchmarks.measuring import family, measured, private_megabytes, timed, total, wait_for
+from benchmarks.serving import serving
+from benchmarks.world import WORD
 from penchant.operations.search.searching import search
 from penchant.operations.status import progress
-from penchant_profiles.formats.mail import read_mail
-from tests import dovecot
 
-TRIALS = 10
-_numbers = count()
-
-
-def fill(server, size, inbox):
-    """Returns the user's address, and messages of the kind that they answer."""
-    raws, labels = data.messages("rsig"), data.labels("rsig")
-    person = labels["people"][0]
-    me = read_mail(raws[person["own"][0]]).author.address
-    pool = raws[: labels["first_after_cut"]] + data.messages("rhelp") + data.messages("openbmc")
-    own = set(person["own"])
-    then = time.time() - 30 * 86_400
-    folders = {"Sent": [], "INBOX": [], "Archive": []}
-    for at in range(size):
-        copy, number = divmod(at, len(pool))
-        folder = "Sent" if number in own else "INBOX" if at < inbox else "Archive"
-        folders[folder].append((number, copy))
-    for folder, members in folders.items():
-        server.seed(folder, ((data.renamed(pool[number], copy), then) for number, copy in members))
-        with server.client(folder) as client:
-            client.search(["BEFORE", "1-Jan-2000"])  # a server in use has its own index built
-    return me, [raws[number] for number in person["test_pos"]]
+TRIALS = 7
+MORE = 3_000  # messages, in a source that is added later
+PAGE_SECONDS, PEAK_MEGABYTES, IDLE_MEGABYTES, IDLE_PER_CENT, SYNC_SECONDS = 0.3, 800, 250, 1, 3
+SEARCH_SECONDS = {"whoosh": math.inf, "tantivy": 0.06}
 
 
-def wait_for(condition, seconds=60):
-    started = time.monotonic()
-    while not condition():
-        if time.monotonic() - started > seconds:
-            sys.exit(f"gave up after {seconds} s")
-        time.sleep(0.01)
-    return time.monotonic() - started
-
-
-def flag_delays(server, home, wanted):
+def flag_delays(world):
     """From the server's announcement to another client, until the flag is set and journalled."""
-    delays, account = [], home.config.sources["mail"].target
+    server, store, account = world.server, world.home.store, world.server.url
+    delays = []
     with server.client("INBOX") as listener, server.client() as sender:
-        for raw in islice(cycle(wanted), 5 * TRIALS):
-            before = home.store.log.counts()
+        for _ in range(10 * TRIALS):
+            before = store.log.counts()
             listener.noop()
             listener.idle()
-            fresh = data.renamed(raw, 1000 + next(_numbers)).replace(b"\nDate:", b"\nX-Date:", 1)
-            sender.append("INBOX", fresh)
+            sender.append("INBOX", world.writer.wanted(time.time()).raw)
             while not any(news[1] == b"EXISTS" for news in listener.idle_check(60)):
                 pass
             delay = wait_for(
                 lambda before=before: (
-                    home.store.log.counts()["scored"] > before["scored"]
-                    and not home.store.journal.pending(account)
+                    store.log.counts()["scored"] > before["scored"]
+                    and not store.journal.pending(account)
                 )
             )
             listener.idle_done()
-            if home.store.log.counts()["flagged"] > before["flagged"]:
+            if store.log.counts()["flagged"] > before["flagged"]:
                 delays.append(delay)
             if len(delays) == TRIALS:
                 break
+    assert delays, "nothing was flagged"
     return delays
 
 
-def file_delays(home, folder):
-    delays = []
-    for number in islice(_numbers, TRIALS):
-        word = f"zq{number}marker"
-        (folder / f"{number}.txt").write_text(f"A note about {word}.")
-        delays.append(wait_for(lambda word=word: search(home, word).hits(1)))
-    return delays
+def file_delay(world, name):
+    word = world.write_note(name)
+    return wait_for(lambda: search(world.home, word).hits(1))
 
 
-def timed(function, *arguments):
-    started = time.monotonic()
-    function(*arguments)
-    return time.monotonic() - started
+def new_file(world, when):
+    delays = [file_delay(world, f"new-{time.time_ns()}.txt") for _ in range(TRIALS)]
+    return Figure(f"{when}new file, saved to found", median(delays), is_level=True)
 
 
-def show(name, seconds):
-    print(f"{name:48} median {statistics.median(seconds):7.3f} s   worst {max(seconds):7.3f} s")
+def new_message(world, when):
+    delay = median(flag_delays(world))
+    return Figure(f"{when}new message, announced to flagged", delay, is_level=True)
 
 
-@contextmanager
-def running(home):
-    """Yields the daemon, and a list that collects its and its workers' private memory in MB."""
-    environment = os.environ | {"PENCHANT_HOME": str(home.paths.data)}
-    command = [sys.executable, "-m", "penchant", "run"]
-    daemon = psutil.Popen(command, env=environment, stderr=subprocess.DEVNULL)
-    memory = []
-
-    def sample():
-        while daemon.poll() is None:
-            with suppress(psutil.Error):
-                sizes = [one.memory_info() for one in (daemon, *daemon.children())]
-                memory.append(sum(size.rss - size.shared for size in sizes) / 1e6)
-            time.sleep(0.25)
-
-    threading.Thread(target=sample, daemon=True).start()
+def fetching(fetch):
+    """A page that fails is not a quick one, and does not end the run."""
     try:
-        yield daemon, memory
-    finally:
-        daemon.terminate()
-        show("stopping", [timed(daemon.wait)])
+        return timed(fetch)
+    except RuntimeError as error:
+        print(error, file=sys.stderr)
+        return math.nan
 
 
-def measure(server, home, folder, size, inbox):
-    me, wanted = fill(server, size, inbox)
-    notes, more = folder / "notes", folder / "more"
-    notes.mkdir()
-    more.mkdir()
-    data.become(home, me)
-    data.add(home, "mail", "imap", server.url, password_env="MAIL_PASSWORD", ca_file=server.ca_file)
-    data.add(home, "notes", "folder", notes)
+def viewing(pages, syncing, when):
+    """Each page in turn, until the sync ends."""
+    seconds = defaultdict(list)
+    while not (seconds and syncing.done()):
+        for name, fetch in pages.items():
+            seconds[name].append(fetching(fetch))
+            time.sleep(0.2)
+    return [
+        Figure(f"{when}{name}, p95", np.quantile(times, 0.95), bound=PAGE_SECONDS)
+        for name, times in seconds.items()
+    ]
 
-    def command(*arguments):
-        show(" ".join(arguments[:2]), [timed(data.penchant, home.paths.data, *arguments)])
+
+def first_sync(world, site, size, began):
+    """With a user at work meanwhile, though a small sync ends before they have tried everything."""
+    home, when, pages = world.home, "first sync: ", site.navigation(WORD)
+    del pages["/experts"]  # which would add the mining of topics to the sync's time and memory
+
+    def sync():
+        world.run("sync")
+        return time.monotonic() - began
 
     def can_flag():
         snapshot = home.snapshots.current()
         return snapshot and snapshot.summary.has_threshold
 
-    started = time.monotonic()
-    with running(home) as (daemon, memory):
-        show("until it can flag", [wait_for(can_flag, 600)])
-        print("During the first sync:")
-        show("announced to flagged", flag_delays(server, home, wanted))
-        show("file saved to found", file_delays(home, notes))
-        command("search", "model")
-        command("source", "add", "folder", str(more))
-        command("mail", "undo")
-        command("mail", "resume")
-        print(f"(by now: {progress(home) or 'it had finished'})")
-        data.penchant(home.paths.data, "sync")
-        show(f"first sync of {size:,} messages, with the above", [time.monotonic() - started])
-        print(f"peak private memory, all processes: {max(memory):.0f} MB\nAfter it:")
-        show("announced to flagged", flag_delays(server, home, wanted))
-        show("file saved to found", file_delays(home, notes))
-        data.penchant(home.paths.data, "sync")
-        for arguments in (["search", "model"], ["status"], ["profile"], ["sync"]):
-            command(*arguments)
-        time.sleep(10)
-        print(f"idle: {daemon.cpu_percent(30):.1f}% of a core, {memory[-1]:.0f} MB")
-    with server.client("INBOX") as client:
+    with ThreadPoolExecutor() as pool:
+        syncing = pool.submit(sync)
+        views = pool.submit(viewing, pages, syncing, when)
+        wait_for(can_flag, 900)
+        yield Figure(f"{when}until it can flag", time.monotonic() - began)
+        search_seconds = timed(world.run, "search", WORD)
+        tried = (
+            new_message(world, when),
+            new_file(world, when),
+            Figure(f"{when}search", search_seconds),
+        )
+        yield from tried if progress(home) else ()
+    counts = {name: home.store.source(name).count() for name in home.config.sources}
+    assert counts["mail"] >= size, "the sync is not complete"
+    yield Figure("first sync", syncing.result())
+    yield Figure("first sync, per 1,000 items", 1000 * syncing.result() / sum(counts.values()))
+    yield from views.result()
+
+
+def searching(world, site, engine):
+    site.search("warm")
+    seconds = [timed(site.search, query) for query in world.queries]
+    yield Figure(f"search on {engine}, median", median(seconds))
+    slow = np.quantile(seconds, 0.95)
+    yield Figure(f"search on {engine}, p95", slow, bound=SEARCH_SECONDS[engine])
+
+
+def idling(daemon):
+    """The quietest of three spells, since upkeep that is owed for earlier work may fall in one."""
+    shares = []
+    while len(shares) < 3 and min(shares, default=100) > IDLE_PER_CENT:
+        shares.append(daemon.cpu_percent(10))
+    yield Figure("idle, of a core", min(shares), "%", bound=IDLE_PER_CENT)
+    memory = total(family(daemon), private_megabytes)
+    yield Figure("idle, private memory", memory, "MB", bound=IDLE_MEGABYTES)
+
+
+def check_marks(world):
+    with world.server.client("INBOX") as client:
         unread, flagged = client.search("UNSEEN"), client.search("FLAGGED")
-        assert len(unread) == home.store.log.counts()["scored"], "mail was marked read, or missed"
+        assert len(unread) == world.home.store.log.counts()["scored"], "mail was read, or missed"
         assert flagged == client.search(["UNSEEN", "KEYWORD", "$Penchant"]), "a stray flag"
-    size_on_disk = sum(path.stat().st_size for path in home.paths.data.rglob("*"))
-    print(f"on disk: {size_on_disk / 1e6:.0f} MB")
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--messages", type=int, default=20_000)
-    parser.add_argument("--inbox", type=int, default=20_000, help="the rest is in Archive")
-    options = parser.parse_args()
-    os.environ["MAIL_PASSWORD"] = dovecot.PASSWORD
-    with dovecot.Dovecot() as server, data.scratch_home() as (home, folder):
-        measure(server, home, folder, options.messages, options.inbox)
+def measure(world, size):
+    is_new, began = not world.home.store.source("mail").count(), time.monotonic()
+    with ExitStack() as stack:
+        with measured() as cost:
+            daemon, site = stack.enter_context(serving(world.home))
+            yield from first_sync(world, site, size, began) if is_new else ()
+        if is_new:
+            yield Figure("first sync, private memory", cost.megabytes, "MB", bound=PEAK_MEGABYTES)
+        world.run("sync")
+        yield new_message(world, "")
+        yield new_file(world, "")
+        world.run("sync")
+        yield Figure(
+            "sync through the daemon, nothing new", timed(world.run, "sync"), bound=SYNC_SECONDS
+        )
+        yield from searching(world, site, "whoosh")
+        yield from idling(daemon)
+        yield Figure("stopping the daemon", timed(stack.close))
+    check_marks(world)
 
 
-if __name__ == "__main__":
-    main()
+def tour(world):
+    """Each page and call: the median of four requests, and the first."""
+    with serving(world.home) as (_, site):
+        world.run("sync")
+        for name, fetch in chain(site.pages(WORD), site.calls(WORD, world.writer.note()[:2000])):
+            seconds = [fetching(fetch) for _ in range(4)]
+            yield Figure(name, np.median(seconds), first=seconds[0])
+        pages, more = site.navigation(WORD), world.folder / "more.mbox"
+        data.write_mbox(more, (mail.raw for mail in world.writer.history(MORE)))
+        world.run("source", "add", "mail", more, "--name", "more")
+        with ThreadPoolExecutor() as pool:
+            syncing = pool.submit(world.run, "sync")
+            yield from viewing(pages, syncing, "while a source is added: ")
+        syncing.result()
+        yield Figure("source remove MORE", timed(world.run, "source", "remove", "more"))
+
+
+def on_tantivy(world):
+    with serving(world.home) as (_, site):
+        world.run("sync")
+        yield from searching(world, site, "tantivy")
+        yield new_file(world, "on tantivy: ")
