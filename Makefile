@@ -4,8 +4,9 @@ BIN := $(VENV)/bin
 
 .PHONY: demo test lint installs docs benchmark
 
+# In a terminal it goes on to the web pages, until Ctrl-C.
 demo: $(VENV)/.demo
-	$(BIN)/penchant demo --once
+	$(BIN)/penchant demo $$([ -t 2 ] || echo --once)
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -n auto

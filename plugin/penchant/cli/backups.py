@@ -8,11 +8,12 @@ from pathlib import Path
 
 import click
 
-from penchant.cli.output import json_option, print_json, printable, say, warn
+from penchant.cli.output import json_option, print_json, say, warn
 from penchant.cli.progress import showing_progress
 from penchant.home import Home, Paths
 from penchant.operations import jobs
 from penchant.operations.backups import restoring, saving
+from penchant.operations.describing import printable
 
 
 @click.command()

@@ -7,7 +7,7 @@ import click
 
 from penchant.cli.output import json_option, print_json, say, warn
 from penchant.home import Home, Paths
-from penchant.operations import daemon_log, exporting, forgetting
+from penchant.operations import exporting, forgetting
 
 
 @click.command()
@@ -48,7 +48,6 @@ def forget(names: tuple[str, ...], everything: bool, yes: bool, as_json: bool) -
         elif not yes and (everything or flags):
             raise click.UsageError("this cannot be taken back; add --yes to go ahead")
         forgetting.forget(home, chosen, whole_log=everything)
-        daemon_log.forget_lines(home.paths, chosen, whole_log=everything)
     if as_json:
         print_json({"name": name} for name in chosen)
     else:

@@ -8,7 +8,8 @@ from typing import Any
 
 import click
 
-from penchant.cli.output import byline, print_reasons, printable, say, scored_row
+from penchant.cli.output import byline, print_reasons, say, scored_row
+from penchant.operations.describing import printable
 from penchant.operations.search.searching import Hit
 from penchant_filters.search.snippets import Highlighted
 from penchant_profiles.document import Kind, Part

@@ -8,7 +8,8 @@ import webbrowser
 import click
 import msgspec
 
-from penchant.cli.output import printable, warn
+from penchant.cli.output import warn
+from penchant.operations.describing import printable
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.base import SourceSettings, expanded
 from penchant_profiles.sources.secrets import (

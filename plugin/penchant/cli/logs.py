@@ -5,9 +5,9 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from penchant.cli.output import printable
 from penchant.home import Paths
 from penchant.operations.daemon_log import rotating_handler
+from penchant.operations.describing import printable
 from penchant_profiles.errors import PenchantError, describe_with_path
 
 # Penchant's own log only: libraries' would repeat what servers and files say.

@@ -24,7 +24,7 @@ class _Penchant(Contents):
         except BrokenPipeError:
             raise
         except (PenchantError, OSError, sqlite3.Error) as error:
-            from penchant.cli.output import printable  # `--help` needs none of its imports
+            from penchant.operations.describing import printable
 
             raise click.ClickException(printable(describe_with_path(error))) from None
 

@@ -1,9 +1,7 @@
 """Printing. Titles and terms come from other people's mail, so they are never trusted."""
 
 import json
-import re
 import sys
-import time
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -11,22 +9,16 @@ from typing import TYPE_CHECKING, Any
 import click
 from msgspec import to_builtins
 
+from penchant.operations.describing import day_of, one_line, printable, reason_text
 from penchant_profiles.document import Document, Kind
 
 if TYPE_CHECKING:
     from penchant_filters.score import Score
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON array.")
 profile_option = click.option(
     "--profile", "source", metavar="NAME", help="Use this source's model instead of the blend."
 )
-
-
-def printable(text: str) -> str:
-    """Without what could move a terminal's cursor or turn its text around."""
-    return _CONTROL.sub("\ufffd", text)
 
 
 def styled(text: str, **style: Any) -> str:
@@ -114,30 +106,14 @@ def _reason_lines(score: "Score", indent: str) -> Iterator[str]:
     if by_source:
         terms = "; ".join(f"{', '.join(terms)} ({source})" for source, terms in by_source.items())
         yield styled(f"{indent}your terms: {terms}", fg="green")
-    wording = {
-        "sender": "you write to {}",
-        "learned": "learned: {}",
-        "rule": "rule, {}",
-        "header": "{}",
-    }
     for label, colour, sign in (("for", "green", 1), ("against", "red", -1)):
         said = [
-            wording[r.kind].format(r.term)
-            for r in score.reasons
-            if r.kind in wording and r.weight * sign > 0
+            reason_text(one)
+            for one in score.reasons
+            if one.kind not in ("profile", "query") and one.weight * sign > 0
         ]
         if said:
             yield styled(f"{indent}{label}: {'; '.join(said)}", fg=colour)
-
-
-def ago(moment: float | None) -> str:
-    if moment is None:
-        return "never"
-    seconds = time.time() - moment
-    for unit, size in (("d", 86_400), ("h", 3600), ("min", 60)):
-        if seconds >= size:
-            return f"{int(seconds // size)} {unit} ago"
-    return "just now"
 
 
 def byline(document: Document) -> str:
@@ -146,9 +122,7 @@ def byline(document: Document) -> str:
         if document.kind is Kind.FILE
         else document.author.name or document.author.address
     )
-    pattern, clock = ("%Y", time.gmtime) if document.kind is Kind.PAPER else ("%F", time.localtime)
-    when = time.strftime(pattern, clock(document.written)) if document.written else ""
-    return " · ".join(filter(None, [document.kind, " ".join(who.split()), when]))
+    return " · ".join(filter(None, [document.kind, one_line(who), day_of(document)]))
 
 
 def _width(text: str) -> int:

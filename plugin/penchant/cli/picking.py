@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 import click
 
-from penchant.cli.output import print_table, printable, say
+from penchant.cli.output import print_table, say
+from penchant.operations.describing import printable
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.base import SourceSettings
 from penchant_profiles.sources.kinds import open_source

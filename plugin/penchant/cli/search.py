@@ -1,5 +1,6 @@
 """search."""
 
+import math
 import re
 from typing import Any
 
@@ -49,7 +50,7 @@ def search(
         hits = results.hits(1, opened - 1) if opened else results.hits(limit, (page - 1) * limit)
         if opened and not hits:
             raise PenchantError(f"there is no hit {opened}: the query has {_counted(results):,}")
-        plain_ranks = results.plain_ranks(hits) if explain else {}
+        plain_ranks = results.plain_ranks(hits, math.inf) if explain else {}
         if as_json:
             print_json(hit_row(hit) | _moved(plain_ranks.get(hit.rank)) for hit in hits)
         if opened:

@@ -4,9 +4,10 @@ from dataclasses import asdict
 
 import click
 
-from penchant.cli.output import ago, json_option, print_json, print_table, say
+from penchant.cli.output import json_option, print_json, print_table, say
 from penchant.home import Home, Paths
 from penchant.operations.daemon_log import log_file
+from penchant.operations.describing import ago
 from penchant.operations.jobs import is_daemon_running
 from penchant.operations.status import (
     progress,

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import click
 
-from penchant.cli.output import json_option, print_json, printable, say, warn
+from penchant.cli.output import json_option, print_json, say, warn
 from penchant.home import Home, Paths
+from penchant.operations.describing import printable
 from penchant.operations.experiments import survey_lists, survey_sheet, surveying
 from penchant_profiles.model.judgments import IRRELEVANT, MAX_SPECIFICITY, Answer, Side
 

@@ -21,7 +21,7 @@ def require_extra() -> None:
     if not (find_spec("pymap") and find_spec("trustme")):
         raise PenchantError(
             "the demo needs its own mail server. In Penchant's source folder, run: "
-            "pip install '.[demo]'"
+            "pip install '.[demo]'; or with pipx: pipx inject penchant pymap trustme"
         )
 
 

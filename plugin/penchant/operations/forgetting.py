@@ -7,6 +7,7 @@ from penchant.config.editing import editing
 from penchant.config.settings import RESERVED, nearest
 from penchant.home import Home
 from penchant.operations import uploads
+from penchant.operations.daemon_log import forget_lines
 from penchant.operations.experiments import keeping
 from penchant.operations.jobs import Job, request
 from penchant_profiles.errors import PenchantError
@@ -42,6 +43,7 @@ def forget(home: Home, names: Sequence[str], *, whole_log: bool = False) -> None
         home.store.clicks.forget()
     home.store.duels.forget(home.store.duels.names() if whole_log else names)
     request(home, Job.REFRESH)
+    forget_lines(home.paths, names, whole_log=whole_log)
 
 
 def remembered(home: Home, names: Sequence[str]) -> list[str]:

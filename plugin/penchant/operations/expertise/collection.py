@@ -64,7 +64,7 @@ def collection_keys(home: Home) -> list[int]:
 
 
 def census(home: Home) -> Census:
-    return _updated(home, _saved_census(home))
+    return _updated(home, saved_census(home))
 
 
 def require_sources(home: Home) -> None:
@@ -101,7 +101,7 @@ def evidence_of(home: Home, keys: Indices, count: int) -> list[Evidence]:
 def keep_collection(home: Home, apart: Callable[[Callable[[Home], None]], None]) -> None:
     """For the holder of the lock. No name or word of a deleted document is left.
     Bulk work is given to `apart`, so that its memory is given back."""
-    saved = _saved_census(home)
+    saved = saved_census(home)
     if not saved.stamp and not home.config.feeding("experts"):
         return
     if home.store.documents.last_key() - saved.last_key > _BULK:
@@ -172,7 +172,7 @@ def _corrections(home: Home) -> str:
     return repr((home.config.people.same, home.config.people.apart))
 
 
-def _saved_census(home: Home) -> Census:
+def saved_census(home: Home) -> Census:
     saved = read_record(home.cache / _CENSUS, Census)
     return saved or Census("", "", 0, _NONE, _NONE, _NONE, Catalogue.empty(), _NONE)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from penchant.home import Home
 from penchant.operations.expertise.atlas import read_atlas
-from penchant.operations.expertise.collection import _saved_census, library
+from penchant.operations.expertise.collection import library, saved_census
 from penchant.operations.expertise.mining import Mined, last_mined
 from penchant.operations.expertise.people import directory
 from penchant_filters.experts.directory import Directory
@@ -26,7 +26,7 @@ class Panorama:
     """Each part is read by its first use. Documents are rows of the catalogue."""
 
     def __init__(self, home: Home) -> None:
-        self.home, self._census = home, _saved_census(home)
+        self.home, self._census = home, saved_census(home)
         self.catalogue, self.atlas = self._census.catalogue, read_atlas(home)
 
     @cached_property
