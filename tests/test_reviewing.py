@@ -1,6 +1,5 @@
 """What the Mail and Profile pages are made from."""
 
-import threading
 from datetime import UTC, datetime
 from random import Random
 
@@ -11,16 +10,15 @@ from hypothesis import strategies as st
 from scipy.stats import chi2_contingency
 
 from penchant.config.settings import BLEND, MailSettings
-from penchant.operations.aside import Aside
 from penchant.operations.configuring import write_terms
 from penchant.operations.mail.learning import rehearse
 from penchant.operations.mail.rehearsing import Rehearsal
 from penchant.operations.mail.tuning import set_amounts
-from penchant.operations.models.history import log_likelihood_ratios, standing, trace
+from penchant.operations.models.history import trace
+from penchant.operations.models.movers import log_likelihood_ratios, standing
 from penchant.operations.models.periods import periods_of
 from penchant.operations.models.portrait import as_it_stands, portray
 from penchant.web.charts import histogram
-from tests.conftest import eventually
 from tests.samples import DAY, GLACIERS, HOUR, ME, dull, interesting, mail, mbox, write
 
 
@@ -128,11 +126,11 @@ def test_writing_shorter_documents_is_no_change_of_interest(penchant, tmp_path):
     penchant.add("mail", mbox(tmp_path / "sent.mbox", raws))
     with penchant.home() as home:
         history = trace(home)
-        change = standing(home, history, history.changes["month"], 10)
+        change = standing(home, history.languages, history.changes["month"], 10)
         assert (change.before, change.lately, change.fell) == (20, 90, [])
         assert [(one.text, history.uses[one.id].count) for one in change.rose] == [("quokka", 10)]
         write_terms(home, ["quokkas"], "ban")
-        assert not standing(home, history, change, 10).rose
+        assert not standing(home, history.languages, change, 10).rose
 
 
 def test_the_log_likelihood_ratio_is_scipys():
@@ -154,17 +152,3 @@ def test_periods_suit_the_dates(step, count, first, last):
     times = datetime(2024, 1, 3, tzinfo=UTC).timestamp() + step * DAY * np.arange(count)
     _, names, places = periods_of(times)
     assert (names[0], names[-1], places[0], places[-1]) == (first, last, 0, len(names) - 1)
-
-
-def test_work_aside_is_done_once_a_fit_and_the_last_result_shown_meanwhile(penchant, tmp_path):
-    penchant.add("folder", write(tmp_path / "notes", {"a.txt": GLACIERS}))
-    allowed, results = threading.Semaphore(0), iter([1, 0])
-    aside = Aside(lambda home: allowed.acquire() and 1 / next(results))
-    with penchant.home() as home:
-        assert aside.latest(home) == (None, True, None)
-        allowed.release()
-        eventually(lambda: aside.latest(home) == (1, False, None))
-        penchant("profile", "pin", "firn")
-        assert aside.latest(home) == (1, True, None)
-        allowed.release()
-        assert "division by zero" in eventually(lambda: aside.latest(home).failure)

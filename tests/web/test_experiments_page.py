@@ -6,7 +6,7 @@ import tomllib
 import pytest
 from playwright.sync_api import expect
 
-from penchant.operations.errands import Errands
+from penchant.operations.errands import errand
 from penchant.operations.experiments import comparing, keeping, survey_lists, surveying
 from penchant.operations.experiments.keeping import Study
 from penchant.store.survey import TermList
@@ -131,10 +131,9 @@ def test_the_survey_is_drawn_in_the_background_and_bad_answers_are_refused(serve
 def test_a_replay_is_kept_whole_until_a_source_is_removed(writer, penchant):
     writer(60)
     with penchant.home() as home:
-        errands = Errands()
-        assert keeping.standing(home, errands, Study.REPLAY).is_working
-        eventually(lambda: not errands.is_running(Study.REPLAY))
-        later = keeping.standing(home, Errands(), Study.REPLAY)
+        assert keeping.standing(home, Study.REPLAY).is_working
+        eventually(lambda: not errand(home, Study.REPLAY).known.is_coming)
+        later = keeping.standing(home, Study.REPLAY)
         assert not later.is_working
         [kept], fresh = later.kept.sections, comparing.replay_mail(home)
         assert list(kept.records()) == list(fresh.records())

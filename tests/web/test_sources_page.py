@@ -2,7 +2,6 @@ import re
 import tomllib
 from contextlib import contextmanager
 from html import unescape
-from io import BytesIO
 from pathlib import Path
 
 import pytest
@@ -10,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
-from penchant.operations import adding, uploads
 from penchant.operations.configuring import Choices
+from penchant.operations.sources import adding, uploads
 from penchant_profiles.errors import PenchantError
 from tests.conftest import eventually
 from tests.loopback import replaying
@@ -46,9 +45,9 @@ def kept_files(penchant):
 
 
 def upload(penchant, name, content):
-    with penchant.home() as home:
-        data = content if isinstance(content, bytes) else content.encode()
-        added = adding.add_upload(home, name, BytesIO(data))
+    with penchant.home() as home, home.staging() as folder:
+        (folder / "sent").write_bytes(content.encode() if isinstance(content, str) else content)
+        added = adding.add_upload(home, name, folder / "sent")
     penchant("sync")
     return added.name
 

@@ -7,7 +7,8 @@ import click
 
 from penchant.cli.output import json_option, print_json, say, warn
 from penchant.home import Home, Paths
-from penchant.operations import exporting, forgetting
+from penchant.operations import exporting
+from penchant.operations.sources import forgetting
 
 
 @click.command()

@@ -24,7 +24,7 @@ from penchant.operations.status import source_statuses
 if TYPE_CHECKING:
     from penchant.demo.stage import Stage
 
-_ARRIVALS = 44
+_ARRIVALS = 66
 _QUERY, _TOPIC = "core", "basal meltwater"
 _SECONDS_BETWEEN_MAILS = 10
 
@@ -51,7 +51,10 @@ def demo(once: bool) -> None:
 def _tour(stage: "Stage") -> None:
     home = stage.home
     _heading("1. Her sources", "status")
-    rows = [(one.name, one.kind, str(one.documents), str(one.own)) for one in source_statuses(home)]
+    rows = [
+        (one.name, one.kind, str(one.documents), str(one.own * ("profile" in one.use)))
+        for one in source_statuses(home)
+    ]
     print_table(("source", "kind", "documents", "hers"), rows, right=(2, 3))
 
     _heading("2. What Penchant makes of them", "profile")

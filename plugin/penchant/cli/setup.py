@@ -13,7 +13,8 @@ from penchant.cli.output import json_option, print_json, print_table, say, warn
 from penchant.cli.picking import with_person_picked
 from penchant.config.settings import nearest
 from penchant.home import Home, Paths
-from penchant.operations import configuring, forgetting
+from penchant.operations import configuring
+from penchant.operations.sources import forgetting
 from penchant.store.journal import MarkState
 from penchant_profiles.sources.base import SourceSettings, Use
 from penchant_profiles.sources.kinds import PARTICULAR_OPTIONS, is_paid, kinds, uses

@@ -3,123 +3,68 @@
 import csv
 import json
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import datetime, timedelta
-from email.message import EmailMessage
-from email.utils import format_datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from random import Random
 
 NAME, ADDRESS = "Mara Lindqvist", "mara@polar.example"
 
-
-@dataclass(frozen=True, slots=True)
-class Topic:
-    senders: str
-    subjects: str
-    sentences: str
-    """Each of the three is a list, divided by bars."""
-    share: int
-    reply_rate: float
-
-    def mentions(self, term: str) -> bool:
-        return term in f"{self.subjects} {self.sentences}".lower()
-
-
-def _pick(choices: str, chance: Random, count: int = 1) -> str:
-    return " ".join(" ".join(chance.sample(choices.split("|"), count)).split())
-
-
-RADAR = Topic(
-    "Jonas Aalto|Priya Raman|Mateo Quispe",
-    """Radar survey of the eastern transect|Odd bed reflection near the grounding line
-    |Antenna spacing for the next radar survey|Subglacial lake in the new radargrams?
-    |Internal layers fade below 900 m|Ice thickness grid, second version
-    |Crossover errors in the thickness picks|Radar attenuation over the ridge|Flight lines, revised
-    |Basal meltwater under the outlet glacier|A bright reflector at kilometre 41
-    |Calibrating the radar at the core site|Radargrams from Tuesday's flight
-    |Grounding line picks to check|Clutter from the valley walls|Figures for the radar paper""",
-    """The bed reflection brightens where we expect basal meltwater.
-    |I picked the internal layers along the whole transect.
-    |Radar attenuation looks too high for ice this cold.
-    |Ice thickness differs by forty metres between the two radargrams.
-    |A subglacial lake would explain the flat reflector.
-    |The antenna rang badly close to the grounding line.
-    |Could you check the bed picks before I grid them?
-    |The second flight repeats the transect at a lower altitude.""",
-    share=2,
-    reply_rate=0.9,
-)
-CORES = Topic(
-    "Tomasz Brandt|Aiko Sato|Ingrid Voss",
-    """Isotope record from the summit ice core|Melt layers in the firn core
-    |Dating the deepest core section|Volcanic ash at 212 m|Firn density profile
-    |Brittle ice in the lower core|Sulphate results are back|Cutting plan for the coastal core
-    |Annual layers get thin below 180 m|Snow accumulation, two estimates|A gap in the isotope series
-    |Which eruption is this peak?|Firn core logs from the traverse|Age scale, new draft""",
-    """The isotope record shows a sharp warming at that depth.
-    |Melt layers in the firn make annual layer counting hard.
-    |Sulphate peaks tie the ice core to two known eruptions.
-    |Firn density rises faster than the compaction model predicts.
-    |Snow accumulation has doubled since the oldest section formed.
-    |Two of us counted the layers, and we differ by eleven years.
-    |The samples reach the cold room on Thursday.""",
-    share=2,
-    reply_rate=0.6,
-)
-MANAGEMENT = Topic(
-    "Helen Okafor|Grants Office",
-    """Budget forecast for the spring|Mentoring scheme: new round|Grant reporting deadline
-    |Agenda for the strategy workshop|Recruitment: two open posts|Outreach day, call for helpers
-    |Travel budget left this year|Minutes of the team leaders' meeting""",
-    """Each team leader should confirm the budget forecast.
-    |Grant reporting moves to a new template this year.
-    |We need two more mentors for early-career staff.
-    |The strategy workshop will cover recruitment and outreach.""",
-    share=3,
-    reply_rate=0.15,
-)
-COMPUTING = Topic(
-    "Computing Centre",
-    """Core hours: new core quota|Core switch maintenance|Memory per core on the new nodes
-    |Password rules are changing|Printer queue moved|Core dumps fill the scratch disk
-    |Single-core jobs get their own queue|Core network outage on Sunday|Laptop updates tonight""",
-    """Jobs that ask for more than one core per task wait longer.
-    |Each core now comes with four gigabytes of memory.
-    |The login nodes will restart during the night.
-    |Scratch storage is cleared after thirty days.
-    |Restart your laptop once the update has installed.""",
-    share=6,
-    reply_rate=0.03,
-)
-CAMPUS = Topic(
-    "Campus News|Staff Club|Facilities",
-    """Core strength class at noon|Our core values, in brief|Car park closed|Canteen menu
-    |Choir seeks tenors|Lost: a green umbrella|Fire drill next week|Core opening hours
-    |Book swap in the lobby|Lift out of order|Winter party tickets|Blood donation bus""",
-    """Sign up at the front desk, as places are limited.
-    |Bring comfortable shoes and a bottle of water.
-    |Bicycles left by the entrance will be removed.
-    |Soup and a vegetarian dish are served every day.
-    |Everyone is welcome, whatever their experience.""",
-    share=9,
-    reply_rate=0.03,
-)
-TOPICS = (RADAR, CORES, MANAGEMENT, COMPUTING, CAMPUS)
-
-_NOTES = {
-    "radar-survey.md": """# Radar survey plan
+_NOTES = (  # days ago, file, text
+    (520, "drilling-season.md", """# Drilling season
+Reach the summit by the second week and drill the firn core before the surface warms. Log melt
+layers, core breaks and firn density in the trench, while each section is still cold. The brittle
+ice stays on site over winter. Bag the chips for the isotope record, and keep one clean half of the
+ice core for sulphate and dust."""),
+    (430, "age-scale.md", """# Age scale
+Annual layer counting works down to 180 m, where the layers get thinner than a sample. Below that,
+tie the ice core to known eruptions by sulphate peaks and volcanic ash. Two counters should work
+apart and then compare. Snow accumulation follows from layer thickness, once the compaction model
+has taken out the thinning."""),
+    (340, "cold-room.txt", """The saw drifts after an hour, so check the width of each tenth
+sample. Run isotope standards morning and evening. Tomasz has the line scans of the coastal core;
+Aiko wants the offcuts for bubble counts. Order more core boxes before the traverse."""),
+    (310, "radar-survey.md", """# Radar survey plan
 Fly each transect twice with the low-frequency antenna. Ice thickness comes from the bed reflection,
 so calibrate over the old ice core site. Internal layers should be continuous to the grounding line.
-Radar attenuation depends on temperature; correct for it before comparing radargrams.""",
-    "subglacial-water.md": """# Subglacial water
+Radar attenuation depends on temperature; correct for it before comparing radargrams."""),
+    (85, "subglacial-water.md", """# Subglacial water
 A bright, flat bed reflection suggests basal meltwater or a subglacial lake. Two radargrams from the
 last radar survey show such a reflector. Ice thickness there is enough for melting at the bed, and
-the internal layers dip towards it. Check radar attenuation first.""",
-    "antenna.txt": """Wider antenna spacing cut ringing. Repeat the transect across the grounding
-line, pick the internal layers again, and update the ice thickness grid from the radar survey.""",
-}
+the internal layers dip towards it. Check radar attenuation first."""),
+    (60, "antenna.txt", """Wider antenna spacing cut ringing. Repeat the transect across the
+grounding line, pick the internal layers again, and update the ice thickness grid from the radar
+survey."""),
+    (35, "processing.md", """# Processing radargrams
+Filter, stack, then migrate. Clutter from the valley walls arrives just before the bed reflection
+and fools the automatic picker, so compare each echo with a simulation from the surface map.
+Crossover errors in ice thickness should stay under fifteen metres. Where they do not, suspect the
+aircraft's position before the radar."""),
+    (12, "radar-paper.md", """# Outline of the radar paper
+Claim: basal meltwater reaches further inland than the flow models allow. Evidence: a bright bed
+reflection along three transects, after correcting for radar attenuation with temperatures from the
+borehole. Show the subglacial lake, the drawdown of internal layers above it, and the path of the
+water to the grounding line. Priya drafts the methods, and Jonas makes the bed map."""),
+)  # fmt: skip
+_POSTS = """First ski tour of the winter: blue wax, no wind, and cinnamon buns at the cabin
+    |My sourdough starter has now crossed the polar circle more often than most people
+    |Two hundred metres of ice core, and every box arrived frozen
+    |Ski touring by headlamp, then a sauna. Best cure for a grant deadline
+    |A rye loaf with proper holes at last. The trick was a colder, slower sourdough
+    |Found volcanic ash from an eruption that nobody wrote down
+    |Entered the ski marathon again, against the advice of both knees
+    |The cabin has no signal, one stove and forty kilometres of ski trail
+    |Baking sourdough in a field tent at minus twenty: keep the starter in your sleeping bag
+    |Klister is the worst ski wax and I will hear no defence of it
+    |Finished the ski marathon! Blueberry soup has never tasted so good
+    |Roller skis are a poor excuse for snow, but summer is long
+    |Cloudberries behind the cabin, and a swim in the lake after the sauna
+    |Cardamom or cinnamon buns? The field team is split down the middle
+    |Dried twelve kilos of chanterelles and gave away a rye loaf to each neighbour
+    |Avalanche course done. Dig the pit, read the layers, turn back in time
+    |Our radar sees through three kilometres of ice and I still lose my keys
+    |Snow on the pass. Ski touring starts on Saturday
+    |There may be a lake under this glacier, and I cannot stop looking at the radargrams
+    |New ski boots, old blisters, and the whole ski trail to ourselves"""
+_DAYS_BETWEEN_POSTS = 27
 _PAPERS = {
     "A two-thousand-year isotope record from a coastal ice core": """We date the core by
     annual layer counting and sulphate, and derive snow accumulation from the isotope record.""",
@@ -145,14 +90,14 @@ _LINKEDIN: dict[str, list[tuple[str, ...]]] = {
 def write_files(folder: Path) -> dict[str, tuple[str, Path]]:
     """Her sources on disk: by name, the kind and the path."""
     notes, papers, export = folder / "notes", folder / "papers.json", folder / "linkedin"
-    last_year = datetime.now() - timedelta(365)
+    now = datetime.now(UTC)
     notes.mkdir()
-    for name, text in _NOTES.items():
+    for age, name, text in _NOTES:
         (notes / name).write_text(text)
-        os.utime(notes / name, (last_year.timestamp(),) * 2)
+        os.utime(notes / name, ((now - timedelta(age)).timestamp(),) * 2)
     entries = [
         {"id": f"paper-{number}", "title": title, "abstract": abstract, "author": [NAME]}
-        | {"issued": last_year.year - number}
+        | {"issued": now.year - 1 - number}
         for number, (title, abstract) in enumerate(_PAPERS.items(), 1)
     ]
     papers.write_text(json.dumps(entries))
@@ -164,36 +109,20 @@ def write_files(folder: Path) -> dict[str, tuple[str, Path]]:
         "notes": ("folder", notes),
         "papers": ("bibliography", papers),
         "linkedin": ("linkedin", export),
+        "posts": ("x", _write_posts(folder / "posts", now)),
     }
 
 
-def topics(chance: Random) -> Iterator[Topic]:
-    """Dealt from a deck, so that even a short run of mail has each topic's share."""
-    deck = [topic for topic in TOPICS for _ in range(topic.share)]
-    while True:
-        yield from chance.sample(deck, len(deck))
+def has_posted(term: str) -> bool:
+    return term in _POSTS.lower()
 
 
-def incoming(chance: Random, topic: Topic, when: datetime) -> EmailMessage:
-    sender, subject = _pick(topic.senders, chance), _pick(topic.subjects, chance)
-    text = _pick(topic.sentences, chance, 2)
-    address = f"{sender.split()[0].lower()}@polar.example"
-    return _message(chance, f"{sender} <{address}>", ADDRESS, subject, text, when)
-
-
-def reply(chance: Random, original: EmailMessage, when: datetime) -> EmailMessage:
-    subject, text = f"Re: {original['Subject']}", "Yes, I will have a look."
-    message = _message(chance, f"{NAME} <{ADDRESS}>", original["From"], subject, text, when)
-    message["In-Reply-To"] = original["Message-ID"]
-    return message
-
-
-def _message(
-    chance: Random, sender: str, to: str, subject: str, text: str, when: datetime
-) -> EmailMessage:
-    message = EmailMessage()
-    message["From"], message["To"], message["Subject"] = sender, to, subject
-    message["Date"] = format_datetime(when)
-    message["Message-ID"] = f"<{chance.getrandbits(64):x}@polar.example>"
-    message.set_content(text)
-    return message
+def _write_posts(archive: Path, now: datetime) -> Path:
+    posts = [
+        {"id_str": str(100 - place), "full_text": text.strip()}
+        | {"created_at": (now - timedelta(place * _DAYS_BETWEEN_POSTS)).isoformat()}
+        for place, text in enumerate(reversed(_POSTS.split("|")), 1)
+    ]
+    (archive / "data").mkdir(parents=True)
+    (archive / "data/tweets.js").write_text(f"window.YTD.tweets.part0 = {json.dumps(posts)}")
+    return archive

@@ -5,8 +5,6 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
-from itertools import islice
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -14,6 +12,8 @@ from tempfile import TemporaryDirectory
 from penchant.config.editing import editing
 from penchant.daemon import daemon
 from penchant.demo import library, person, server
+from penchant.demo.post import Post
+from penchant.demo.topics import SKIING, TOPICS
 from penchant.home import Home, Paths
 from penchant.operations import configuring, jobs
 from penchant.operations.experiments import survey_lists, surveying
@@ -28,23 +28,21 @@ from penchant_profiles.sources.imap.connection import Connection
 from penchant_profiles.sources.imap.folders import INBOX
 
 ACCOUNT = "mail"
-_HISTORY = 220
 _PATIENCE_SECONDS = 60
 
 
 class Stage:
-    def __init__(self, home: Home, connection: Connection, chance: Random) -> None:
+    def __init__(self, home: Home, connection: Connection, post: Post) -> None:
         self.home = home
         self._connection, self._client = connection, connection.client
-        self._chance, self._topics = chance, person.topics(chance)
+        self._post = post
 
     def deliver(self, count: int) -> list[Document]:
         """Sends mail, waits for the daemon, and returns what the server then shows as flagged."""
         log, journal = self.home.store.log, self.home.store.journal
         expected = log.counts()["scored"] + count
-        for topic in islice(self._topics, count):
-            message = person.incoming(self._chance, topic, datetime.now(UTC))
-            self._client.append(INBOX, message.as_bytes())
+        for _ in range(count):
+            self._client.append(INBOX, self._post.arrival().as_bytes())
         deadline = time.monotonic() + _PATIENCE_SECONDS
         account = self.home.config.sources[ACCOUNT].target
         while log.counts()["scored"] < expected or journal.pending(account):
@@ -59,12 +57,14 @@ class Stage:
     def answer_survey(self) -> None:
         """With invented answers: she owns the terms of the subjects that she likes to answer."""
         survey_lists.start(self.home)
-        answers = {}
+        answers, chance = {}, Random(1)
         for term, _ in surveying.questions(self.home):
-            rate = max((one.reply_rate for one in person.TOPICS if one.mentions(term)), default=0)
-            is_relevant = self._chance.random() < 0.4 + rate
+            topics = [one for one in TOPICS if one.mentions(term)]
+            rate = max((max(one.reply_rates) for one in topics), default=0)
+            is_personal = topics == [SKIING] if topics else person.has_posted(term)
+            side = Side.PERSONAL if is_personal else Side.PROFESSIONAL
             specificity = min(1 + len(term.split()) + round(2 * rate), 5)
-            answers[term] = Answer(specificity, Side.PROFESSIONAL) if is_relevant else Answer()
+            answers[term] = Answer(specificity, side) if chance.random() < 0.4 + rate else Answer()
         surveying.answer(self.home, answers, is_invented=True)
         surveying.finish(self.home)
 
@@ -72,13 +72,13 @@ class Stage:
 @contextmanager
 def staged() -> Iterator[Stage]:
     os.environ[server.PASSWORD_VARIABLE] = server.PASSWORD
-    chance = Random(1)
+    post = Post(Random(1))
     with (
         TemporaryDirectory(prefix="penchant-demo-") as name,
         server.mail_server(folder := Path(name)) as account,
         Account(account).connect() as connection,
     ):
-        _fill_mailbox(connection, chance)
+        _fill_mailbox(connection, post)
         paths = Paths.within(folder / "home")
         configuring.initialise(paths, [person.ADDRESS])
         with editing(paths.config) as config:
@@ -92,18 +92,16 @@ def staged() -> Iterator[Stage]:
             configuring.add_source(home, ACCOUNT, account)
             _sync(home)
             with _running(paths):
-                yield Stage(home, connection, chance)
+                yield Stage(home, connection, post)
 
 
-def _fill_mailbox(connection: Connection, chance: Random) -> None:
+def _fill_mailbox(connection: Connection, post: Post) -> None:
     client = connection.client
     client.create_folder("Sent")
-    for age, topic in zip(range(_HISTORY, 0, -1), person.topics(chance), strict=False):
-        when = datetime.now(UTC) - timedelta(hours=6 * age)
-        message = person.incoming(chance, topic, when)
+    for when, message, reply in post.history():
         client.append(INBOX, message.as_bytes(), ["\\Seen"], when)
-        if chance.random() < topic.reply_rate:
-            client.append("Sent", person.reply(chance, message, when).as_bytes(), ["\\Seen"], when)
+        if reply:
+            client.append("Sent", reply.as_bytes(), ["\\Seen"], when)
 
 
 def _sync(home: Home) -> None:

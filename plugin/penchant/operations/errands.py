@@ -1,61 +1,90 @@
-"""Slow work that a page sets off and does not wait for."""
+"""Slow work that a page sets off, does not wait for, and shows once it is done."""
 
 import atexit
 import threading
 import time
-from collections.abc import Callable, Hashable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Hashable
+from typing import Any, Generic, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 from penchant.home import Home
-from penchant.operations.jobs import Job
+from penchant.operations.jobs import Job, Report
 from penchant.operations.workers import Workers
-from penchant_profiles.errors import describe
+from penchant_profiles.errors import PenchantError, describe
 
 _T = TypeVar("_T")
 _POLL_SECONDS = 0.2
+_RETRY_SECONDS = 30
+_REST = 10  # times as long as a failure took, on top of that
+
+_turn = threading.Lock()
 
 
-class Errands:
-    """Each runs in a thread, under a key by which one can ask how it went. Thread-safe."""
+class Known(NamedTuple, Generic[_T]):
+    value: _T | None = None
+    """What the last run gave, even while the next is under way."""
+    is_coming: bool = False
+    failure: str | None = None
+
+
+class Errand(Generic[_T]):
+    """One run at a time, in a thread. Its result stays in memory, so it must be small."""
 
     def __init__(self) -> None:
+        self.known: Known[_T] = Known()
         self._lock = threading.Lock()
-        self._running: set[Hashable] = set()
-        self._failures: dict[Hashable, str] = {}
+        self._stamp: Hashable = None
+        self._retry_at = 0.0
 
-    def start(self, key: Hashable, task: Callable[[], object], blamed: Hashable = None) -> None:
-        """Does nothing while one with that key is running. `blamed` is the key of its failure."""
+    def start(self, work: Callable[[], _T], stamp: Hashable = None, patience: float = 0) -> None:
+        """Does nothing while one is running. Waits for the end for `patience` seconds at most."""
         with self._lock:
-            if key in self._running:
+            if self.known.is_coming:
                 return
-            self._running.add(key)
-            self._failures.pop(blamed := blamed or key, None)
-        threading.Thread(target=self._run, args=[key, task, blamed], daemon=True).start()
+            self.known, self._stamp = Known(self.known.value, True), stamp
+        # Unlike an executor's, this thread does not keep the process from ending.
+        thread = threading.Thread(target=self._run, args=[work], name="errand", daemon=True)
+        thread.start()
+        thread.join(patience)
 
-    def queue(self, home: Home, job: Job, *names: str) -> None:
-        """Leaves a job for the daemon, which does it on its next start if it is stopped first."""
-        number = home.store.jobs.submit(" ".join([job, *names]))
-        self.start((job, names, number), lambda: _see_through(home, number))
+    def keep_up(self, work: Callable[[], _T], stamp: Hashable, patience: float = 0) -> Known[_T]:
+        """Runs once for each stamp, which stands for all that the work goes by."""
+        if stamp != self._stamp or (self.known.failure and time.monotonic() > self._retry_at):
+            self.start(work, stamp, patience)
+        return self.known
 
-    def is_queued(self, job: Job, names: Sequence[str] = ()) -> bool:
+    def forget(self) -> None:
         with self._lock:
-            keys = [key[:2] for key in self._running if isinstance(key, tuple)]
-        return (job, tuple(names)) in keys
+            self.known, self._stamp = Known(None, self.known.is_coming), None
 
-    def is_running(self, key: Hashable) -> bool:
-        return key in self._running
-
-    def failure(self, key: Hashable) -> str | None:
-        return self._failures.get(key)
-
-    def _run(self, key: Hashable, task: Callable[[], object], blamed: Hashable) -> None:
+    def _run(self, work: Callable[[], _T]) -> None:
+        began = time.monotonic()
         try:
-            task()
+            known = Known(work())
         except Exception as error:
-            self._failures[blamed] = describe(error)
-        finally:
-            with self._lock:
-                self._running.remove(key)
+            known = Known(failure=describe(error))
+            self._retry_at = (now := time.monotonic()) + _RETRY_SECONDS + _REST * (now - began)
+        with self._lock:
+            self.known = known
+
+
+_errands = WeakKeyDictionary[Home, dict[Hashable, Errand[Any]]]()
+
+
+def errand(home: Home, *name: Hashable) -> Errand[Any]:
+    """The same one for the same name, for as long as the home is open."""
+    return _errands.setdefault(home, {}).setdefault(name, Errand())
+
+
+def of_each_fit(home: Home, work: Callable[[Home], _T | None], *, patience: float = 0) -> Known[_T]:
+    """What follows from the model. With no `patience` it is slow work, and is done `in_turn`."""
+    own = errand(home, work)
+    if not (snapshot := home.snapshots.current()):
+        own.forget()
+        return Known()
+    return own.keep_up(
+        lambda: work(home) if patience else in_turn(home, work), snapshot.number, patience
+    )
 
 
 def apart(home: Home, function: Callable[..., _T], *arguments: Any) -> _T:
@@ -68,7 +97,25 @@ def apart(home: Home, function: Callable[..., _T], *arguments: Any) -> _T:
         atexit.unregister(workers.stop)
 
 
-def _see_through(home: Home, number: int) -> None:
-    while not home.store.jobs.result(number):
+def in_turn(home: Home, function: Callable[..., _T], *arguments: Any) -> _T:
+    """`apart`, one at a time: with a large home, each worker takes hundreds of megabytes."""
+    with _turn:
+        return apart(home, function, *arguments)
+
+
+def queue(home: Home, job: Job, *names: str) -> None:
+    """Leaves a job for the daemon, which does it on its next start if it is stopped first.
+    `errand(home, job, *names)` tells how it goes."""
+    number = home.store.jobs.submit(" ".join([job, *names]))
+    own = errand(home, job, *names)
+    # One that is under way may have begun before the change that this one is for.
+    (Errand() if own.known.is_coming else own).start(lambda: _reports(home, number))
+
+
+def _reports(home: Home, number: int) -> list[Report]:
+    while not (result := home.store.jobs.result(number)):
         time.sleep(_POLL_SECONDS)
     home.store.jobs.withdraw(number)  # its result names sources, and may quote a path
+    if "error" in result:
+        raise PenchantError(result["error"])
+    return [Report(*row) for row in result["reports"]]

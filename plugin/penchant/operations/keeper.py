@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, cast
 
 from penchant.config.settings import BLEND
 from penchant.home import CACHE_PREFIX, Home
-from penchant.operations import uploads
 from penchant.operations.expertise.collection import keep_collection
 from penchant.operations.expertise.miner import Miner
 from penchant.operations.expertise.mining import Method
@@ -22,6 +21,7 @@ from penchant.operations.ingesting import Ingested, ingest
 from penchant.operations.jobs import Job, Report
 from penchant.operations.mail.triage import note_replies, triage
 from penchant.operations.models.fitting import Fitter, warm_up
+from penchant.operations.sources import uploads
 from penchant.operations.workers import Workers, threads
 from penchant.store.sources import forget_all_but
 from penchant.store.store import Counter

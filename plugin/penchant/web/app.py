@@ -14,9 +14,8 @@ from penchant.web import guard, wording
 from penchant.web.api import routes
 from penchant.web.context import Site, here, take_notices
 from penchant.web.pages import experiments, experts, items, mail, profile, search, sources
+from penchant.web.receiving import UploadingRequest
 from penchant_profiles.errors import PenchantError, describe_with_path
-
-_MAX_REQUEST_BYTES = 32 * 2**20
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +23,7 @@ log = logging.getLogger(__name__)
 def create_app(paths: Paths, live: LiveHome) -> Flask:
     app = Flask(__name__)
     app.extensions["penchant"] = Site(paths, live)
-    app.config["MAX_CONTENT_LENGTH"] = _MAX_REQUEST_BYTES
+    app.request_class = UploadingRequest
     app.jinja_options = {
         "undefined": StrictUndefined,
         "finalize": wording.finalised,

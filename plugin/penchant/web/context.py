@@ -59,6 +59,9 @@ def done(notice: str, location: str) -> Response:
 
 
 def take_notices() -> list[str]:
+    """None for a poll or a preview, which would not show them."""
+    if "Penchant-Glance" in request.headers:
+        return []
     notices = list(site().notices)
     site().notices.clear()
     return notices

@@ -6,7 +6,10 @@ from typing import Any
 
 from flask import Flask, abort, current_app, g, redirect, request, url_for
 from werkzeug import Response
+from werkzeug.datastructures import Authorization
+from werkzeug.http import parse_cookie
 
+from penchant.home import Paths
 from penchant.web.access import TICKET_MINUTES, Keys, is_same
 from penchant.web.context import site
 
@@ -29,6 +32,13 @@ def protect(app: Flask) -> None:
     app.before_request(_admit)
     app.after_request(_add_headers)
     app.add_url_rule("/login", "login", _log_in)
+
+
+def bears_key(paths: Paths, cookies: str | None, authorization: str | None) -> bool:
+    """From these headers alone. It lets nobody in, and only tells whom to hear out."""
+    keys, bearer = Keys.of(paths), Authorization.from_header(authorization)
+    has_cookie = is_same(parse_cookie(cookies).get(_COOKIE), keys.cookie)
+    return has_cookie or is_same(bearer.token if bearer else None, keys.token)
 
 
 def _admit() -> None:

@@ -11,10 +11,10 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from waitress.server import create_server
 
 from penchant.home import Paths
-from penchant.operations import uploads
 from penchant.operations.live_home import LiveHome
 from penchant.web import access
 from penchant.web.app import create_app
+from penchant.web.receiving import STRANGERS_BYTES, channel_for
 from penchant_profiles.errors import PenchantError
 
 log = logging.getLogger(__name__)
@@ -34,8 +34,9 @@ def serving(
                 return app(environment, start)
 
         logging.getLogger("waitress").setLevel(logging.CRITICAL)  # it would log private paths
-        options: dict[str, Any] = {"max_request_body_size": uploads.MAX_BYTES, "ident": "Penchant"}
+        options: dict[str, Any] = {"max_request_body_size": STRANGERS_BYTES, "ident": "Penchant"}
         server: Any = create_server(respond, sockets=[listener], **options)
+        server.channel_class = channel_for(paths)
         access.Keys.of(paths)
         access.write_private(access.port_file(paths), str(listener.getsockname()[1]))
         threading.Thread(target=server.run, name="web", daemon=True).start()

@@ -11,12 +11,13 @@ from penchant_filters.search.snippets import Highlighted
 
 
 def finalised(value: Any) -> Any:
-    """Applied to all that a template prints. Escaping is Jinja's own work."""
-    return type(value)(printable(value)) if type(value) in (str, Markup) else value
+    """Applied to all that a template prints. A value that a form must send back as it is
+    gets past by being escaped first, as in `value | e`."""
+    return printable(value) if type(value) is str else value
 
 
 def marked(highlighted: Highlighted) -> Markup:
-    text, position, parts = highlighted.text, 0, []
+    text, position, parts = printable(highlighted.text), 0, []
     for start, end in highlighted.spans:
         parts += [text[position:start], Markup("<mark>%s</mark>") % text[start:end]]
         position = end
@@ -25,7 +26,7 @@ def marked(highlighted: Highlighted) -> Markup:
 
 def sentence(message: str) -> Markup:
     """A message that was written for a terminal, with its `commands` set as code."""
-    parts = re.split(r"`([^`]+)`", message + "." * message[-1:].isalnum())
+    parts = re.split(r"`([^`]+)`", printable(message) + "." * message[-1:].isalnum())
     if re.match(r"[a-z]+ ", parts[0]):
         parts[0] = parts[0][0].upper() + parts[0][1:]
     return Markup().join(

@@ -9,10 +9,11 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import msgspec
 
+from penchant.operations.sources import uploads
 from penchant_profiles.errors import PenchantError, UnreadableError
 from penchant_profiles.formats.zipped import ZIP_DAMAGE, open_member
 
-CONFIG, DATABASE, UPLOADS = "config.toml", "penchant.db", "uploads"
+CONFIG, DATABASE, UPLOADS = "config.toml", "penchant.db", uploads.FOLDER
 FORMAT = 1
 
 _MANIFEST = "penchant-backup.json"

@@ -3,13 +3,14 @@
 import shutil
 import time
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 
 import msgspec
 
 from penchant.experiments.findings import Section
 from penchant.home import Home
-from penchant.operations.errands import Errands, apart
+from penchant.operations.errands import errand, in_turn
 from penchant.operations.experiments import comparing
 from penchant_profiles.document import digest
 
@@ -34,30 +35,20 @@ class Standing(msgspec.Struct, frozen=True):
     failure: str | None
 
 
-def standing(home: Home, errands: Errands, study: Study) -> Standing:
+def standing(home: Home, study: Study) -> Standing:
     """Never waits. What is missing or out of date is begun, unless that has just failed."""
-    key = study, (stamp := _stamp(home, study))
-    is_working, kept = errands.is_running(study), read(home, study)
-    is_due = not kept or kept.stamp != stamp
-    if is_due and not is_working and not errands.failure(key) and _is_ready(home, study):
-        renew(home, errands, study)
-        is_working = True
-    return Standing(kept, is_working, errands.failure(key))
+    own, stamp = errand(home, study), _stamp(home, study)
+    before, kept = own.known, read(home, study)  # in this order, or it could end between them
+    if (kept and kept.stamp == stamp) or before.is_coming or not _is_ready(home, study):
+        return Standing(kept, before.is_coming, before.failure)
+    begin = own.keep_up if before.failure else own.start
+    begin(partial(_keep, home, study, stamp), stamp)
+    return Standing(kept, not own.known.failure, own.known.failure)
 
 
-def renew(home: Home, errands: Errands, study: Study) -> None:
-    stamp, sources = _stamp(home, study), set(home.config.sources)
-
-    def work() -> None:
-        encoded = apart(home, _worked_out, study, stamp)
-        home.reload()
-        if sources <= home.config.sources.keys():  # or it would name one that was just removed
-            with home.staging() as folder:
-                (folder / study).write_bytes(encoded)
-                _folder(home).mkdir(exist_ok=True)
-                (folder / study).replace(_folder(home) / study)
-
-    errands.start(study, work, blamed=(study, stamp))
+def renew(home: Home, study: Study) -> None:
+    stamp = _stamp(home, study)
+    errand(home, study).start(partial(_keep, home, study, stamp), stamp)
 
 
 def read(home: Home, study: Study) -> Kept | None:
@@ -83,6 +74,17 @@ def _stamp(home: Home, study: Study) -> str:
     is_read = [bool(home.store.source(name).state().synced) for name in config.sources]
     bearing = config.me, config.sources, config.arms, config.mail, config.profile.ban
     return digest(msgspec.json.encode([bearing, is_read, period]))
+
+
+def _keep(home: Home, study: Study, stamp: str) -> None:
+    sources = set(home.config.sources)
+    encoded = in_turn(home, _worked_out, study, stamp)
+    home.reload()
+    if sources <= home.config.sources.keys():  # or it would name one that was just removed
+        with home.staging() as folder:
+            (folder / study).write_bytes(encoded)
+            _folder(home).mkdir(exist_ok=True)
+            (folder / study).replace(_folder(home) / study)
 
 
 def _worked_out(home: Home, study: Study, stamp: str) -> bytes:

@@ -10,7 +10,7 @@ import numpy as np
 from penchant.caches.snapshot import Snapshot
 from penchant.config.settings import BLEND
 from penchant.home import Home
-from penchant.operations.aside import apart
+from penchant.operations.errands import apart
 from penchant.operations.models.corrections import Corrections, languages_of
 from penchant.operations.models.profiling import best_rows, spelled_by
 from penchant.store.holdings import held

@@ -10,12 +10,10 @@ from werkzeug import Response
 from penchant.experiments.findings import Section, in_order, number_columns, shown
 from penchant.experiments.report import survey_section
 from penchant.home import Home
-from penchant.operations.describing import printable
-from penchant.operations.errands import Errands, apart
+from penchant.operations.errands import errand, in_turn, queue
 from penchant.operations.experiments import comparing, keeping, survey_lists, surveying
 from penchant.operations.experiments.keeping import Kept, Study
 from penchant.operations.jobs import Job
-from penchant.web.background import errands
 from penchant.web.context import done, given, home
 from penchant.web.pages import finding_views
 from penchant_profiles.errors import PenchantError
@@ -40,7 +38,7 @@ class _Given(Struct, frozen=True):
 @blueprint.get("/experiments")
 def page() -> str:
     opened = home()
-    live, replay = (keeping.standing(opened, errands(), study) for study in Study)
+    live, replay = (keeping.standing(opened, study) for study in Study)
     sections = _sections(live.kept, replay.kept)
     return _render(
         "experiments.html",
@@ -56,7 +54,7 @@ def page() -> str:
 
 @blueprint.post("/experiments/replay")
 def replay() -> Response:
-    keeping.renew(home(), errands(), Study.REPLAY)
+    keeping.renew(home(), Study.REPLAY)
     return done("Replaying your mail. You can leave this page meanwhile.", url_for(".page"))
 
 
@@ -72,10 +70,9 @@ def weigh() -> Response:
 
 @blueprint.get("/experiments/survey")
 def survey() -> str:
-    is_drawing = errands().is_running(_DRAWING)
+    _, is_drawing, failure = errand(home(), _DRAWING).known
     questions, at = surveying.questions(home()), given(_Place).at
     if is_drawing or not questions:
-        failure = errands().failure(_DRAWING)
         return _render("experiments_start.html", is_drawing=is_drawing, failure=failure)
     unanswered = (place for place, one in enumerate(questions) if not one.answer)
     place = at - 1 if at and at <= len(questions) else next(unanswered, None)
@@ -88,7 +85,7 @@ def survey() -> str:
 @blueprint.post("/experiments/survey/draw")
 def draw() -> Response:
     opened = home()
-    errands().start(_DRAWING, partial(_draw, opened, errands()))
+    errand(opened, _DRAWING).start(partial(_draw, opened))
     return done("Drawing your terms.", url_for(".survey"))
 
 
@@ -98,11 +95,10 @@ def answer() -> Response:
     if said.side != "none" and not said.specificity:
         raise PenchantError(f"first say how specific it is, from 1 to {MAX_SPECIFICITY}")
     before = surveying.questions(opened)
-    term = next((one.term for one in before if printable(one.term) == said.term), said.term)
     judged = IRRELEVANT if said.side == "none" else Answer(said.specificity, Side(said.side))
-    surveying.answer(opened, {term: judged})
-    errands().start(_FINISHING, partial(_finish, opened, errands()))
-    place = [one.term for one in before].index(term)
+    surveying.answer(opened, {said.term: judged})
+    errand(opened, _FINISHING).start(partial(_finish, opened))
+    place = [one.term for one in before].index(said.term)
     return redirect(_address(surveying.next_place(before, place)), 303)
 
 
@@ -114,21 +110,21 @@ def results() -> str:
         "experiments_results.html",
         figures=figures,
         tables=section.tables if section else [],
-        failure=errands().failure(_DRAWING),
+        failure=errand(home(), _DRAWING).known.failure,
     )
 
 
-def _draw(opened: Home, queue: Errands) -> None:
+def _draw(opened: Home) -> None:
     before = surveying.answers_stamp(opened)
-    apart(opened, partial(survey_lists.start, restart=True))
+    in_turn(opened, partial(survey_lists.start, restart=True))
     if surveying.answers_stamp(opened) != before:
-        queue.queue(opened, Job.REFRESH)
+        queue(opened, Job.REFRESH)
 
 
-def _finish(opened: Home, queue: Errands) -> None:
+def _finish(opened: Home) -> None:
     """Not after each answer: a large model would be fitted all the while."""
     surveying.await_pause(opened, _PAUSE_SECONDS)
-    queue.queue(opened, Job.REFRESH)
+    queue(opened, Job.REFRESH)
 
 
 def _address(place: int | None) -> str:

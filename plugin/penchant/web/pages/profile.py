@@ -1,6 +1,5 @@
 """The Profile page: the user's terms, where they come from, and pins and bans."""
 
-from functools import partial
 from typing import Annotated, Any, Literal
 
 from flask import Blueprint, render_template
@@ -8,12 +7,12 @@ from msgspec import Meta, Struct
 from werkzeug import Response
 
 from penchant.config.settings import BLEND
-from penchant.operations.aside import Aside, Known, apart
 from penchant.operations.configuring import write_terms
-from penchant.operations.describing import printable
+from penchant.operations.errands import Known, of_each_fit
 from penchant.operations.models import witnessing
 from penchant.operations.models.corrections import Corrections, is_refitting
-from penchant.operations.models.history import History, standing, trace
+from penchant.operations.models.history import History, trace
+from penchant.operations.models.movers import standing
 from penchant.operations.models.portrait import Portrait, as_it_stands, portray
 from penchant.web.context import done, given, here, home
 from penchant_profiles.document import digest
@@ -25,8 +24,6 @@ _LATELY = 0.25  # of the documents, unless the user chooses a span
 _NOTICES = {"pin": "Pinned “{}”", "ban": "Banned “{}”", "reset": "“{}” counts as any other term"}
 
 blueprint = Blueprint("profile", __name__)
-_portrait = Aside(portray, patience=0.15)
-_history = Aside[History](partial(apart, function=trace))
 
 
 class _Asked(Struct, frozen=True):
@@ -48,7 +45,7 @@ def page() -> str:
         home().config.source(asked.source)
     features = known.value.features.get(asked.source, []) if known.value else []
     if features:
-        _history.latest(home())  # so that the evidence is ready when a term is chosen
+        of_each_fit(home(), trace)  # so that the evidence is ready when a term is chosen
     return _render(
         "profile_terms.html",
         known,
@@ -65,17 +62,17 @@ def sources() -> str:
 
 @blueprint.get("/profile/time")
 def over_time() -> str:
-    asked, traced, span, change = given(_Asked), _history.latest(home()), "", None
+    asked, traced, span, change = given(_Asked), of_each_fit(home(), trace), "", None
     if (history := traced.value) and history.changes:
         span = asked.span if asked.span in history.changes else _telling_span(history)
-        change = standing(home(), history, history.changes[span], _MOVERS)
+        change = standing(home(), history.languages, history.changes[span], _MOVERS)
     return _render("profile_time.html", _standing(), traced, span=span, change=change)
 
 
 @blueprint.get("/profile/term")
 def term() -> str:
     opened, asked = home(), given(_Asked)
-    known, traced = _standing(), _history.latest(opened)
+    known, traced = _standing(), of_each_fit(opened, trace)
     portrait, history = known.value, traced.value
     corrections = Corrections(opened, portrait.languages if portrait else ())
     is_banned, use, rates = corrections.is_banned(asked.term), None, None
@@ -109,16 +106,12 @@ def correct() -> Response:
     opened, asked = home(), given(_Correction)
     if not asked.term.strip():
         raise PenchantError("type a word or a phrase first")
-    # A form holds the term as a page may print it.
-    listed = {printable(one): one for one in opened.config.profile.pin + opened.config.profile.ban}
-    write_terms(
-        opened, [listed.get(asked.term, asked.term)], None if asked.how == "reset" else asked.how
-    )
+    write_terms(opened, [asked.term], None if asked.how == "reset" else asked.how)
     return done(_NOTICES[asked.how].format(asked.term.strip()), here())
 
 
 def _standing() -> Known[Portrait]:
-    known = _portrait.latest(home())
+    known = of_each_fit(home(), portray, patience=0.15)
     portrait = known.value or Portrait({}, {}, {}, [], set())
     return known._replace(value=as_it_stands(home(), portrait))
 
@@ -135,7 +128,7 @@ def _telling_span(history: History) -> str:
 def _render(
     template: str, known: Known[Portrait], traced: Known[History] | None = None, **values: Any
 ) -> str:
-    opened, traced = home(), traced or Known(None, False)
+    opened, traced = home(), traced or Known()
     return render_template(
         template,
         config=opened.config,

@@ -5,7 +5,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from penchant.home import Paths
-from penchant.operations.uploads import is_upload
+from penchant.operations.sources.uploads import is_upload
 from penchant_profiles.sources.base import SourceSettings
 
 _QUERY = re.compile(r"(https?://[^\s?]{1,2000})\?\S*[^\s:;,.]")

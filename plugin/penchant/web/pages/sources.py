@@ -2,17 +2,19 @@
 
 import re
 from functools import partial
+from pathlib import Path
 from typing import Annotated, Any, get_args
 
 from flask import Blueprint, abort, render_template, request, url_for
 from msgspec import Meta, Struct
 from werkzeug import Response
 
-from penchant.operations import adding, configuring, forgetting, uploads
+from penchant.operations import configuring
+from penchant.operations.errands import errand, queue
 from penchant.operations.jobs import Job
+from penchant.operations.sources import adding, forgetting, uploads
 from penchant.operations.status import source_statuses
 from penchant.store.store import Counter
-from penchant.web.background import errands
 from penchant.web.context import done, given, home
 from penchant.web.pages.source_wording import discreet, look, place_of
 from penchant_profiles.errors import PenchantError
@@ -52,13 +54,6 @@ class _Addresses(Struct, frozen=True):
     drop: str | None = None
 
 
-@blueprint.url_value_preprocessor
-def _make_room(endpoint: str | None, values: Any) -> None:
-    """This runs before the guard, which reads the form."""
-    if endpoint == "sources.upload":
-        request.max_content_length = uploads.MAX_BYTES
-
-
 @blueprint.get("/sources")
 def page() -> str:
     name = given(_Asked).added
@@ -86,10 +81,11 @@ def upload() -> Response:
     files = [one for one in request.files.getlist("file") if one.filename]
     if len(files) != 1:
         raise PenchantError("choose one file")
-    added = adding.add_upload(home(), files[0].filename or "", files[0].stream)
+    files[0].close()
+    added = adding.add_upload(home(), files[0].filename or "", Path(files[0].stream.name))
     if not added.is_known:
         return done(f"Added {added.name}.", url_for(".page", added=added.name))
-    errands().queue(home(), Job.SYNC, added.name)
+    queue(home(), Job.SYNC, added.name)
     notice = f"Updated {added.name}: this export takes the place of the earlier one."
     return done(notice, url_for(".page"))
 
@@ -129,8 +125,8 @@ def choose(name: str) -> Response:
 def sync(name: str) -> Response:
     if is_paid(_require(name)):
         raise PenchantError(f"reading it costs money, so it takes `penchant sync {name}`")
-    if not errands().is_queued(Job.SYNC, [name]):
-        errands().queue(home(), Job.SYNC, name)
+    if not errand(home(), Job.SYNC, name).known.is_coming:
+        queue(home(), Job.SYNC, name)
     return done(f"Syncing {name}.", _origin(name))
 
 
@@ -151,7 +147,7 @@ def confirm(name: str) -> str:
 def remove(name: str) -> Response:
     _require(name)
     forgetting.drop_sources(home(), [name])
-    errands().queue(home(), Job.REFRESH)
+    queue(home(), Job.REFRESH)
     return done(f"Removed {name}. What came from it is being deleted.", url_for(".page"))
 
 
@@ -184,7 +180,7 @@ def _by_label(choice: tuple[str, str]) -> str:
 def _is_busy(name: str) -> bool:
     state = home().store.source(name).state()
     is_first = not (state.synced or state.error)
-    return is_first or bool(state.remaining) or errands().is_queued(Job.SYNC, [name])
+    return is_first or bool(state.remaining) or errand(home(), Job.SYNC, name).known.is_coming
 
 
 def _render(template: str, **values: Any) -> str:

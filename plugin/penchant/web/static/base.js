@@ -11,9 +11,12 @@ const notices = document.getElementById("notices");
 const announcer = Object.assign(document.createElement("p"), { className: "unseen", role: "status" });
 notices.after(announcer);
 const underWay = new Map();
+const sent = new Set();
+let shown = location.pathname + location.search;
 
-function fail(cause) {
-  const notice = Object.assign(document.createElement("p"), { className: "failure" });
+export function fail(cause, isPassing = false) {
+  if (isPassing && notices.querySelector(".passing")) return; // or each poll would be read out
+  const notice = Object.assign(document.createElement("p"), { className: isPassing ? "failure passing" : "failure" });
   notice.append(...cause);
   notices.replaceChildren(notice);
 }
@@ -24,12 +27,18 @@ export async function load(url, what, body) {
   const control = new AbortController();
   if (!body) underWay.set(what, control); // a change is never abandoned
   try {
-    const response = await fetch(url, { method: body ? "POST" : "GET", body, signal: control.signal });
+    const how = body ? { method: "POST", body } : { headers: { "Penchant-Glance": "1" } };
+    const response = await fetch(url, { ...how, signal: control.signal });
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    if (response.ok) return { page, url: response.url };
-    fail(page.getElementById("cause")?.childNodes ?? [response.statusText]);
+    if (response.ok) {
+      notices.querySelector(".passing")?.remove();
+      return { page, url: response.url };
+    }
+    const isOver = what === "poll" && [401, 404].includes(response.status); // shut out, or deleted
+    if (isOver) location.reload();
+    else fail(page.getElementById("cause")?.childNodes ?? [response.statusText], what === "poll");
   } catch (error) {
-    if (error.name !== "AbortError") fail(["Penchant does not answer. Is it still running?"]);
+    if (error.name !== "AbortError") fail(["Penchant does not answer. Is it still running?"], true);
   }
   return null;
 }
@@ -58,23 +67,32 @@ function refocus(lost, region) {
   }
 }
 
-export async function swap(url, what, { body, isNewPlace = false } = {}) {
+// While a query is typed it is a draft, which takes one place in the history.
+function remember(url, { isNewPlace, isDraft }) {
+  const wasDraft = history.state?.isDraft;
+  const isPushed = url !== location.href && isNewPlace && !(wasDraft && isDraft !== undefined);
+  history[isPushed ? "pushState" : "replaceState"]({ isDraft }, "", url);
+  shown = location.pathname + location.search;
+}
+
+export async function swap(url, what, { body, ...step } = {}) {
   const answer = await load(url, what, body);
   if (!answer) return;
+  underWay.get("poll")?.abort(); // its answer would be of the time before
   const ids = what.split(" ");
   if (!ids.some((id) => answer.page.getElementById(id))) return location.assign(answer.url);
-  if (answer.url !== location.href) history[isNewPlace ? "pushState" : "replaceState"](null, "", answer.url);
+  remember(answer.url, step);
   document.title = answer.page.title;
   notices.replaceChildren(...answer.page.getElementById("notices").children);
   replace(ids, answer.page);
 }
 
-function send(form, submitter, isNewPlace) {
+function send(form, submitter, isDraft) {
   const fields = new FormData(form, submitter);
   const url = new URL(submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? "", location);
   if (form.method === "post") return swap(url, form.dataset.swap, { body: fields });
   url.search = new URLSearchParams([...fields].filter(([, value]) => value));
-  return swap(url, form.dataset.swap, { isNewPlace });
+  return swap(url, form.dataset.swap, { isNewPlace: true, isDraft });
 }
 
 export const isPlainClick = (event) => !(event.button || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
@@ -89,17 +107,27 @@ addEventListener("click", async (event) => {
 });
 
 let typing;
-addEventListener("submit", (event) => {
-  if (!event.target.dataset.swap) return;
-  event.preventDefault();
+addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (sent.has(form) || form.dataset.swap) event.preventDefault();
+  if (sent.has(form)) return;
+  if (form.method === "post") sent.add(form);
+  if (!form.dataset.swap) return;
   clearTimeout(typing);
-  send(event.target, event.submitter, true);
+  await send(form, event.submitter, false);
+  sent.delete(form);
+});
+addEventListener("pageshow", () => sent.clear());
+
+// The second half of a double click would press whatever has taken the button's place.
+addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("button")?.form?.method === "post") event.preventDefault();
 });
 
 addEventListener("input", ({ target: { form } }) => {
   if (!form?.hasAttribute("data-live")) return;
   clearTimeout(typing);
-  typing = setTimeout(() => send(form), TYPING_MS);
+  typing = setTimeout(() => send(form, null, true), TYPING_MS);
 });
 
 addEventListener("keydown", (event) => {
@@ -122,8 +150,6 @@ addEventListener("keydown", (event) => {
   if (event.key === "/") next.select();
 });
 
-let shown = location.pathname + location.search;
-addEventListener("swapped", () => (shown = location.pathname + location.search));
 addEventListener("popstate", () => shown !== location.pathname + location.search && location.reload());
 
 (async function poll(second) {

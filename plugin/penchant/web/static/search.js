@@ -9,7 +9,8 @@ async function preview(hit) {
   document.querySelector(".hits [aria-current]")?.removeAttribute("aria-current");
   hit.ariaCurrent = "true";
   const item = (await load(hit.href, "item"))?.page.getElementById("item");
-  if (!item || !hit.isConnected) return;
+  if (!hit.isConnected || !hit.ariaCurrent) return;
+  if (!item) return document.getElementById("item").replaceChildren(); // it shows another hit
   const [title, heading] = [item.querySelector("h1"), document.createElement("h2")];
   heading.append(...title.childNodes);
   title.replaceWith(heading);

@@ -1,13 +1,11 @@
 // A file that is chosen, or dropped anywhere on the page, is sent at once.
 
-import { swap } from "./base.js";
+import { fail, swap } from "./base.js";
 
 const byId = (id) => document.getElementById(id);
 const [form, chooser, status] = ["upload", "file", "uploading"].map(byId);
 
-function refuse(cause) {
-  byId("notices").replaceChildren(Object.assign(document.createElement("p"), { className: "failure", textContent: cause }));
-}
+const refuse = (cause) => fail([cause]);
 
 async function upload(files, isFolder) {
   const [file] = files;

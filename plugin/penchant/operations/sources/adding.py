@@ -5,18 +5,18 @@ command or sends a secret.
 """
 
 import os
-import shutil
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from msgspec.structs import replace
 
 from penchant.home import Home
-from penchant.operations import configuring, uploads
+from penchant.operations import configuring
 from penchant.operations.errands import apart
+from penchant.operations.sources import uploads
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.base import Checkpoint, Found, SourceSettings, expanded
 from penchant_profiles.sources.disk.tree import LocalSource
@@ -88,13 +88,12 @@ def add_typed(
     return Proposal(name, settings, is_known=False)
 
 
-def add_upload(home: Home, file_name: str, content: IO[bytes]) -> Proposal:
-    """A newer export takes the older one's place, and its source keeps its name and settings."""
+def add_upload(home: Home, file_name: str, received: Path) -> Proposal:
+    """A newer export takes the older one's place, and its source keeps its name and settings.
+    `received` is moved, so it must lie in the home."""
     with home.staging() as folder:
-        file = folder.resolve() / uploads.safe_name(file_name)
-        file.touch(mode=0o600)
-        with file.open("wb") as copy:
-            shutil.copyfileobj(content, copy)
+        file = received.replace(folder.resolve() / uploads.safe_name(file_name))
+        file.chmod(0o600)
         try:
             kind, older = apart(home, _examined, file)
         except PenchantError as error:

@@ -6,10 +6,10 @@ from typing import Any
 from penchant.config.editing import editing
 from penchant.config.settings import RESERVED, nearest
 from penchant.home import Home
-from penchant.operations import uploads
 from penchant.operations.daemon_log import forget_lines
 from penchant.operations.experiments import keeping
 from penchant.operations.jobs import Job, request
+from penchant.operations.sources import uploads
 from penchant_profiles.errors import PenchantError
 
 

@@ -12,8 +12,8 @@ from penchant.home import Paths
 from penchant_profiles.sources.base import SourceSettings
 
 MAX_BYTES = 4 * 2**30
+FOLDER = "uploads"
 
-_FOLDER = "uploads"
 _OWN_FOLDER = re.compile(r"[0-9a-f]{16}")
 # What a service or a browser adds to each download: a date, a time or hash after it, or " (2)".
 _EDITION = re.compile(
@@ -59,4 +59,4 @@ def sweep(paths: Paths) -> None:
 
 
 def _root(paths: Paths) -> Path:
-    return paths.data.resolve() / _FOLDER
+    return paths.data.resolve() / FOLDER

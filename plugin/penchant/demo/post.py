@@ -1,0 +1,67 @@
+"""Makes Mara's mail from its topics."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from email.message import EmailMessage
+from email.utils import format_datetime
+from functools import cache
+from itertools import islice
+from random import Random
+from typing import TypeVar
+
+from penchant.demo.person import ADDRESS, NAME
+from penchant.demo.topics import TOPICS, Topic
+
+_T = TypeVar("_T")
+_HISTORY = 300
+_HOURS_APART = 5
+_TURN = timedelta(91)  # since when she has cared more for radar
+
+
+class Post:
+    def __init__(self, chance: Random) -> None:
+        self._chance = chance
+        self._topics = self._dealt([topic for topic in TOPICS for _ in range(topic.share)])
+        self._deck = cache(lambda choices: self._dealt(choices.split("|")))
+
+    def history(self) -> Iterator[tuple[datetime, EmailMessage, EmailMessage | None]]:
+        """Each message with her reply, if any. The older, the sparser: it spans nine months."""
+        for place in range(_HISTORY, 0, -1):
+            age = timedelta(hours=_HOURS_APART * place + place**3 / 5000)
+            when, topic = datetime.now(UTC) - age, next(self._topics)
+            message = self._incoming(topic, when)
+            is_answered = self._chance.random() < topic.reply_rates[age < _TURN]
+            yield when, message, self._reply(topic, message, when) if is_answered else None
+
+    def arrival(self) -> EmailMessage:
+        return self._incoming(next(self._topics), datetime.now(UTC))
+
+    def _incoming(self, topic: Topic, when: datetime) -> EmailMessage:
+        name = self._pick(topic.senders)
+        sender = f"{name} <{name.split()[0].lower()}@polar.example>"
+        subject, text = self._pick(topic.subjects), self._pick(topic.sentences, 2)
+        return self._message(sender, ADDRESS, subject, text, when)
+
+    def _reply(self, topic: Topic, original: EmailMessage, when: datetime) -> EmailMessage:
+        subject, text = f"Re: {original['Subject']}", self._pick(topic.answers, 2)
+        message = self._message(f"{NAME} <{ADDRESS}>", original["From"], subject, text, when)
+        message["In-Reply-To"] = original["Message-ID"]
+        return message
+
+    def _message(
+        self, sender: str, to: str, subject: str, text: str, when: datetime
+    ) -> EmailMessage:
+        message = EmailMessage()
+        message["From"], message["To"], message["Subject"] = sender, to, subject
+        message["Date"] = format_datetime(when)
+        message["Message-ID"] = f"<{self._chance.getrandbits(64):x}@polar.example>"
+        message.set_content(text)
+        return message
+
+    def _pick(self, choices: str, count: int = 1) -> str:
+        return " ".join(" ".join(dict.fromkeys(islice(self._deck(choices), count))).split())
+
+    def _dealt(self, deck: Sequence[_T]) -> Iterator[_T]:
+        """So that even a short run has each one's share, and repeats itself little."""
+        while True:
+            yield from self._chance.sample(deck, len(deck))

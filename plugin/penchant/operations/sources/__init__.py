@@ -1,0 +1,1 @@
+"""Adding sources without a terminal, keeping uploaded ones, and taking any away."""
