@@ -1,6 +1,10 @@
+import os
 import socket
 import stat
 import time
+from contextlib import closing
+from http.client import HTTPConnection
+from pathlib import Path
 from xml.etree import ElementTree
 
 import httpx
@@ -134,3 +138,38 @@ def test_a_taken_port_stops_the_daemon_only_if_it_was_asked_for(penchant):
             link = penchant("web", "--print").stdout.strip()
             assert f":{port}/" not in link and httpx.get(link, trust_env=False).status_code == 303
     assert "not running" in penchant("web", "--print", status=1).output
+
+
+def test_a_link_in_a_folder_gives_none_of_penchants_own_files(penchant, serve, tmp_path):
+    write(tmp_path, {"plan.txt": "A plan"})
+    penchant.add("folder", tmp_path)  # which holds the home, as ~ does
+    with penchant.home() as home:
+        keys, live = Keys.of(home.paths), LiveHome(home.paths)
+        client = create_app(home.paths, live).test_client()
+    client.set_cookie("penchant", keys.cookie)
+    with client.get(address := f"/{keys.door}/items/1/file") as answer:
+        assert answer.text == "A plan"
+    for name in ("web-token", "penchant.db-shm"):
+        (tmp_path / "plan.txt").unlink()
+        (tmp_path / "plan.txt").symlink_to(penchant.folder / name)
+        assert client.get(address).status_code == 404
+    live.close()
+
+
+def test_a_large_body_is_taken_in_only_with_a_key_and_waits_in_the_home(penchant, serve):
+    site = serve()
+    keys, held = Keys(site.token), Path(f"/proc/{site.daemon.pid}/fd")
+
+    def announce(cookie):
+        connection = HTTPConnection(site.address.removeprefix("http://"), timeout=60)
+        headers = {"Content-Length": str(2**30), "Cookie": f"penchant={cookie}"}
+        connection.request("POST", f"/{keys.door}/sources/upload", headers=headers)
+        return closing(connection)
+
+    with announce("wrong") as connection:
+        assert connection.getresponse().status == 413
+    with announce(keys.cookie) as connection:
+        connection.send(bytes(2**23))
+        if held.is_dir():
+            files = [os.path.realpath(one) for one in held.iterdir()]
+            assert any(one.startswith(f"{penchant.folder}/#") for one in files), files

@@ -24,7 +24,7 @@ from penchant.operations.status import source_statuses
 if TYPE_CHECKING:
     from penchant.demo.stage import Stage
 
-_ARRIVALS = 66
+_ARRIVALS = 48
 _QUERY, _TOPIC = "core", "basal meltwater"
 _SECONDS_BETWEEN_MAILS = 10
 

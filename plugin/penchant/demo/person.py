@@ -26,14 +26,14 @@ Aiko wants the offcuts for bubble counts. Order more core boxes before the trave
 Fly each transect twice with the low-frequency antenna. Ice thickness comes from the bed reflection,
 so calibrate over the old ice core site. Internal layers should be continuous to the grounding line.
 Radar attenuation depends on temperature; correct for it before comparing radargrams."""),
-    (85, "subglacial-water.md", """# Subglacial water
+    (33, "subglacial-water.md", """# Subglacial water
 A bright, flat bed reflection suggests basal meltwater or a subglacial lake. Two radargrams from the
 last radar survey show such a reflector. Ice thickness there is enough for melting at the bed, and
 the internal layers dip towards it. Check radar attenuation first."""),
-    (60, "antenna.txt", """Wider antenna spacing cut ringing. Repeat the transect across the
+    (26, "antenna.txt", """Wider antenna spacing cut ringing. Repeat the transect across the
 grounding line, pick the internal layers again, and update the ice thickness grid from the radar
 survey."""),
-    (35, "processing.md", """# Processing radargrams
+    (19, "processing.md", """# Processing radargrams
 Filter, stack, then migrate. Clutter from the valley walls arrives just before the bed reflection
 and fools the automatic picker, so compare each echo with a simulation from the surface map.
 Crossover errors in ice thickness should stay under fifteen metres. Where they do not, suspect the

@@ -15,7 +15,8 @@ from penchant.demo.topics import TOPICS, Topic
 _T = TypeVar("_T")
 _HISTORY = 300
 _HOURS_APART = 5
-_TURN = timedelta(91)  # since when she has cared more for radar
+_CLOSE = 0.5  # those whom she has answered more often than that write letters, not notices
+_TURN = timedelta(35)  # since when she has cared more for radar
 
 
 class Post:
@@ -40,6 +41,8 @@ class Post:
         name = self._pick(topic.senders)
         sender = f"{name} <{name.split()[0].lower()}@polar.example>"
         subject, text = self._pick(topic.subjects), self._pick(topic.sentences, 2)
+        if max(topic.reply_rates) > _CLOSE:
+            text = f"Hi Mara,\n\n{text}\n\n{self._pick(topic.sentences)}\n\n{name.split()[0]}"
         return self._message(sender, ADDRESS, subject, text, when)
 
     def _reply(self, topic: Topic, original: EmailMessage, when: datetime) -> EmailMessage:

@@ -15,7 +15,7 @@ class Topic:
     """Formerly and lately: she has been turning from cores to radar."""
 
     def mentions(self, term: str) -> bool:
-        return term in f"{self.subjects} {self.sentences} {self.answers}".lower()
+        return term.removesuffix("s") in f"{self.subjects} {self.sentences} {self.answers}".lower()
 
 
 RADAR = Topic(
@@ -46,17 +46,17 @@ RADAR = Topic(
     """Correct for radar attenuation first, and see whether the bed reflection still stands out.
     |That looks like basal meltwater to me, since the reflector is so flat.
     |I would trust the internal layers down to about nine hundred metres.
-    |Let us fly the transect again before we call it a subglacial lake.
+    |Fly the transect again before we call it a subglacial lake.
     |My ice thickness picks agree with yours except at the grounding line.
-    |Send me the radargrams and I will go through the bed picks tonight.
+    |Send me the radargrams and I will go through the bed picks.
     |Wider antenna spacing should get rid of that ringing.
     |The radar survey needs one more crossing line to tie the grid together.
     |A warm bed would explain both the bright echo and the dipping layers.
     |Try a narrower filter, as the clutter comes from the valley walls.
     |I can calibrate the radar against the borehole temperatures.
     |Put the bed reflection and the ice thickness in one figure.""",
-    share=2,
-    reply_rates=(0.2, 0.95),
+    share=3,
+    reply_rates=(0.1, 0.95),
 )
 CORES = Topic(
     "Tomasz Brandt|Aiko Sato|Ingrid Voss",
@@ -93,8 +93,8 @@ CORES = Topic(
     |The compaction model fails wherever water refreezes in the firn.
     |Sulphate alone cannot tell those two eruptions apart.
     |I will bring the ice core logs and the draft age scale.""",
-    share=2,
-    reply_rates=(0.95, 0.45),
+    share=3,
+    reply_rates=(0.9, 0.15),
 )
 MANAGEMENT = Topic(
     "Helen Okafor|Grants Office",
@@ -149,7 +149,7 @@ SKIING = Topic(
     |The sauna should be warm by the time we arrive.""",
     """Ski touring sounds perfect after this week.|I will wax the skis and bake a rye loaf.
     |The cabin and a sauna are all that I ask.|My sourdough has survived the field season.
-    |Sign me up for the ski marathon too.|Let us take the long ski trail over the pass.""",
+    |Sign me up for the ski marathon too.|The long ski trail over the pass is best.""",
     share=1,
     reply_rates=(0.7, 0.7),
 )
