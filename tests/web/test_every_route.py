@@ -106,14 +106,18 @@ def test_words_leave_every_page_with_their_documents(filled, penchant, serve, tm
     site.post("mail", key=key, wish="more")
     pages += ["mail/feedback", "mail/threshold?shift=99", "profile/time", f"items/{key}"]
     with penchant.home() as home:
-        pages += [f"experiments/survey?at={at}" for at in range(len(home.store.survey.terms()) + 1)]
-    assert len(showing(pages)) > 10
+        survey = [f"experiments/survey?at={at}" for at in range(len(home.store.survey.terms()) + 1)]
+    assert len(showing(pages)) > 7 and showing(survey)
     if how == "deleted":
         mbox(tmp_path / "zoo.mbox", raws[-1:])
         penchant("sync")
     else:
         penchant("source", "remove", "zoo")
-    assert not showing([*pages, "experiments", "experiments/survey/results"])
+    assert not showing([*pages, "experiments"])
+    if how == "deleted":  # the survey's lists stay as they were drawn
+        site.post("experiments/survey/draw")
+        eventually(lambda: "Drawing" not in site.get("experiments/survey").text)
+    assert not showing([*survey, "experiments/survey/results"])
 
 
 def test_a_broken_config_is_named_on_every_page_until_it_is_mended(filled, penchant, serve):

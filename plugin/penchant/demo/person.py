@@ -22,6 +22,15 @@ has taken out the thinning."""),
     (340, "cold-room.txt", """The saw drifts after an hour, so check the width of each tenth
 sample. Run isotope standards morning and evening. Tomasz has the line scans of the coastal core;
 Aiko wants the offcuts for bubble counts. Order more core boxes before the traverse."""),
+    (325, "traverse.md", """# Traverse
+Nine shallow firn cores, fifty kilometres apart. Weigh each piece for firn density, photograph melt
+layers against the light, and read the stake farm for snow accumulation. Ingrid leads the second
+sledge. Leave a thermistor string in every borehole: refreezing meltwater warms the firn."""),
+    (318, "eruptions.md", """# Eruptions
+Three sulphate peaks are certain, and two have no match in any other ice core. Melt those sections,
+filter for volcanic ash, and send the shards for chemistry. A match with the coastal core would fix
+the age scale to within five years and settle whether the warming in the isotope record came
+first."""),
     (310, "radar-survey.md", """# Radar survey plan
 Fly each transect twice with the low-frequency antenna. Ice thickness comes from the bed reflection,
 so calibrate over the old ice core site. Internal layers should be continuous to the grounding line.

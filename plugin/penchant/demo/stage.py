@@ -60,7 +60,7 @@ class Stage:
         answers, chance = {}, Random(1)
         for term, _ in surveying.questions(self.home):
             topics = [one for one in TOPICS if one.mentions(term)]
-            rate = max((max(one.reply_rates) for one in topics), default=0)
+            rate = max((one.reply_rate for one in topics), default=0)
             is_personal = topics == [SKIING] if topics else person.has_posted(term)
             side = Side.PERSONAL if is_personal else Side.PROFESSIONAL
             specificity = min(1 + len(term.split()) + round(2 * rate), 5)

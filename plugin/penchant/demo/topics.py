@@ -10,9 +10,9 @@ class Topic:
     sentences: str
     answers: str
     """Each of the four is a list, divided by bars."""
-    share: int
-    reply_rates: tuple[float, float]
-    """Formerly and lately: she has been turning from cores to radar."""
+    shares: tuple[int, int, int]
+    """Of her mail long ago, some months ago and lately: she is turning from cores to radar."""
+    reply_rate: float
 
     def mentions(self, term: str) -> bool:
         return term.removesuffix("s") in f"{self.subjects} {self.sentences} {self.answers}".lower()
@@ -55,8 +55,8 @@ RADAR = Topic(
     |Try a narrower filter, as the clutter comes from the valley walls.
     |I can calibrate the radar against the borehole temperatures.
     |Put the bed reflection and the ice thickness in one figure.""",
-    share=3,
-    reply_rates=(0.1, 0.95),
+    shares=(0, 1, 5),
+    reply_rate=0.9,
 )
 CORES = Topic(
     "Tomasz Brandt|Aiko Sato|Ingrid Voss",
@@ -93,8 +93,8 @@ CORES = Topic(
     |The compaction model fails wherever water refreezes in the firn.
     |Sulphate alone cannot tell those two eruptions apart.
     |I will bring the ice core logs and the draft age scale.""",
-    share=3,
-    reply_rates=(0.9, 0.15),
+    shares=(6, 5, 1),
+    reply_rate=0.75,
 )
 MANAGEMENT = Topic(
     "Helen Okafor|Grants Office",
@@ -107,8 +107,8 @@ MANAGEMENT = Topic(
     |The strategy workshop will cover recruitment and outreach.""",
     """My figures will be with you on Friday.|I can take on one more student.
     |Nothing has changed for our team.|The afternoon would suit me better.""",
-    share=3,
-    reply_rates=(0.15, 0.1),
+    shares=(3, 3, 3),
+    reply_rate=0.15,
 )
 COMPUTING = Topic(
     "Computing Centre",
@@ -121,8 +121,8 @@ COMPUTING = Topic(
     |Scratch storage is cleared after thirty days.
     |Restart your laptop once the update has installed.""",
     "Thanks for the warning.|Could that wait until Monday?|Mine has restarted already.",
-    share=6,
-    reply_rates=(0.02, 0.02),
+    shares=(6, 6, 6),
+    reply_rate=0.02,
 )
 CAMPUS = Topic(
     "Campus News|Staff Club|Facilities",
@@ -135,8 +135,8 @@ CAMPUS = Topic(
     |Soup and a vegetarian dish are served every day.
     |Everyone is welcome, whatever their experience.""",
     "Count me in.|Sorry, I am away that week.|Thanks for letting me know.",
-    share=8,
-    reply_rates=(0.02, 0.02),
+    shares=(8, 8, 8),
+    reply_rate=0.02,
 )
 SKIING = Topic(
     "Elin Berg|Oskar Lindqvist",
@@ -150,7 +150,7 @@ SKIING = Topic(
     """Ski touring sounds perfect after this week.|I will wax the skis and bake a rye loaf.
     |The cabin and a sauna are all that I ask.|My sourdough has survived the field season.
     |Sign me up for the ski marathon too.|The long ski trail over the pass is best.""",
-    share=1,
-    reply_rates=(0.7, 0.7),
+    shares=(1, 1, 1),
+    reply_rate=0.7,
 )
 TOPICS = (RADAR, CORES, MANAGEMENT, COMPUTING, CAMPUS, SKIING)
