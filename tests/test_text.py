@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from penchant_filters.search.fields import entry_of
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.formats.frequencies import read_frequencies
-from penchant_profiles.text.analyser import index_terms, spell, spellings, vector_of, wording_of
+from penchant_profiles.text.analyser import spell, spellings, vector_of, wording_of
 from penchant_profiles.text.authored import authored
 from penchant_profiles.text.terms import occurrences
 from penchant_profiles.text.words import GAP
@@ -61,7 +62,7 @@ def test_each_language_of_a_mixed_text_keeps_its_own_stop_words():
         "The war and the hat are in this museum.\nDer Gletscher hat nicht mit dem Eis und war auch"
     )
     assert terms(text) == {"war", "hat", "museum", "gletscher", "eis"}
-    assert index_terms(note(text))[0]["de:gletsch"] == 1
+    assert entry_of(1, note(text)).counts["de:gletsch"] == 1
 
 
 @given(st.text(), st.text())

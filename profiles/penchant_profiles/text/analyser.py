@@ -1,4 +1,4 @@
-"""Turns a document into the two things that are kept of it: a vector and index terms."""
+"""Turns a document into a vector, and spells the vector's terms."""
 
 import re
 import struct
@@ -53,10 +53,10 @@ class Vector:
 EMPTY_VECTOR = Vector(np.zeros(0, np.uint32), 0, frozenset())
 
 
-_Chunk: TypeAlias = tuple[bytes, bytes, tuple[str, ...]]
-"""What some text comes to: its word ids; those words that are no gap, each with a space after it;
-and its index terms. A plain tuple, which the garbage collector does not have to visit."""
-_IDS, _FORMS, _INDEX_TERMS = map(itemgetter, range(3))
+_Chunk: TypeAlias = tuple[bytes, bytes]
+"""What some text comes to: its word ids, and those words that are no gap, each with a space after
+it. A plain tuple, which the garbage collector does not have to visit."""
+_IDS, _FORMS = map(itemgetter, range(2))
 
 
 class Wording(NamedTuple):
@@ -67,14 +67,12 @@ class Wording(NamedTuple):
 
 
 def _token(language: str, is_address: bool, token: str) -> _Chunk:
-    ids, forms, terms = [], bytearray(), []
-    for text, stem, word_id in token_words(language, is_address, token):
+    ids, forms = [], ""
+    for text, _, word_id in token_words(language, is_address, token):
         ids.append(word_id)
-        if stem:
-            terms.append(index_term(language, stem))
         if word_id != GAP:
-            forms += f"{text} ".encode()
-    return struct.pack(f"<{len(ids)}I", *ids), bytes(forms), tuple(terms)
+            forms += f"{text} "
+    return struct.pack(f"<{len(ids)}I", *ids), forms.encode()
 
 
 def _memo(language: str) -> Memo[_Chunk]:
@@ -87,14 +85,8 @@ def _memo(language: str) -> Memo[_Chunk]:
         known = in_addresses if is_address else plain
         if len(tokens) == 1:
             return known[tokens[0]]
-        ids, forms = [], []
-        terms: list[str] = []
-        for token in tokens:
-            its_ids, its_forms, its_terms = known[token]
-            ids.append(its_ids)
-            forms.append(its_forms)
-            terms += its_terms
-        return b"".join(ids), b"".join(forms), tuple(terms)
+        found = list(map(known.__getitem__, tokens))
+        return b"".join(map(_IDS, found)), b"".join(map(_FORMS, found))
 
     return Memo(analysed, 60_000)
 
@@ -184,20 +176,6 @@ def readings(phrase: str, languages: Iterable[str]) -> set[tuple[int, ...]]:
             words = np.array(ids[content[0] : content[-1] + 1], dtype=np.uint32)
             found.add(tuple(words[_is_kept(words)].tolist()))
     return found
-
-
-def index_terms(document: Document) -> tuple[Counter[str], set[str]]:
-    """How often each `language:stem` occurs, and those of the title. Quotes and people count."""
-    counts: Counter[str] = Counter()
-    in_title: set[str] = set()
-    people = [f"{one.name} {one.address}" for one in document.people]
-    title = f"{document.title} {document.file_name}"
-    for is_title, language, chunks in _passages(title, "\n".join([document.text, *people])):
-        found = map(_MEMOS[language].__getitem__, chunks * TITLE_BOOST if is_title else chunks)
-        counts.update(chain.from_iterable(map(_INDEX_TERMS, found)))
-        if is_title:
-            in_title.update(counts)
-    return counts, in_title
 
 
 def chunk_words(chunk: str, language: str) -> tuple[Word, ...]:
