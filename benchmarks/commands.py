@@ -93,7 +93,7 @@ def syncing(world):
     world.run("sync")
     yield (idle := timing(world, "sync, nothing new", "sync", bound=SYNC_SECONDS))
     changes = {
-        "message": lambda: world.server.deliver(world.writer.wanted(time.time()).raw),
+        "message": lambda: world.server.deliver(world.urgent_mail()),
         "file": lambda: world.write_note(f"new-{time.time_ns()}.txt"),
     }
     for name, change in changes.items():
@@ -107,7 +107,7 @@ def measure(world):
     yield from syncing(world)
     notes, examples = world.folder / "notes", world.examples()
     with TemporaryDirectory() as out:
-        (mail := Path(out) / "new.eml").write_bytes(world.writer.wanted(time.time()).raw)
+        (mail := Path(out) / "new.eml").write_bytes(world.urgent_mail())
         values = examples | {"mail": mail, "notes": notes, "note": notes / "0.md", "out": out}
         inputs = {
             "mail filter": mail.read_bytes(),

@@ -30,11 +30,11 @@ def flag_delays(world):
     server, store, account = world.server, world.home.store, world.server.url
     delays = []
     with server.client("INBOX") as listener, server.client() as sender:
-        for _ in range(10 * TRIALS):
+        for _ in range(TRIALS):
             before = store.log.counts()
             listener.noop()
             listener.idle()
-            sender.append("INBOX", world.writer.wanted(time.time()).raw)
+            sender.append("INBOX", world.urgent_mail())
             while not any(news[1] == b"EXISTS" for news in listener.idle_check(60)):
                 pass
             delay = wait_for(
@@ -44,11 +44,8 @@ def flag_delays(world):
                 )
             )
             listener.idle_done()
-            if store.log.counts()["flagged"] > before["flagged"]:
-                delays.append(delay)
-            if len(delays) == TRIALS:
-                break
-    assert delays, "nothing was flagged"
+            assert store.log.counts()["flagged"] > before["flagged"], "it was not flagged"
+            delays.append(delay)
     return delays
 
 

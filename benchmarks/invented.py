@@ -112,13 +112,6 @@ class Writer:
                 return compose(when)
             self._open.remove(thread)
 
-    def wanted(self, when):
-        """The start of a thread of the kind that the user answers."""
-        while True:
-            posts = self._next_thread()
-            if posts[0].sender != ME and any(post.sender == ME for post in posts):
-                return next(self._thread(posts))(when)
-
     def note(self):
         posts = self._next_thread()
         return self._retold("\n".join([posts[0].subject, *(post.text for post in posts)]))

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from benchmarks import data, invented
+from penchant.config.editing import editing
 from penchant.home import Home
 from tests import dovecot
 
@@ -45,6 +46,12 @@ class World(NamedTuple):
                 "id"
             ],
         }
+
+    def urgent_mail(self):
+        """It is scored like any other, and a rule makes sure of the flag."""
+        while (mail := self.writer.message(time.time())).is_own:
+            pass
+        return mail.raw.replace(b"\nSubject: ", b"\nSubject: Most urgent ", 1)
 
     def write_note(self, name):
         """Returns a word that is in no other."""
@@ -102,5 +109,7 @@ def _fill(server, home, folder, size):
     papers = random.Random(0).sample(papers, len(papers) * min(size, FULL_SIZE) // FULL_SIZE)
     data.write_csl(folder / "papers.json", papers, credited=True)
     data.become(home, invented.ME)
+    with editing(home.paths.config) as config:
+        config["mail"] = {"always": ["subject:most urgent"]}
     data.add(home, "notes", "folder", folder / "notes")
     data.add(home, "papers", "bibliography", folder / "papers.json", use=("search", "experts"))
