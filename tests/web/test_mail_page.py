@@ -41,7 +41,7 @@ def test_flags_are_explained_judged_and_taken_back(penchant, account, browse):
     expect(titles(page, "Flagged")).to_have_text(["good"])
     expect(titles(page, "Near misses")).to_contain_text(["<script>alert(2)</script>"])
     good = page.locator(".message", has=page.get_by_role("link", name="good"))
-    expect(good.get_by_role("list", name="Why")).to_contain_text("glacier")
+    expect(good.get_by_role("list", name="Your terms")).to_contain_text("glacier")
     check_accessible(page)
 
     page.get_by_role("link", name="Take flags back").click()

@@ -34,7 +34,7 @@ def test_results_come_while_typing_and_the_switch_shows_what_moved(filled, brows
     expect(titles(page)).to_have_text(["Drilling plans", "Core switch core upgrade"])
     first = page.locator(".hits > li").first
     expect(first).to_contain_text("up from 2")
-    expect(first.get_by_role("list", name="Why")).to_contain_text("notes")
+    expect(first.get_by_role("list", name="Your terms")).to_contain_text("notes")
     expect(first.locator("mark")).to_have_text("core")
     expect(page.locator("#preview")).to_contain_text("We take a core there.")
     check_accessible(page)
