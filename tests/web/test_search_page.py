@@ -106,7 +106,7 @@ def test_hostile_subjects_names_and_queries_stay_text(filled, browse, penchant, 
     page.get_by_role("searchbox").fill(HOSTILE)
     expect(page.get_by_role("heading", name="No matches")).to_be_visible()
     page.reload()
-    expect(page.get_by_role("searchbox")).to_have_value(shown)
+    expect(page.get_by_role("searchbox")).to_have_value(HOSTILE)
 
 
 def test_on_a_narrow_screen_a_hit_opens_as_a_page(filled, browse, penchant):
