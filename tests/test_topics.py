@@ -8,6 +8,7 @@ import pyoxigraph
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 
 from penchant.config.settings import EXPERTISE
 from penchant.operations.experiments.replaying import replay_mail
@@ -132,7 +133,7 @@ def test_the_papers_rank_is_length_times_frequency_after_a_skill_type():
 
 def test_the_papers_profile_is_rank_times_tf_irf_over_all_occurrences():
     ranked = paper.rank_topics(mentions(*WORKED), ALL_SKILL_TYPES)
-    topics, _ = assemble(ranked, [(1,), (1, 2), (3, 4)])
+    topics, _ = assemble(ranked, csr_array([[1, 0, 0, 0], [1, 1, 0, 0], [0, 0, 1, 1]]))
     rows, values = topics.profile([0, 1])
     assert rows.tolist() == [topics.find("Keyword extraction"), 1]
     assert values == pytest.approx([2 / 3 * 4 * math.log(4 / 2), 1 / 3 * 1 * math.log(4 / 2)])
@@ -176,7 +177,7 @@ def test_spellings_of_one_topic_have_one_key(first, second, is_same):
 def test_any_text_can_be_mined(texts):
     for method in (paper, ranking):
         ranked = method.rank_topics(mentions(*texts), ALL_SKILL_TYPES)
-        topics, spellings = assemble(ranked, [()] * len(texts))
+        topics, spellings = assemble(ranked, csr_array((len(texts), 0)))
         assert (np.diff(topics.scores) <= 0).all()
         assert (topics.document_counts() > 0).all()
         assert all(topics.find(one.text) is not None for one in spellings)

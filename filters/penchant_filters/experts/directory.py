@@ -41,9 +41,6 @@ class Directory:
     def __len__(self) -> int:
         return self._size
 
-    def authors_of(self, key: int) -> tuple[int, ...]:
-        return self._authors_by_key.get(key, ())
-
     def authorships(self, is_wanted: Mask) -> tuple[Indices, Indices]:
         """Of some of the catalogue's documents: the row and the person of each."""
         is_theirs = is_wanted[self.rows]
@@ -163,14 +160,6 @@ class Directory:
     @cached_property
     def document_counts(self) -> Indices:
         return np.bincount(self.authors, minlength=self._size)
-
-    @cached_property
-    def _authors_by_key(self) -> dict[int, tuple[int, ...]]:
-        found = defaultdict(list)
-        keys = self._catalogue.keys[self.rows].tolist()
-        for key, person in zip(keys, self.authors.tolist(), strict=True):
-            found[key].append(person)
-        return {key: tuple(people) for key, people in found.items()}
 
     @cached_property
     def _authorships_by_person(self) -> tuple[Indices, Indices]:

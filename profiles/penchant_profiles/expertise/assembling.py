@@ -1,48 +1,48 @@
 """From a ranking of candidates to topics as they are kept."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
-from scipy import sparse
+from numpy.typing import NDArray
 
 from penchant_profiles.expertise.mentions import Candidates, Matrix, Ranking
 from penchant_profiles.expertise.topic_keys import topic_id, topic_key
 from penchant_profiles.expertise.topics import Spelling, Topics
-from penchant_profiles.text.terms import Indices
+from penchant_profiles.text.terms import Floats, Indices
 
 _MAX_SPELLINGS = 8
 _SLIP = 0.01
 _LESSER_WORD = 0.2
+_PIECE = 500  # topics at a time, to spare memory
 
 
-def assemble(ranking: Ranking, authors: Sequence[Sequence[int]]) -> tuple[Topics, list[Spelling]]:
-    """Given each document's authors, as numbers. A topic's usual spelling comes first."""
+def assemble(ranking: Ranking, written: Matrix) -> tuple[Topics, list[Spelling]]:
+    """`written` has each document's authors. A topic's usual spelling comes first."""
     candidates, mentions = ranking.candidates, ranking.candidates.mentions
     order = np.argsort(-ranking.scores, kind="stable")[: np.count_nonzero(ranking.scores)]
     keys = {candidates.keys[one]: topic for topic, one in enumerate(order)}
     ids = list(map(topic_id, keys))
-    examples = np.zeros(len(mentions.spellings), np.int64)
+    uses = mentions.counts(np.ones(len(mentions.phrases), np.bool_))
     # The earliest, since new mail is the likeliest to be deleted and to take a spelling with it.
-    examples[mentions.phrases[::-1]] = mentions.keys[mentions.documents[::-1]]
-    uses = np.bincount(mentions.phrases, minlength=len(mentions.spellings))
+    examples = mentions.keys_at(mentions.firsts())
     spellings, names = [], dict[int, int]()  # a name that two have goes to the better
     for topic, candidate in enumerate(order):
         names.setdefault(ids[topic], topic)
         for place in _distinct(candidates, candidate, uses):
             spellings.append(Spelling(ids[topic], mentions.spellings[place], int(examples[place])))
             names.setdefault(topic_id(topic_key(mentions.spellings[place])), topic)
-    frequencies, written = ranking.frequencies[:, order].T.tocsr(), _authorship(authors)
-    people = (frequencies @ written > 0).sum(axis=1)
+    sizes, documents, frequencies, people = _uses(ranking, order, written)
     pairs = np.array(list(_hierarchy(ranking, order, keys)), np.int64).reshape(-1, 2)
     topics = Topics(
         ids=np.array(ids, np.uint64),
         scores=ranking.scores[order],
         ranks=ranking.ranks[order],
         irf=np.log(ranking.smoothing + max(written.shape[1], 1) / np.maximum(people, 1)),
-        people=people.astype(np.int64),
-        starts=frequencies.indptr.astype(np.int64),
-        keys=mentions.keys[frequencies.indices].astype(np.int32),
-        frequencies=frequencies.data.astype(np.float32),
+        people=people,
+        starts=np.append(0, sizes.cumsum()),
+        keys=documents,
+        frequencies=frequencies,
         names=np.array(sorted(names), np.uint64),
         named=np.array([names[one] for one in sorted(names)], np.int64),
         narrow=pairs[:, 0],
@@ -51,11 +51,11 @@ def assemble(ranking: Ranking, authors: Sequence[Sequence[int]]) -> tuple[Topics
     return topics, spellings
 
 
-def _distinct(candidates: Candidates, candidate: int, uses: Indices) -> list[int]:
+def _distinct(candidates: Candidates, candidate: int, uses: Floats) -> list[int]:
     """Its spellings that differ by more than capitals, less slips of the pen."""
     places: dict[str, int] = {}
     keys = set()
-    for place in (spellings := candidates.spellings[candidate]):
+    for place in (spellings := candidates.spellings(candidate)):
         text = candidates.mentions.spellings[place]
         if topic_key(text) not in keys or uses[place] >= _SLIP * uses[spellings[0]]:
             places.setdefault(text.lower(), place)
@@ -63,11 +63,15 @@ def _distinct(candidates: Candidates, candidate: int, uses: Indices) -> list[int
     return list(places.values())[:_MAX_SPELLINGS]
 
 
-def _authorship(authors: Sequence[Sequence[int]]) -> Matrix:
-    """Documents by people."""
-    people, columns = np.unique([one for some in authors for one in some], return_inverse=True)
-    starts = np.cumsum([0, *map(len, authors)])
-    return sparse.csr_array((np.ones(len(columns)), columns, starts), (len(authors), len(people)))
+def _uses(ranking: Ranking, order: Indices, written: Matrix) -> Iterator[NDArray[Any]]:
+    """For these candidates: how many documents each has, their keys, its TFs, how many people."""
+    keys, pieces = ranking.candidates.mentions.keys.astype(np.int32), []
+    for rows in np.array_split(order, len(order) // _PIECE + 1):
+        found = ranking.frequencies(rows).sorted_indices()
+        people = np.diff((found @ written).indptr).astype(np.int64)
+        pieces.append([np.diff(found.indptr), keys[found.indices], found.data, people])
+    for _ in range(len(pieces[0])):
+        yield np.concatenate([piece.pop(0) for piece in pieces])
 
 
 def _hierarchy(

@@ -2,10 +2,10 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count, repeat
+from itertools import count
 from typing import Any, Self
 
 import numpy as np
@@ -18,9 +18,11 @@ from penchant_profiles.expertise.skill_types import with_plurals
 from penchant_profiles.expertise.topic_keys import topic_key, word_key
 from penchant_profiles.expertise.topics import Yield
 from penchant_profiles.text.background import general_frequencies
+from penchant_profiles.text.bags import sum_by
 from penchant_profiles.text.terms import Floats, Indices, Mask
 
 Matrix = Any  # one of scipy's sparse arrays
+Texts = Any  # an array of numpy's strings, which take a third of the memory of Python's
 
 _USUAL_MEANING = 0.6  # the share of an acronym's definitions that must agree
 _SPOKEN_SHARE = 0.02
@@ -32,12 +34,15 @@ class Mentions:
     keys: Indices
     subjects: Indices
     """For each document, its key and the number of its thread."""
-    documents: NDArray[np.int32]
+    starts: NDArray[np.int32]
+    """Where each document's mentions begin, and then where the last one's end."""
     phrases: NDArray[np.int32]
-    introducers: NDArray[np.int32]
     in_title: Mask
-    """For each mention, places in `keys`, `spellings` and `nouns`, and where it stands."""
-    spellings: list[str]
+    """For each mention, its place in `spellings`, and where it stands."""
+    is_introduced: Mask
+    introducers: NDArray[np.int32]
+    """Whether it follows a noun and a preposition; for each that does, a place in `nouns`."""
+    spellings: Texts
     nouns: list[str]
     acronyms: dict[str, str]
     languages: list[str]
@@ -45,15 +50,16 @@ class Mentions:
     @classmethod
     def of(cls, mined: Iterable[tuple[int, Phrases]]) -> Self:
         spellings, nouns, subjects = (defaultdict[str, int](count().__next__) for _ in range(3))
-        keys, threads, documents, phrases, introducers = (array("i") for _ in range(5))
-        in_title, languages = bytearray(), Counter[str]()
+        keys, threads, starts, phrases, introducers = (array("i") for _ in range(5))
+        in_title, is_introduced, languages = bytearray(), bytearray(), Counter[str]()
         definitions = defaultdict[str, list[str]](list)
-        for place, (key, one) in enumerate(mined):
+        for key, one in mined:
             keys.append(key)
             threads.append(subjects[one.subject])
-            documents.extend(repeat(place, len(one.spellings)))
+            starts.append(len(phrases))
             phrases.extend(map(spellings.__getitem__, one.spellings))
-            introducers.extend(map(nouns.__getitem__, one.introducers))
+            introducers.extend(map(nouns.__getitem__, filter(None, one.introducers)))
+            is_introduced.extend(map(bool, one.introducers))
             in_title += b"\1" * one.in_title + bytes(len(one.spellings) - one.in_title)
             languages[one.language] += 1
             for acronym, meaning in one.acronyms.items():
@@ -61,11 +67,12 @@ class Mentions:
         return cls(
             np.array(keys, np.int64),
             np.array(threads, np.int64),
-            np.asarray(documents),
+            np.array([*starts, len(phrases)], np.int32),
             np.asarray(phrases),
-            np.asarray(introducers),
             np.frombuffer(in_title, np.bool_),
-            list(spellings),
+            np.frombuffer(is_introduced, np.bool_),
+            np.asarray(introducers),
+            _texts(spellings),
             list(nouns),
             dict(_usual_meanings(definitions)),
             [one for one, size in languages.items() if size >= _SPOKEN_SHARE * len(keys)],
@@ -73,13 +80,36 @@ class Mentions:
 
     def introduced_by(self, skill_types: Collection[str]) -> Mask:
         forms = with_plurals(skill_types)
-        return np.array([noun in forms for noun in self.nouns], np.bool_)[self.introducers]
+        is_skill_type = np.array([noun in forms for noun in self.nouns], np.bool_)
+        found = self.is_introduced.copy()
+        found[self.is_introduced] = is_skill_type[self.introducers]
+        return found
 
-    def matrix(self, chosen: Mask | slice = slice(None)) -> Matrix:
-        """How often each document has each spelling."""
-        places = self.documents[chosen], self.phrases[chosen]
+    def keys_at(self, places: Indices) -> Indices:
+        """Of the documents that have these mentions."""
+        return self.keys[np.searchsorted(self.starts, places, "right") - 1]
+
+    def firsts(self) -> Indices:
+        """The first mention of each spelling: they were numbered as they came."""
+        highest = np.maximum.accumulate(self.phrases)
+        return np.searchsorted(highest, np.arange(len(self.spellings), dtype=np.int32))
+
+    def counts(self, chosen: Mask) -> Floats:
+        """Of each spelling. Not by bincount, which would copy the mentions at twice their size."""
+        counts = np.zeros(len(self.spellings))
+        np.add.at(counts, self.phrases[chosen], 1.0)
+        return counts
+
+    def matrix(self, chosen: Mask) -> Matrix:
+        """How often each spelling is in each document."""
         shape = len(self.keys), len(self.spellings)
-        return sparse.csr_array((np.ones(len(places[0]), np.float32), places), shape)
+        found = sparse.csr_array((chosen, self.phrases, self.starts), shape).T.tocsr()
+        found.eliminate_zeros()
+        found = sparse.csr_array(
+            (np.ones(found.nnz, np.float32), found.indices, found.indptr), found.shape
+        )
+        found.sum_duplicates()
+        return found
 
     def is_common(self, word: str) -> bool:
         return self.background.get(word_key(word), 0) > COMMON_WORD
@@ -109,18 +139,16 @@ class Candidates:
             # "ipmi" is IPMI, but "it" is not IT.
             if form.startswith(short) or (len(short) > 2 and not mentions.is_common(form))
         }
-        chosen_counts = np.bincount(mentions.phrases[chosen], minlength=len(mentions.spellings))
-        keys = ["".join(self.word_keys(one)) for one in mentions.spellings]
-        totals = Counter[str]()
-        for phrase in np.flatnonzero(chosen_counts).tolist():
-            totals[keys[phrase]] += int(chosen_counts[phrase])
-        self.keys = [key for key, total in totals.items() if total >= least]
-        self._rows = {key: row for row, key in enumerate(self.keys)}
-        self.of_spelling = np.array([self._rows.get(key, -1) for key in keys], np.int64)
+        self.of_spelling, firsts = self._numbered(mentions.counts(chosen), least)
         """-1 for a spelling that is no candidate."""
-        self.spellings = self._by_use()
-        """For each candidate, its places in the mentions' spellings, the usual one first."""
-        self.labels = [mentions.spellings[places[0]] for places in self.spellings]
+        self.keys = _texts(map(self._key, mentions.spellings[firsts]))
+        self._places = self._by_use()
+        self._starts = np.searchsorted(self.of_spelling[self._places], np.arange(len(firsts) + 1))
+        self.labels = mentions.spellings[self._places[self._starts[:-1]]]
+
+    def spellings(self, candidate: int) -> list[int]:
+        """Its places in the mentions' spellings, the usual one first."""
+        return list(self._places[self._starts[candidate] : self._starts[candidate + 1]].tolist())
 
     def word_keys(self, spelling: str) -> list[str]:
         """With acronyms spelled out."""
@@ -131,12 +159,11 @@ class Candidates:
 
     def counts(self, chosen: Mask) -> Floats:
         """How many of these mentions are each candidate, and no more than it."""
-        rows = self.of_spelling[self.mentions.phrases[chosen]]
-        return np.bincount(rows[rows >= 0], minlength=len(self.keys)).astype(np.float64)
+        return sum_by(self.of_spelling + 1, self.mentions.counts(chosen), len(self.keys) + 1)[1:]
 
     def within(self, wanted: Mask) -> tuple[Matrix, Matrix]:
-        """For each spelling, the wanted candidates that it holds, and those that it ends in."""
-        rows = {key: row for key, row in self._rows.items() if wanted[row]}
+        """For each wanted candidate, the spellings that hold it, and those that end in it."""
+        rows = {self.keys[row]: row for row in np.flatnonzero(wanted).tolist()}
         phrases, found, is_last = array("i"), array("i"), array("b")
         for phrase, spelling in enumerate(self.mentions.spellings):
             words = self.word_keys(spelling)
@@ -147,25 +174,34 @@ class Candidates:
                         phrases.append(phrase)
                         found.append(row)
                         is_last.append(end == len(words))
-        shape = len(self.mentions.spellings), len(self.keys)
+        shape = len(self.keys), len(self.mentions.spellings)
         holds, ends = (
-            sparse.csr_array((np.asarray(values, np.float32), (phrases, found)), shape)
-            for values in (np.ones(len(found)), is_last)
+            sparse.csr_array((np.asarray(values, np.float32), (found, phrases)), shape)
+            for values in (np.ones(len(found), np.float32), is_last)
         )
+        ends.eliminate_zeros()
         return holds, ends
 
-    def _by_use(self) -> list[list[int]]:
-        """A title's capitals say nothing of how a phrase is written."""
-        mentions = self.mentions
-        uses = np.bincount(
-            mentions.phrases, np.where(mentions.in_title, 0.01, 1), len(mentions.spellings)
-        )
-        used = np.flatnonzero(self.of_spelling >= 0)
-        worth = uses[used] * [self._plainness(mentions.spellings[one]) for one in used]
-        spellings: list[list[int]] = [[] for _ in self.keys]
-        for phrase in used[np.argsort(-worth, kind="stable")].tolist():
-            spellings[self.of_spelling[phrase]].append(phrase)
-        return spellings
+    def _key(self, spelling: str) -> str:
+        return "".join(self.word_keys(spelling))
+
+    def _numbered(self, counts: Floats, least: int) -> tuple[Indices, Indices]:
+        """The candidate of each spelling, and the first counted spelling of each candidate."""
+        # Most keys are of no candidate, and as strings they would take ten times the memory.
+        hashes = np.fromiter(map(hash, map(self._key, self.mentions.spellings)), np.int64)
+        kinds = np.unique(hashes, return_inverse=True)[1]
+        counted = np.flatnonzero((counts > 0) & (np.bincount(kinds, counts) >= least)[kinds])
+        firsts = np.sort(counted[np.unique(kinds[counted], return_index=True)[1]])
+        rows = np.full(len(kinds), -1)
+        rows[kinds[firsts]] = np.arange(len(firsts))
+        return rows[kinds], firsts
+
+    def _by_use(self) -> Indices:
+        """Each candidate's spellings in turn. A title's capitals say nothing of how to write it."""
+        mentions, used = self.mentions, np.flatnonzero(self.of_spelling >= 0)
+        uses = mentions.counts(~mentions.in_title) + 0.01 * mentions.counts(mentions.in_title)
+        worth = uses[used] * list(map(self._plainness, mentions.spellings[used]))
+        return used[np.lexsort((-worth, self.of_spelling[used]))]
 
     def _plainness(self, spelling: str) -> float:
         """The long form, else "IPMI", else "ipmi", unless one is far more usual."""
@@ -181,11 +217,15 @@ class Ranking:
     scores: Floats
     """Nought for a candidate that is no topic."""
     ranks: Floats
-    frequencies: Matrix
-    """R, and TF by document and candidate."""
+    frequencies: Callable[[Indices], Matrix]
+    """R, and the TF of some candidates in each document."""
     skill_types: Sequence[Yield] = ()
     smoothing: float = 0
     """Added before IRF's logarithm, so that what everyone writes of still counts."""
+
+
+def _texts(texts: Iterable[str]) -> Texts:
+    return np.array(list(texts), np.dtypes.StringDType())
 
 
 def _usual_meanings(definitions: Mapping[str, list[str]]) -> Iterator[tuple[str, str]]:

@@ -25,8 +25,8 @@ def candidate_ranks(candidates: Candidates, introduced: Mask) -> Floats:
 
 def is_kept(candidates: Candidates, occurrences: Matrix, hits: Mapping[str, int] = {}) -> Mask:
     """Neither too general nor too specific: by its hits if they are known, or else offline."""
-    counts, is_common = occurrences.sum(axis=0), candidates.mentions.is_common
-    least = _LEAST_OCCURRENCES if occurrences.shape[0] >= _SMALL_COLLECTION else 1
+    counts, is_common = occurrences.sum(axis=1), candidates.mentions.is_common
+    least = _LEAST_OCCURRENCES if occurrences.shape[1] >= _SMALL_COLLECTION else 1
     return np.array(
         [
             _LEAST_HITS <= hits[key] <= _MOST_HITS
@@ -44,8 +44,9 @@ def rank_topics(
     introduced = mentions.introduced_by(skill_types)
     candidates = Candidates(mentions, introduced)
     rank = candidate_ranks(candidates, introduced)
-    occurrences = mentions.matrix() @ candidates.within(rank > 0)[0]
-    return Ranking(candidates, rank * is_kept(candidates, occurrences, hits), rank, occurrences)
+    occurrences = _occurrences(candidates, rank > 0)
+    scores = rank * is_kept(candidates, occurrences, hits)
+    return Ranking(candidates, scores, rank, lambda rows: occurrences[rows])
 
 
 def leading_phrases(mentions: Mentions, skill_types: Collection[str]) -> list[str]:
@@ -64,16 +65,22 @@ def keyphrases(
     mentions = Mentions.of(enumerate(map(phrases_of, documents)))
     candidates = Candidates(mentions, np.ones(len(mentions.phrases), np.bool_))
     rank = candidate_ranks(candidates, mentions.introduced_by(skill_types))
-    occurrences = mentions.matrix() @ candidates.within(np.ones(len(rank), np.bool_))[0]
+    occurrences = _occurrences(candidates, np.ones(len(rank), np.bool_))
     # Plus one, or every phrase of a single file would score nothing.
-    idf = np.log((len(documents) + 1) / (occurrences > 0).sum(axis=0))
+    idf = np.log((len(documents) + 1) / (occurrences > 0).sum(axis=1))
     is_fit = is_kept(candidates, occurrences)
-    found = []
+    found, by_document = [], occurrences.T.tocsr()
     for place in range(len(documents)):
-        row = occurrences[[place]]
+        row = by_document[[place]]
         topics = row.indices
         is_mined = (rank[topics] > 0) & is_fit[topics]
         scores = np.where(is_mined, rank[topics], 1) * row.data * idf[topics]
         best = topics[np.lexsort((topics, -scores, ~is_fit[topics], ~is_mined))[:top]]
         found.append([candidates.labels[topic] for topic in best])
     return found
+
+
+def _occurrences(candidates: Candidates, wanted: Mask) -> Matrix:
+    """How often each wanted candidate is in each document."""
+    everywhere = np.ones(len(candidates.mentions.phrases), np.bool_)
+    return candidates.within(wanted)[0] @ candidates.mentions.matrix(everywhere)

@@ -14,7 +14,7 @@ from penchant_profiles.expertise.hollow import is_hollow
 from penchant_profiles.expertise.mentions import Candidates, Matrix, Mentions, Ranking
 from penchant_profiles.expertise.ranks import COMMON_WORD
 from penchant_profiles.expertise.yields import yields
-from penchant_profiles.text.terms import Floats
+from penchant_profiles.text.terms import Floats, Indices
 
 _SMALL_COLLECTION = 100  # with fewer threads, what a single one is about is a topic too
 _IN_TITLE, _INTRODUCED, _DWELT_ON, _IN_PASSING = 1, 0.3, 0.1, 0.01
@@ -25,6 +25,7 @@ _USUALLY_LAST = 0.5
 _ONE_WORD = 0.3
 _ACTION = 0.1
 _ESTABLISHED = 10  # in a profile, a topic of so many threads counts half
+_PIECES = 16  # of the candidates, taken one at a time to spare memory
 
 
 def rank_topics(mentions: Mentions, skill_types: Collection[str]) -> Ranking:
@@ -33,38 +34,47 @@ def rank_topics(mentions: Mentions, skill_types: Collection[str]) -> Ranking:
     candidates = Candidates(mentions, everywhere, least, mentions.acronyms)
     weights = _specificity(candidates)
     holds, ends = candidates.within(weights > 0)
-    phrases, places = mentions.matrix(), np.arange(len(mentions.keys))
+    holds_any = (holds.sum(axis=0) > 0)[mentions.phrases]
+    phrases, titles = mentions.matrix(holds_any), mentions.matrix(mentions.in_title)
+    places = np.arange(len(mentions.keys), dtype=np.int32)
     threads = sparse.csr_array(
-        (np.ones(len(places), np.float32), (mentions.subjects, places)), (len(places),) * 2
+        (np.ones(len(places), np.float32), (places, mentions.subjects.astype(np.int32))),
+        (len(places),) * 2,
     )
 
-    def spread(found: Matrix) -> Floats:
+    def spread(spelled: Matrix, found: Matrix, times: int = 1) -> Floats:
         """In how many threads: a long one, and a mail that is sent every week, count once."""
-        counts: Floats = (threads @ found > 0).sum(axis=0).astype(np.float64)
+        counts = np.zeros(len(weights))
+        for piece in range(min(_PIECES, len(counts))):
+            has_it = spelled[piece::_PIECES] @ found >= times
+            counts[piece::_PIECES] = np.diff((has_it @ threads).indptr)
         return counts
 
-    occurrences, titled = phrases @ holds, mentions.matrix(mentions.in_title) @ holds
-    mentioned, total = spread(occurrences), np.maximum(occurrences.sum(axis=0), 1)
+    def frequencies(rows: Indices) -> Matrix:
+        return (holds[rows] @ phrases).log1p() + 2 * (holds[rows] @ titles).sign()
+
+    uses = mentions.counts(everywhere).astype(np.float32)
+    mentioned, total = spread(holds, phrases), np.maximum(holds @ uses, 1)
     # "Neural machine" is hardly ever a whole phrase, or the end of one.
     weights *= np.minimum(candidates.counts(everywhere) / total / _USUALLY_WHOLE, 1)
-    weights *= np.minimum(phrases.sum(axis=0) @ ends / total / _USUALLY_LAST, 1)
+    weights *= np.minimum(ends @ uses / total / _USUALLY_LAST, 1)
     weights *= mentioned >= least
     support = (
-        _IN_TITLE * spread(titled)
-        + _DWELT_ON * spread(occurrences >= _DWELLING)
+        _IN_TITLE * spread(holds, titles)
+        + _DWELT_ON * spread(holds, phrases, _DWELLING)
         + _IN_PASSING * mentioned
     )
     # Judged without them, or a skill type would vouch for its own phrases.
     found = yields(candidates, weights * support / np.maximum(mentioned, 1), skill_types)
     learned = {one.word for one in found if one.is_learned}
-    introduced = mentions.matrix(mentions.introduced_by({*skill_types, *learned})) @ ends
-    support += _INTRODUCED * spread(introduced)
+    introduced = mentions.matrix(mentions.introduced_by({*skill_types, *learned}))
+    support += _INTRODUCED * spread(ends, introduced)
     scores = weights * support * (support >= _LEAST_SUPPORT * (least > 1))
     return Ranking(
         candidates,
         scores / (scores.max(initial=0) or 1),
         scores / (mentioned + _ESTABLISHED),
-        occurrences.log1p() + 2 * titled.sign(),
+        frequencies,
         found,
         smoothing=1,
     )
@@ -80,7 +90,7 @@ def _specificity(candidates: Candidates) -> Floats:
             return _ACTION if label.split()[0].lower() in verbs else 1
         return _ONE_WORD * min(COMMON_WORD / 3 / background.get(key, 1e-9), 1) ** 2
 
-    return np.array(list(map(specificity, candidates.keys, candidates.labels)), np.float64)
+    return np.fromiter(map(specificity, candidates.keys, candidates.labels), np.float64)
 
 
 def _verbs(mentions: Mentions) -> set[str]:

@@ -22,13 +22,11 @@ def yields(candidates: Candidates, aboutness: Floats, known: Collection[str]) ->
     singular = {word_key(noun): noun for noun in sorted(mentions.nouns, key=len, reverse=True)}
     words = [forms.get(noun) or singular[word_key(noun)] for noun in mentions.nouns]
     is_topic = np.append(aboutness >= _TOPICAL, False)
-    places = np.flatnonzero(np.array(list(map(bool, words)), np.bool_)[mentions.introducers])
+    places = np.flatnonzero(mentions.is_introduced)
     rows = candidates.of_spelling[mentions.phrases[places]]
-    introducers = [words[one] for one in mentions.introducers[places].tolist()]
-    examples = dict(
-        zip(introducers, mentions.keys[mentions.documents[places]].tolist(), strict=True)
-    )
-    fruit = [pair for pair in zip(introducers, rows.tolist(), strict=True) if is_topic[pair[1]]]
+    introducers = np.array(words, object)[mentions.introducers]
+    examples = dict(zip(introducers, map(int, mentions.keys_at(places)), strict=True))
+    fruit = list(zip(introducers[is_topic[rows]], rows[is_topic[rows]].tolist(), strict=True))
     uses, hits = Counter(introducers), Counter(word for word, _ in fruit)
     topics = Counter(word for word, _ in set(fruit))
     usual = sum(hits[word] for word in known) / max(sum(uses[word] for word in known), 1)

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Collection
 from functools import partial
 from hashlib import sha256
+from typing import Any
 
 import numpy as np
 
@@ -103,26 +104,11 @@ def _mine_documents(home: Home, keys: Indices) -> None:
 def _make_topics(
     home: Home, method: Method, keys: Indices, public: list[int], stamp: Stamp
 ) -> str | DamagedCacheError | None:
-    from penchant_profiles.expertise import assembling, paper, ranking  # scipy is slow to import
-    from penchant_profiles.expertise.mentions import Mentions
-
     gc.disable()  # millions of small objects, no cycles, and the process ends with the job
-    skill_types, trouble = home.config.topics.all_skill_types, None
     try:
         _mine_documents(home, np.union1d(keys, np.array(public, np.int64)))
         with topic_cache(home.cache) as cache:
-            mentions = Mentions.of(cache.phrases(keys.tolist()))
-            if method is Method.PAPER:
-                asked = paper.leading_phrases(Mentions.of(cache.phrases(public)), skill_types)
-                hits, trouble = hit_counts(home.config, cache, asked)
-                ranked = paper.rank_topics(mentions, skill_types, hits)
-            else:
-                ranked = ranking.rank_topics(mentions, skill_types)
-            authors = map(directory(home).authors_of, ranked.candidates.mentions.keys.tolist())
-            topics, spellings = assembling.assemble(ranked, list(authors))
-            cache.publish(method, spellings, ranked.skill_types)
-            with home.staging() as staging:
-                write_topics(home.cache, method, topics, staging)
+            trouble = _rank(home, cache, method, keys, public)
             if method is Method.DEFAULT:
                 draw_atlas(home, keys)
             if not trouble:  # without a stamp, the next use tries for the missing hit counts again
@@ -130,3 +116,34 @@ def _make_topics(
     except DamagedCacheError as error:
         return error
     return trouble
+
+
+def _rank(
+    home: Home, cache: TopicCache, method: Method, keys: Indices, public: list[int]
+) -> str | None:
+    from penchant_profiles.expertise import assembling, paper, ranking  # scipy is slow to import
+    from penchant_profiles.expertise.mentions import Mentions
+
+    skill_types, trouble = home.config.topics.all_skill_types, None
+    mentions = Mentions.of(cache.phrases(keys.tolist()))
+    written = _authorship(home, mentions.keys)
+    if method is Method.PAPER:
+        asked = paper.leading_phrases(Mentions.of(cache.phrases(public)), skill_types)
+        hits, trouble = hit_counts(home.config, cache, asked)
+        ranked = paper.rank_topics(mentions, skill_types, hits)
+    else:
+        ranked = ranking.rank_topics(mentions, skill_types)
+    (topics, spellings), yields = assembling.assemble(ranked, written), ranked.skill_types
+    del mentions, ranked  # writing the topics copies them
+    cache.publish(method, spellings, yields)
+    with home.staging() as staging:
+        write_topics(home.cache, method, topics, staging)
+    return trouble
+
+
+def _authorship(home: Home, keys: Indices) -> Any:
+    from penchant_filters.experts.rank_sums import authorship
+
+    catalogue = (counted := census(home)).catalogue
+    everyone = authorship(directory(home, counted), len(catalogue.keys) + 1)
+    return everyone[catalogue.rows_of(keys)]  # a document that has just left gets the empty row
