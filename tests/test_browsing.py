@@ -4,11 +4,17 @@ from random import Random
 
 import pytest
 
-from penchant.operations.expertise import background, choices
-from penchant.operations.expertise.background import Mining, Reading, is_stale
-from penchant.operations.expertise.careers import timeline
-from penchant.operations.expertise.columns import Leaf, document_column, person_column, topic_column
-from penchant.operations.expertise.panorama import Panorama
+from penchant.operations.expertise import short_words
+from penchant.operations.expertise.browsing import choices
+from penchant.operations.expertise.browsing.careers import timeline
+from penchant.operations.expertise.browsing.columns import (
+    Leaf,
+    document_column,
+    person_column,
+    topic_column,
+)
+from penchant.operations.expertise.browsing.progress import is_stale, keep_up
+from penchant.operations.expertise.panorama import panorama
 from tests.conftest import eventually
 from tests.samples import DAY, ME, mail, mbox, write
 from tests.shelf import configure, names, paper, shelve
@@ -61,15 +67,16 @@ def check_sums(penchant, home, owner=lambda name: name):
     for one in PAPERS:
         for name in one["author"]:
             by_name.setdefault(owner(name), set()).update(by_title[one["title"]])
-    lists = choices.opening(view := Panorama(home))
+    lists = choices.opening(view := panorama(home))
     documents = home.store.documents.read(view.catalogue.keys[lists.documents].tolist())
-    for shown, sums, topics in [
-        ([one.title for _, one in documents], view.document_sums[lists.documents], by_title),
-        (list(map(owner, listed(view, lists))), view.person_sums[lists.people], by_name),
+    for shown, topics in [
+        ([one.title for _, one in documents], by_title),
+        (list(map(owner, listed(view, lists))), by_name),
     ]:
         expected = [sum(map(ranks.get, topics[one])) for one in shown]
         assert sorted(shown) == sorted(topics) and max(expected) > 1.1 * min(expected)
-        assert list(sums) == pytest.approx(expected) == sorted(expected, reverse=True)
+        assert expected == pytest.approx(sorted(expected, reverse=True))
+    assert list(view.person_sums[lists.people]) == pytest.approx(expected)
 
 
 def test_the_opening_order_is_the_sum_of_topics_ranks_also_after_a_merge(penchant, home):
@@ -81,12 +88,12 @@ def test_the_opening_order_is_the_sum_of_topics_ranks_also_after_a_merge(penchan
 
 
 def test_choices_agree_with_the_commands(penchant, home, monkeypatch):
-    monkeypatch.setattr(background, "_READ_AT_ONCE", 1)
-    view, reading = Panorama(home), Reading()
-    assert choices.of_topic(view, "vitamin D", reading).is_pending
-    eventually(lambda: not choices.of_topic(view, "vitamin D", reading).is_pending)
+    monkeypatch.setattr(short_words, "_FEW", 1)
+    view = panorama(home)
+    assert choices.of_topic(view, "vitamin D").is_pending
+    eventually(lambda: not choices.of_topic(view, "vitamin D").is_pending)
     for topic in ("sea ice", "density of brine", "vitamin D"):
-        found = listed(view, choices.of_topic(view, topic, reading))
+        found = listed(view, choices.of_topic(view, topic))
         assert found and found == names(penchant.json("experts", topic, "--limit", 99))
     theirs = penchant.json("topics", "--person", PEOPLE[0], "--top", 8)
     strands = timeline(view, view.people.person(PEOPLE[0])).strands
@@ -96,7 +103,7 @@ def test_choices_agree_with_the_commands(penchant, home, monkeypatch):
 
 
 def test_columns_are_searched_and_paged(home):
-    lists = choices.opening(view := Panorama(home))
+    lists = choices.opening(view := panorama(home))
     assert [one.label for one in rows(topic_column(view, lists, Leaf("åNG")))] == ["Ångström gaps"]
     assert not rows(topic_column(view, lists, Leaf("rine")))
     assert [one.name for one in rows(person_column(view, lists, Leaf("fr zoe")))] == ["Zoë Frost"]
@@ -109,12 +116,12 @@ def test_columns_are_searched_and_paged(home):
 
 def test_the_last_result_outlasts_small_changes(penchant, home):
     def sums():
-        view = Panorama(home)
+        view = panorama(home)
         return {view.people.name_of(at): one for at, one in enumerate(view.person_sums)}
 
     before = sums()
     shelve(penchant, PAPERS[1:])
-    progress = Mining().keep_up(Panorama(home))
+    progress = keep_up(panorama(home))
     assert (progress.is_mining, progress.changes, sums()) == (False, 1, before)
     assert is_stale(2, 30, 0) and is_stale(1, 30, 2 * DAY) and not is_stale(0, 30, 2 * DAY)
 
@@ -126,7 +133,7 @@ def test_mail_is_listed_by_thread_and_domain_and_the_user_comes_last(penchant, t
     penchant.add("mail", mbox(tmp_path / "in.mbox", raws))
     penchant("topics")
     with penchant.home() as home:
-        lists = choices.opening(view := Panorama(home))
+        lists = choices.opening(view := panorama(home))
         sections = person_column(view, lists, Leaf()).sections
         assert {group: [one.name for one in some] for group, some in sections} == {
             "polar.example": ["Ida"],
@@ -142,12 +149,12 @@ def test_mail_is_listed_by_thread_and_domain_and_the_user_comes_last(penchant, t
 def test_a_deleted_author_is_not_shown_from_a_census_that_still_has_them(penchant):
     shelve(penchant, [paper("Sea ice", ["Ida Frost"]), paper("Bees", ["Tom Berg"])])
     with penchant.home() as home:
-        lists = choices.opening(view := Panorama(home))
+        lists = choices.opening(view := panorama(home))
         ida, tom = (one.id for one in rows(person_column(view, lists, Leaf())))
         shelve(penchant, [paper("Bees", ["Tom Berg"])])
         assert [one.id for one in rows(person_column(view, lists, Leaf()))] == [tom]
         assert view.person_with(ida) is None
-        later = Panorama(home)
+        later = panorama(home)
         assert later.people.name_of(later.person_with(tom)) == "Tom Berg"
 
 
@@ -156,8 +163,8 @@ def test_files_without_authors_give_topics_and_documents(penchant, tmp_path):
     penchant.add("folder", files, "--use", "experts")
     penchant("topics")
     with penchant.home() as home:
-        view = Panorama(home)
-        for lists in (choices.opening(view), choices.of_topic(view, "ice model", Reading())):
+        view = panorama(home)
+        for lists in (choices.opening(view), choices.of_topic(view, "ice model")):
             assert rows(topic_column(view, lists, Leaf()))[0].label == "sea ice"
             assert not rows(person_column(view, lists, Leaf()))
             assert document_column(view, lists.documents, Leaf()).total == 1

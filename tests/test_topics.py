@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from penchant.config.settings import EXPERTISE
 from penchant.operations.experiments.replaying import replay_mail
-from penchant.operations.expertise.mining import last_mined, topic_rank, variants
+from penchant.operations.expertise.mining import last_mined, topic_rank
 from penchant.operations.models.modelling import Modeller, Writings, arms_for, writings_of
 from penchant_profiles.expertise import paper, ranking
 from penchant_profiles.expertise.assembling import assemble
@@ -134,10 +134,10 @@ def test_the_papers_rank_is_length_times_frequency_after_a_skill_type():
 def test_the_papers_profile_is_rank_times_tf_irf_over_all_occurrences():
     ranked = paper.rank_topics(mentions(*WORKED), ALL_SKILL_TYPES)
     topics, _ = assemble(ranked, csr_array([[1, 0, 0, 0], [1, 1, 0, 0], [0, 0, 1, 1]]))
-    rows, values = topics.profile([0, 1])
+    rows, values, _ = topics.profile(np.array([0, 1]))
     assert rows.tolist() == [topics.find("Keyword extraction"), 1]
     assert values == pytest.approx([2 / 3 * 4 * math.log(4 / 2), 1 / 3 * 1 * math.log(4 / 2)])
-    assert topics.profile([2])[1] == pytest.approx([1 / 9 * 2 * math.log(4 / 2)])
+    assert topics.profile(np.array([2])).scores == pytest.approx([1 / 9 * 2 * math.log(4 / 2)])
     assert topics.documents(0) == [0, 1]
 
 
@@ -224,12 +224,11 @@ def test_a_collections_and_its_peoples_topics(penchant, library):
 
 def test_others_can_ask_for_a_rank_and_for_variants(penchant, library):
     with penchant.home() as home:
-        assert variants(home, "GPR") == []
         assert last_mined(home) is None
         assert topic_rank(home, "Sea Ice") == pytest.approx(2 / 3)
         assert topic_rank(home, "firn density") == 1
         penchant("topics")
-        assert variants(home, "gpr") == ["ground penetrating radar"]
+        assert last_mined(home).variants("gpr") == ["ground penetrating radar"]
 
 
 def test_users_add_skill_types_and_choose_fields(penchant, library):

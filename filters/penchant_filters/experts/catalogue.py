@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from penchant_filters.experts.identities import Byline
+from penchant_filters.experts.robots import is_robot
 from penchant_profiles.text.terms import Floats, Indices, Mask
 
 _YEAR = 365.25 * 86_400
@@ -38,11 +39,13 @@ class Catalogue(Struct, frozen=True):
     """Every row's authors, laid end to end."""
     venues: list[str]
     bylines: list[Byline]
+    is_robot: Mask
+    """For each of `bylines`. Telling takes too long to leave to a question."""
 
     @classmethod
     def empty(cls) -> Self:
         none, no_flags = np.zeros(0, np.int64), np.zeros(0, np.bool_)
-        return cls(none, np.zeros(0), none, no_flags, no_flags, none, none, none, [], [])
+        return cls(none, np.zeros(0), none, no_flags, no_flags, none, none, none, [], [], no_flags)
 
     @property
     def is_mail(self) -> Mask:
@@ -93,6 +96,7 @@ class Catalogue(Struct, frozen=True):
         venues = {venue: place for place, venue in enumerate(self.venues)}
         bylines = {byline: place for place, byline in enumerate(self.bylines)}
         authors = [bylines.setdefault(one, len(bylines)) for card in added for one in card.bylines]
+        robots = [is_robot(one.name, one.address) for one in list(bylines)[len(self.bylines) :]]
         return Catalogue(
             np.append(self.keys, [card.key for card in added]),
             np.append(self.written, np.array([card.written for card in added], np.float64)),
@@ -104,6 +108,7 @@ class Catalogue(Struct, frozen=True):
             np.append(self.byline_places, np.array(authors, np.int64)),
             list(venues),
             list(bylines),
+            np.append(self.is_robot, np.array(robots, np.bool_)),
         )
 
     def only(self, is_kept: Mask) -> "Catalogue":
@@ -124,4 +129,5 @@ class Catalogue(Struct, frozen=True):
             byline_places,
             [self.venues[place] for place in venues.tolist()],
             [self.bylines[place] for place in bylines.tolist()],
+            self.is_robot[bylines],
         )

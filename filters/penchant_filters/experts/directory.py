@@ -46,8 +46,15 @@ class Directory:
         is_theirs = is_wanted[self.rows]
         return self.rows[is_theirs], self.authors[is_theirs]
 
-    def keys_of(self, person: int) -> list[int]:
-        return sorted(self._catalogue.keys[self.rows_of(person)].tolist())
+    def mask(self, people: Collection[int]) -> Mask:
+        is_one = np.zeros(self._size, np.bool_)
+        is_one[list(people)] = True
+        return is_one
+
+    def rows_of_any(self, is_wanted: Mask) -> Indices:
+        """Of some people, each once and ascending."""
+        rows = self.rows[is_wanted[self.authors]]
+        return rows[np.diff(rows, prepend=-1) > 0]
 
     def rows_of(self, person: int) -> Indices:
         order, starts = self._authorships_by_person

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from penchant_profiles.text.words import fold, normalise
 
@@ -46,12 +47,19 @@ def series(venue: str) -> str:
 def series_keys(venues: Iterable[str]) -> list[str]:
     """Equal for the venues of one series. One that gives its acronym joins those called by it."""
     keys, long_forms = [], dict[str, set[str]]()
-    for venue in venues:
-        keys.append(_key(series(venue)))
-        if found := _ACRONYM.search(venue[:_LONGEST]):
-            long_forms.setdefault(_key(found[1]), set()).add(keys[-1])
+    for key, acronym in map(_keys, venues):
+        keys.append(key)
+        if acronym:
+            long_forms.setdefault(acronym, set()).add(key)
     sure = {short: min(forms) for short, forms in long_forms.items() if len(forms) == 1}
     return [sure.get(key, key) for key in keys]
+
+
+@lru_cache(maxsize=1 << 15)  # each draft asks for all of the collection's
+def _keys(venue: str) -> tuple[str, str]:
+    """Of its series, and of the acronym that it gives."""
+    found = _ACRONYM.search(venue[:_LONGEST])
+    return _key(series(venue)), _key(found[1]) if found else ""
 
 
 def _key(name: str) -> str:

@@ -9,7 +9,6 @@ from penchant_filters.experts.catalogue import Catalogue
 from penchant_filters.experts.directory import Directory
 from penchant_filters.experts.library import best
 from penchant_filters.experts.relevance import Relevance
-from penchant_filters.experts.robots import is_robot
 from penchant_profiles.text.bags import sum_by
 from penchant_profiles.text.terms import Floats, Indices, Mask
 
@@ -33,14 +32,13 @@ class Tally(NamedTuple):
 def heard(catalogue: Catalogue, directory: Directory, me: Collection[str]) -> Mask:
     """Every document but the mail of the user and of robots."""
     is_mine = np.zeros(len(directory), np.bool_)
-    is_program = np.zeros(len(catalogue.bylines), np.bool_)  # it may write in a person's name
     is_mail = catalogue.is_mail
-    for place in catalogue.byline_places_in(is_mail).tolist():
-        byline = catalogue.bylines[place]
-        if byline.address in me:
-            is_mine[directory.owners[place]] = True
-        is_program[place] = is_robot(byline.name, byline.address)
-    is_silent = is_program | is_mine[directory.owners]
+    senders = catalogue.byline_places_in(is_mail).tolist()
+    is_mine[directory.owners[[one for one in senders if catalogue.bylines[one].address in me]]] = (
+        True
+    )
+    # By byline, since a robot may write in a person's name.
+    is_silent = catalogue.is_robot | is_mine[directory.owners]
     is_heard = np.ones(len(catalogue.keys), np.bool_)
     rows = np.repeat(np.arange(len(is_heard)), catalogue.author_counts)
     is_heard[rows[is_silent[catalogue.byline_places]]] = False

@@ -41,8 +41,9 @@ def experts(
     if factor and method == "default":
         raise click.UsageError("--factor belongs to --method paper")
     chosen = Factor(factor or Factor.TFIRF) if factor or method == "paper" else None
+    phrase = " ".join(topic)
     with Home(Paths.default()) as home:
-        found = operation.experts(home, phrase := " ".join(topic), limit, chosen, group)
+        found = operation.experts(home, phrase, limit, chosen, group, is_exact=True)
     if not found:
         warn(f"No one in the {'group' if group else 'collection'} has written of {phrase!r}.")
     if as_json:

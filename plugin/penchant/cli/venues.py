@@ -30,7 +30,7 @@ def venues(file: Path, limit: int, calls: Path | None, as_json: bool) -> None:
     if len(drafts) != 1:
         _fail(f"{file} holds {'several documents' if drafts else 'no document'}; give one draft")
     with Home(Paths.default()) as home:
-        found = operation.venues(home, drafts[0], limit, calls)
+        found = operation.venues(home, drafts[0], limit, calls, is_exact=True)
     if not found:
         warn("No venue's papers or call have a word in common with the draft.")
     if as_json:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
+from itertools import chain, count
 from typing import Any, Self
 
 import numpy as np
@@ -43,8 +43,9 @@ class Mentions:
     introducers: NDArray[np.int32]
     """Whether it follows a noun and a preposition; for each that does, a place in `nouns`."""
     spellings: Texts
-    nouns: list[str]
-    acronyms: dict[str, str]
+    nouns: Texts
+    definitions: Texts
+    """Acronyms and their meanings, in turn."""
     languages: list[str]
 
     @classmethod
@@ -52,7 +53,7 @@ class Mentions:
         spellings, nouns, subjects = (defaultdict[str, int](count().__next__) for _ in range(3))
         keys, threads, starts, phrases, introducers = (array("i") for _ in range(5))
         in_title, is_introduced, languages = bytearray(), bytearray(), Counter[str]()
-        definitions = defaultdict[str, list[str]](list)
+        definitions: list[str] = []
         for key, one in mined:
             keys.append(key)
             threads.append(subjects[one.subject])
@@ -62,8 +63,8 @@ class Mentions:
             is_introduced.extend(map(bool, one.introducers))
             in_title += b"\1" * one.in_title + bytes(len(one.spellings) - one.in_title)
             languages[one.language] += 1
-            for acronym, meaning in one.acronyms.items():
-                definitions[acronym].append(meaning)
+            definitions.extend(chain.from_iterable(one.acronyms.items()))
+        # No string of Python's is kept: a few would hold on to the memory of all the others.
         return cls(
             np.array(keys, np.int64),
             np.array(threads, np.int64),
@@ -73,10 +74,17 @@ class Mentions:
             np.frombuffer(is_introduced, np.bool_),
             np.asarray(introducers),
             _texts(spellings),
-            list(nouns),
-            dict(_usual_meanings(definitions)),
+            _texts(nouns),
+            _texts(definitions),
             [one for one, size in languages.items() if size >= _SPOKEN_SHARE * len(keys)],
         )
+
+    def acronyms(self) -> dict[str, str]:
+        """With their usual meanings."""
+        meanings = defaultdict(list)
+        for acronym, meaning in self.definitions.reshape(-1, 2).tolist():
+            meanings[acronym].append(meaning)
+        return dict(_usual_meanings(meanings))
 
     def introduced_by(self, skill_types: Collection[str]) -> Mask:
         forms = with_plurals(skill_types)
@@ -199,7 +207,8 @@ class Candidates:
     def _by_use(self) -> Indices:
         """Each candidate's spellings in turn. A title's capitals say nothing of how to write it."""
         mentions, used = self.mentions, np.flatnonzero(self.of_spelling >= 0)
-        uses = mentions.counts(~mentions.in_title) + 0.01 * mentions.counts(mentions.in_title)
+        uses = np.zeros(len(mentions.spellings))
+        np.add.at(uses, mentions.phrases, np.where(mentions.in_title, 0.01, 1))
         worth = uses[used] * list(map(self._plainness, mentions.spellings[used]))
         return used[np.lexsort((-worth, self.of_spelling[used]))]
 

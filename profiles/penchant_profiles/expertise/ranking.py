@@ -31,11 +31,11 @@ _PIECES = 16  # of the candidates, taken one at a time to spare memory
 def rank_topics(mentions: Mentions, skill_types: Collection[str]) -> Ranking:
     everywhere = np.ones(len(mentions.phrases), np.bool_)
     least = 1 if mentions.subjects.max(initial=0) < _SMALL_COLLECTION else 2
-    candidates = Candidates(mentions, everywhere, least, mentions.acronyms)
+    candidates = Candidates(mentions, everywhere, least, mentions.acronyms())
     weights = _specificity(candidates)
     holds, ends = candidates.within(weights > 0)
-    holds_any = (holds.sum(axis=0) > 0)[mentions.phrases]
-    phrases, titles = mentions.matrix(holds_any), mentions.matrix(mentions.in_title)
+    phrases = mentions.matrix((holds.sum(axis=0) > 0)[mentions.phrases])  # the rest hold none
+    titles = mentions.matrix(mentions.in_title)
     places = np.arange(len(mentions.keys), dtype=np.int32)
     threads = sparse.csr_array(
         (np.ones(len(places), np.float32), (places, mentions.subjects.astype(np.int32))),

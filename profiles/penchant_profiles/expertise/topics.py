@@ -1,6 +1,5 @@
 """Mined topics, with the documents that mention them. Arrays only, so that they load at once."""
 
-from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from penchant_profiles.expertise.topic_keys import topic_id, topic_key
-from penchant_profiles.text.bags import sum_by
 from penchant_profiles.text.terms import Floats, Indices, Mask, TermIds, find
 
 _LEAST_SHARED, _MANY = 2, 20
@@ -37,6 +35,14 @@ class Spelling(NamedTuple):
     text: str
     example: int
     """The key of a document that has it."""
+
+
+class Profile(NamedTuple):
+    topics: Indices
+    scores: Floats
+    """The best first."""
+    counts: Indices
+    """For every topic, how many of the documents have it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,29 +80,21 @@ class Topics:
         span = slice(self.starts[topic], self.starts[topic + 1])
         return self.keys[span], self.frequencies[span]
 
-    def documents(self, topic: int, among: Collection[int] | None = None) -> list[int]:
+    def documents(self, topic: int, among: Indices | None = None) -> Indices:
         """Those that say most of it first, and of equals the last to be stored."""
         keys, frequencies = self.uses(topic)
-        keys = keys[np.lexsort((-keys, -frequencies))]
-        found: list[int] = (keys if among is None else keys[np.isin(keys, list(among))]).tolist()
-        return found
+        ordered = keys[np.lexsort((-keys, -frequencies))].astype(np.int64)
+        return ordered if among is None else ordered[np.isin(ordered, among)]
 
-    def document_counts(self, among: Collection[int] | None = None) -> Indices:
-        if among is None:
-            return np.diff(self.starts)
-        return np.concatenate([counts for counts, _ in self._mentions_in(among)])
+    def document_counts(self) -> Indices:
+        return np.diff(self.starts)
 
-    def profile(self, keys: Collection[int]) -> tuple[Indices, Floats]:
-        """The topics of the virtual document that these make, by S = R x TF-IRF."""
-        frequencies = np.concatenate(
-            [
-                sum_by(np.repeat(np.arange(len(counts)), counts), theirs, len(counts))
-                for counts, theirs in self._mentions_in(keys)
-            ]
-        )
+    def profile(self, keys: Indices) -> Profile:
+        """Of the virtual document that these make, by S = R x TF-IRF."""
+        counts, frequencies = self._totals_in(keys)
         scores = self.ranks * frequencies * self.irf
-        order = _best_first(scores, frequencies > 0)
-        return order, scores[order]
+        order = _best_first(scores, counts > 0)
+        return Profile(order, scores[order], counts)
 
     def broader(self, topic: int) -> Indices:
         return np.sort(self.broad[self.narrow == topic])
@@ -106,8 +104,8 @@ class Topics:
 
     def related(self, topic: int) -> Indices:
         """What its documents also speak of, more than others do; neither above it nor below."""
-        own, sizes = self.documents(topic), self.document_counts()
-        shared = self.document_counts(own)
+        own, sizes = self.uses(topic)[0].astype(np.int64), self.document_counts()
+        shared = self._totals_in(own)[0]
         likeness = shared / np.sqrt(sizes * len(own))
         # What so many documents all have is a piece of the topic's own name.
         is_related = (shared >= _LEAST_SHARED) & (shared < max(len(own), _MANY))
@@ -115,18 +113,23 @@ class Topics:
         is_related[self._reach(topic, self.broad, self.narrow)] = False
         return _best_first(likeness**2 * np.sqrt(self.scores / sizes), is_related)
 
-    def _mentions_in(self, keys: Collection[int]) -> Iterator[tuple[Indices, NDArray[np.float32]]]:
-        """For a few topics at a time, to spare memory: how many of these have each, and the TFs."""
-        wanted = np.fromiter(keys, np.int64, len(keys))
-        is_wanted = np.zeros(wanted.max(initial=0) + 2, np.bool_)  # higher keys are clipped
-        is_wanted[wanted] = True
+    def _totals_in(self, keys: Indices) -> tuple[Indices, Floats]:
+        """For each topic, how many of these documents have it, and the sum of its TFs in them."""
+        is_wanted = np.zeros(keys.max(initial=0) + 2, np.bool_)  # higher keys are clipped
+        is_wanted[keys] = True
+        counts, sums = np.zeros(len(self), np.int64), np.zeros(len(self))
         cuts = np.searchsorted(self.starts, np.arange(_PIECE, len(self.keys), _PIECE))
-        for first, end in pairwise([0, *cuts, len(self)]):
+        for first, end in pairwise([0, *cuts, len(self)]):  # a few at a time, to spare memory
             starts = self.starts[first : end + 1]
             span = slice(starts[0], starts[-1])
             places = np.flatnonzero(is_wanted.take(self.keys[span], mode="clip"))
-            counts = np.diff(np.searchsorted(places, starts - starts[0]))
-            yield counts, self.frequencies[span][places]
+            bounds = np.searchsorted(places, starts - starts[0])
+            counts[first:end] = np.diff(bounds)
+            held = np.flatnonzero(counts[first:end])
+            sums[first + held] = np.add.reduceat(
+                self.frequencies[span][places], bounds[held], dtype=np.float64
+            )
+        return counts, sums
 
     @staticmethod
     def _reach(topic: int, sources: Indices, targets: Indices) -> list[int]:

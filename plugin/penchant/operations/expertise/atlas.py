@@ -7,7 +7,6 @@ position among its authors, so it stays usable while documents come and go.
 import time
 from collections.abc import Iterator
 
-import numpy as np
 from msgspec import Struct
 
 from penchant.caches.records import read_record, write_record
@@ -18,6 +17,7 @@ from penchant.operations.expertise.collection import census
 from penchant.operations.expertise.mining import Method, settings_stamp
 from penchant.operations.expertise.people import directory
 from penchant_filters.experts.directory import Directory
+from penchant_filters.experts.library import best
 from penchant_filters.experts.voting import heard
 from penchant_profiles.document import digest
 from penchant_profiles.text.terms import Floats, Indices
@@ -30,8 +30,8 @@ class Atlas(Struct, frozen=True):
     mined: float
     """When."""
     keys: Indices
-    document_sums: Floats
-    """The documents that were mined, and the sum of the ranks of each one's topics."""
+    ranked: Indices
+    """The documents that were mined, and those that have topics by the sum of their ranks."""
     signed: Indices
     positions: Indices
     signers: Indices
@@ -67,7 +67,9 @@ def draw_atlas(home: Home, mined_keys: Indices | None = None) -> None:
         settings_stamp(home),
         mined,
         mined_keys,
-        np.append(document_sums, 0)[catalogue.rows_of(mined_keys)],
+        catalogue.keys[::-1][
+            best(document_sums[::-1], len(document_sums))
+        ],  # of equals, the newest
         *catalogue.signatures(),
         people.owners[catalogue.byline_places],
         person_sums,

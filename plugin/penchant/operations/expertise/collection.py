@@ -75,10 +75,14 @@ def require_sources(home: Home) -> None:
         )
 
 
-def required_census(home: Home) -> Census:
+def require_documents(home: Home, catalogue: Catalogue) -> None:
     require_sources(home)
-    if not len((found := census(home)).catalogue.keys):
+    if not len(catalogue.keys):
         raise PenchantError("the sources used for experts have no documents yet: `penchant sync`")
+
+
+def required_census(home: Home) -> Census:
+    require_documents(home, (found := census(home)).catalogue)
     return found
 
 

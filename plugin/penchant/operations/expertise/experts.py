@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
@@ -11,17 +11,19 @@ import numpy as np
 
 from penchant.caches.topics import topic_cache
 from penchant.home import Home
-from penchant.operations.expertise.collection import Evidence, evidence_of, library, required_census
+from penchant.operations.expertise.collection import Evidence, evidence_of, require_documents
 from penchant.operations.expertise.hit_counts import counted, public_keys
-from penchant.operations.expertise.mining import topic_rank, variants
-from penchant.operations.expertise.people import required_directory
+from penchant.operations.expertise.mining import topic_rank
+from penchant.operations.expertise.panorama import Panorama, panorama
+from penchant.operations.expertise.people import require_authors
+from penchant.operations.expertise.short_words import read_uses
 from penchant_filters.experts import paper
 from penchant_filters.experts.directory import Directory
 from penchant_filters.experts.identities import Byline
 from penchant_filters.experts.library import Library, Uses, best
 from penchant_filters.experts.relevance import relevance
-from penchant_filters.experts.short_words import short_uses, short_words
-from penchant_filters.experts.voting import Tally, heard, tally
+from penchant_filters.experts.short_words import short_words
+from penchant_filters.experts.voting import Tally, tally
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.text.analyser import own_words
 from penchant_profiles.text.terms import Floats, Indices, Mask
@@ -57,25 +59,30 @@ class Expert:
 
 
 def experts(
-    home: Home, topic: str, limit: int, factor: Factor | None = None, group: str | None = None
+    home: Home,
+    topic: str,
+    limit: int,
+    factor: Factor | None = None,
+    group: str | None = None,
+    *,
+    is_exact: bool = False,
 ) -> list[Expert]:
-    """With a factor, by the paper's method."""
+    """With a factor, by the paper's method. For `is_exact`, see `panorama`."""
     require_short(topic)
-    census = required_census(home)
-    people, texts = required_directory(home, census), library(home, census.catalogue)
-    require_words(topic, texts)
-    is_wanted = np.ones(len(people), np.bool_)
-    if group is not None:
-        is_wanted = np.isin(np.arange(len(people)), people.group(group))
-    is_heard = heard(texts.catalogue, people, home.config.me)
+    view = panorama(home, is_exact=is_exact)
+    require_documents(home, view.catalogue)
+    require_authors(view.catalogue, people := view.people)
+    require_words(topic, view.texts)
+    is_wanted = (
+        np.ones(len(people), np.bool_) if group is None else people.mask(people.group(group))
+    )
     if factor:
-        found = _by_paper(home, topic, texts, people, is_heard, is_wanted, factor)
+        found = _by_paper(view, topic, is_wanted, factor)
     else:
-        spellings, short = [topic, *variants(home, topic)], _short_uses(home, topic, texts)
-        found, is_partial = by_votes(home, spellings, short, texts, people, is_heard, is_wanted)
+        found, is_partial = by_votes(view, topic, read_uses(view, topic), is_wanted)
         if is_partial:
             log.warning(PARTIAL)
-    return list(_ranked(home, texts, people, found, is_wanted, limit))
+    return list(_ranked(view, found, is_wanted, limit))
 
 
 def require_short(topic: str) -> None:
@@ -91,24 +98,17 @@ def require_words(topic: str, texts: Library) -> None:
         )
 
 
-def by_votes(
-    home: Home,
-    spellings: Sequence[str],
-    short: Uses | None,
-    texts: Library,
-    people: Directory,
-    is_heard: Mask,
-    is_wanted: Mask,
-) -> tuple[Tally, bool]:
-    """The topic is the first spelling. Also tells if the answer goes by only some of its words."""
-    spellings = spellings[: 1 + _VARIANTS]
+def by_votes(view: Panorama, topic: str, short: Uses | None, is_wanted: Mask) -> tuple[Tally, bool]:
+    """Also tells if the answer goes by only some of the topic's words."""
+    texts, people, is_heard = view.texts, view.people, view.is_heard
+    spellings = [topic, *(view.mined.variants(topic)[:_VARIANTS] if view.mined else [])]
     found = relevance(texts, spellings, is_heard, short)
     if is_loose := short is not None and not found.is_direct.any():
         found = relevance(texts, spellings, is_heard, None)
     is_partial = bool(found.is_direct.any()) and (is_loose or not found.is_whole)
     may_vote = np.zeros(texts.size, np.bool_)
-    may_vote[people.rows[is_wanted[people.authors]]] = True
-    asks = partial(_asks, home, texts.catalogue.keys)
+    may_vote[people.rows_of_any(is_wanted)] = True
+    asks = partial(_asks, view.home, texts.catalogue.keys)
     return tally(texts.catalogue, people, found, may_vote & is_heard, asks), is_partial
 
 
@@ -120,44 +120,15 @@ def ranking(people: Directory, found: Tally, is_wanted: Mask) -> Indices:
     return listed[np.lexsort((-support[listed], -found.scores[listed]))]
 
 
-def keys_to_read(topic: str, texts: Library) -> Indices:
-    """For its letters and numbers, the documents that have its other words: for "R" alone, all."""
-    keys = texts.catalogue.keys
-    return keys[texts.holding(topic)] if texts.readings(topic) else keys
-
-
-def read_short_words(home: Home, topic: str, keys: Indices) -> Uses:
-    """With keys in place of rows."""
-    return short_uses(short_words(topic), home.store.documents.read(keys.tolist()))
-
-
-def by_row(texts: Library, by_key: Uses) -> Uses:
-    rows = texts.catalogue.rows_of(by_key.rows)
-    return Uses(rows[rows >= 0], by_key.in_text[rows >= 0], by_key.in_title[rows >= 0])
-
-
-def _short_uses(home: Home, topic: str, texts: Library) -> Uses | None:
-    if not short_words(topic):
-        return None
-    return by_row(texts, read_short_words(home, topic, keys_to_read(topic, texts)))
-
-
 def _asks(home: Home, keys: Indices, rows: Indices) -> Mask:
     mail = home.store.documents.read(keys[rows].tolist())
     asking = [key for key, one in mail if _QUESTION.search("\n".join(own_words(one)))]
     return np.isin(keys[rows], asking)
 
 
-def _by_paper(
-    home: Home,
-    topic: str,
-    texts: Library,
-    people: Directory,
-    is_heard: Mask,
-    is_wanted: Mask,
-    factor: Factor,
-) -> Tally:
-    counts = paper.occurrences(texts, topic, _short_uses(home, topic, texts)) * is_heard
+def _by_paper(view: Panorama, topic: str, is_wanted: Mask, factor: Factor) -> Tally:
+    home, texts, people = view.home, view.texts, view.people
+    counts = paper.occurrences(texts, topic, read_uses(view, topic)) * view.is_heard
     if factor is Factor.HITS:
         counts *= np.isin(texts.catalogue.keys, _public(home))
         frequencies = paper.frequencies(people, counts) * is_wanted
@@ -197,19 +168,20 @@ def _hits(
     return hits
 
 
-def _ranked(
-    home: Home, texts: Library, people: Directory, found: Tally, is_wanted: Mask, limit: int
-) -> Iterator[Expert]:
+def _ranked(view: Panorama, found: Tally, is_wanted: Mask, limit: int) -> Iterator[Expert]:
+    texts, people = view.texts, view.people
     rows, authors = people.authorships(found.evidence > 0)
     order = np.lexsort((-texts.catalogue.keys[rows], -found.evidence[rows], authors))
     rows, authors = rows[order], authors[order]
     years, keys = texts.catalogue.years(rows), texts.catalogue.keys[rows]
     for person in ranking(people, found, is_wanted)[:limit].tolist():
         theirs = slice(*np.searchsorted(authors, [person, person + 1]))
+        if not (evidence := evidence_of(view.home, keys[theirs], _EVIDENCE)):
+            continue  # deleted since the census
         yield Expert(
             people.name_of(person),
             float(found.scores[person]),
-            evidence_of(home, keys[theirs], _EVIDENCE),
+            evidence,
             len(keys[theirs]),
             sorted(set(years[theirs].tolist()) - {0}),
             people.mark_of(person),

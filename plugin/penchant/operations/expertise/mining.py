@@ -88,11 +88,6 @@ def topic_rank(home: Home, phrase: str) -> float:
     return 1.0 if (row := topics.find(phrase)) is None else float(topics.ranks[row])
 
 
-def variants(home: Home, phrase: str) -> list[str]:
-    """It never starts mining."""
-    return found.variants(phrase) if (found := last_mined(home)) else []
-
-
 def settings_stamp(home: Home) -> str:
     config = home.config
     # Not as JSON, which leaves defaults out by their identity, and so differs in a worker.

@@ -1,4 +1,4 @@
-"""The collection as the keeper last saved it, for requests that must not wait for anything."""
+"""The collection with its people, words and topics, ready for questions."""
 
 import threading
 from contextlib import suppress
@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from penchant.home import Home
-from penchant.operations.expertise.atlas import read_atlas
-from penchant.operations.expertise.collection import library, saved_census
+from penchant.operations.expertise.atlas import Atlas, read_atlas
+from penchant.operations.expertise.collection import Census, census, library, saved_census
 from penchant.operations.expertise.mining import Mined, last_mined
 from penchant.operations.expertise.people import directory
 from penchant_filters.experts.directory import Directory
@@ -25,9 +25,12 @@ _CHECKED = 200
 class Panorama:
     """Each part is read by its first use. Documents are rows of the catalogue."""
 
-    def __init__(self, home: Home) -> None:
-        self.home, self._census = home, saved_census(home)
-        self.catalogue, self.atlas = self._census.catalogue, read_atlas(home)
+    def __init__(self, home: Home, counted: Census) -> None:
+        self.home, self._census, self.catalogue = home, counted, counted.catalogue
+
+    @cached_property
+    def atlas(self) -> Atlas | None:
+        return read_atlas(self.home)
 
     @cached_property
     def mined(self) -> Mined | None:
@@ -46,27 +49,31 @@ class Panorama:
         return heard(self.catalogue, self.people, self.home.config.me)
 
     @cached_property
-    def document_sums(self) -> Floats:
-        sums = np.zeros(len(self.catalogue.keys) + 1)  # the last takes those that have left
-        if self.atlas:
-            sums[self.rows_of(self.atlas.keys)] = self.atlas.document_sums
-        return sums[:-1]
+    def document_order(self) -> Indices:
+        """By the sums of their topics' ranks. Those without any follow, the last stored first."""
+        ranked = self.rows_of(self.atlas.ranked) if self.atlas else np.zeros(0, np.int64)
+        is_left = np.ones(len(self.catalogue.keys), np.bool_)
+        is_left[ranked := ranked[ranked >= 0]] = False
+        return np.append(ranked, np.flatnonzero(is_left)[::-1])
 
     @cached_property
     def person_sums(self) -> Floats:
         sums = np.zeros(len(self.people))
         if self.atlas:
-            then, now = self._signers
+            then, now = self._signers(self.atlas)
             sums[now] = self.atlas.person_sums[then]
         return sums
 
     @cached_property
     def groups(self) -> dict[str, set[int]]:
         """The config's, less the members whom the atlas does not know."""
-        return {
-            label: {person for name in names for person in self._member(name)}
-            for label, names in self.home.config.people.groups.items()
-        }
+        groups = {label: set[int]() for label in self.home.config.people.groups}
+        if groups and self.atlas:
+            then, now = self._signers(self.atlas)
+            for label, names in self.home.config.people.groups.items():
+                members = [self.atlas.members.get(digest(name), -1) for name in names]
+                groups[label].update(np.unique(now[np.isin(then, members)]).tolist())
+        return groups
 
     def strangers(self, group: str) -> list[str]:
         """Its members who fit no one or several."""
@@ -103,12 +110,6 @@ class Panorama:
         places = self.catalogue.byline_places[self._starts[row] :]
         return self.people.owners[places[: self.catalogue.author_counts[row]]]
 
-    def _member(self, name: str) -> list[int]:
-        if not self.atlas:
-            return []
-        then, now = self._signers
-        return list(set(now[then == self.atlas.members.get(digest(name), -1)].tolist()))
-
     @cached_property
     def _rows(self) -> Indices:
         return self.catalogue.rows_of(np.arange(self.catalogue.keys.max(initial=0) + 2))
@@ -117,16 +118,14 @@ class Panorama:
     def _starts(self) -> Indices:
         return self.catalogue.author_starts()
 
-    @cached_property
-    def _signers(self) -> tuple[Indices, Indices]:
+    def _signers(self, atlas: Atlas) -> tuple[Indices, Indices]:
         """For each signature that is left, its person by the atlas's numbers and by today's."""
-        assert self.atlas
-        is_left = (rows := self.rows_of(self.atlas.signed)) >= 0
-        places = self._starts[rows[is_left]] + self.atlas.positions[is_left]
-        return self.atlas.signers[is_left], self.people.owners[self.catalogue.byline_places[places]]
+        is_left = (rows := self.rows_of(atlas.signed)) >= 0
+        places = self._starts[rows[is_left]] + atlas.positions[is_left]
+        return atlas.signers[is_left], self.people.owners[self.catalogue.byline_places[places]]
 
 
-class Lookout:
+class _Lookout:
     """Keeps a panorama from one request to the next, and lets go of its memory after a while."""
 
     def __init__(self) -> None:
@@ -139,7 +138,7 @@ class Lookout:
             version = home, home.config, _versions(home)
             if not self._held or self._held[0] != version:
                 self._held = None  # two at once would double the memory
-                self._held = version, Panorama(home)
+                self._held = version, Panorama(home, saved_census(home))
             if self._timer:
                 self._timer.cancel()
             self._timer = threading.Timer(_HELD_SECONDS, self._let_go)
@@ -150,6 +149,15 @@ class Lookout:
     def _let_go(self) -> None:
         with self._lock:
             self._held = None
+
+
+_lookout = _Lookout()
+
+
+def panorama(home: Home, *, is_exact: bool = False) -> Panorama:
+    """As the keeper last saved it, so that a request waits for nothing. An exact one makes up for
+    the documents and corrections since, which during a sync can take seconds."""
+    return Panorama(home, census(home)) if is_exact else _lookout.panorama(home)
 
 
 def _versions(home: Home) -> set[tuple[int, int]]:

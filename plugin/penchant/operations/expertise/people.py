@@ -14,6 +14,7 @@ from penchant.operations.expertise.collection import (
     evidence_of,
     required_census,
 )
+from penchant_filters.experts.catalogue import Catalogue
 from penchant_filters.experts.directory import Directory
 from penchant_filters.experts.identities import plain
 from penchant_profiles.errors import PenchantError
@@ -41,15 +42,19 @@ def directory(home: Home, counted: Census | None = None) -> Directory:
 
 
 def required_directory(home: Home, counted: Census) -> Directory:
-    if not len(people := directory(home, counted)):
+    require_authors(counted.catalogue, people := directory(home, counted))
+    return people
+
+
+def require_authors(catalogue: Catalogue, people: Directory) -> None:
+    if not len(people):
         raise PenchantError(
             "no document of the collection names its authors. Files that name none in their "
             "properties give topics but no people: add a bibliography of them, or mail"
         )
-    total = len(counted.catalogue.keys)
-    if (unsigned := total - np.count_nonzero(counted.catalogue.author_counts)) > total * _NOTABLE:
+    total = len(catalogue.keys)
+    if (unsigned := total - np.count_nonzero(catalogue.author_counts)) > total * _NOTABLE:
         log.warning(f"{unsigned:,} of the {total:,} documents name no author, and credit no one.")
-    return people
 
 
 def authors(home: Home, name: str | None, group: str | None, limit: int) -> list[Author]:

@@ -1,7 +1,7 @@
 """Topics as a person reads them: a collection's, someone's, or one in detail."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,16 +46,16 @@ class Detail(Topic):
     related: list[str]
 
 
-def documents_of(home: Home, person: str | None, group: str | None) -> set[int] | None:
+def documents_of(home: Home, person: str | None, group: str | None) -> Indices | None:
     """The parts of a person's or a group's virtual document. None stands for everyone's."""
     if person is None and group is None:
         return None
-    people = required_directory(home, required_census(home))
+    people = required_directory(home, counted := required_census(home))
     members = people.group(group or "") if person is None else [people.person(person)]
-    return {key for member in members for key in people.keys_of(member)}
+    return counted.catalogue.keys[people.rows_of_any(people.mask(members))]
 
 
-def top_topics(found: Mined, top: int, among: Collection[int] | None = None) -> list[Topic]:
+def top_topics(found: Mined, top: int, among: Indices | None = None) -> list[Topic]:
     rows, scores = _best(found, top, among)
     spellings = found.spellings(rows)
     return [
@@ -65,7 +65,7 @@ def top_topics(found: Mined, top: int, among: Collection[int] | None = None) -> 
     ]
 
 
-def topic_detail(found: Mined, phrase: str, top: int, among: Collection[int] | None) -> Detail:
+def topic_detail(found: Mined, phrase: str, top: int, among: Indices | None) -> Detail:
     """With `top` of each list. `among` limits its documents."""
     topics = found.topics
 
@@ -82,7 +82,7 @@ def topic_detail(found: Mined, phrase: str, top: int, among: Collection[int] | N
     )
 
 
-def as_skos(found: Mined, top: int, among: Collection[int] | None = None) -> dict[str, Any]:
+def as_skos(found: Mined, top: int, among: Indices | None = None) -> dict[str, Any]:
     topics = found.topics
     spellings = found.spellings(_best(found, top, among)[0])
     related = defaultdict[int, set[int]](set)
@@ -108,10 +108,10 @@ def as_skos(found: Mined, top: int, among: Collection[int] | None = None) -> dic
     )
 
 
-def _best(found: Mined, top: int, among: Collection[int] | None) -> tuple[list[int], list[float]]:
+def _best(found: Mined, top: int, among: Indices | None) -> tuple[list[int], list[float]]:
     topics = found.topics
     rows, scores = (
-        (np.arange(len(topics)), topics.scores) if among is None else topics.profile(among)
+        (np.arange(len(topics)), topics.scores) if among is None else topics.profile(among)[:2]
     )
     return rows[:top].tolist(), scores[:top].tolist()
 
@@ -121,12 +121,12 @@ def _topic(
     row: int,
     score: float,
     spellings: list[str],
-    among: Collection[int] | None,
+    among: Indices | None,
     shown: int,
 ) -> Topic:
     keys = found.topics.documents(row, among)
     evidence: dict[str, Evidence] = {}
-    for _, document in found.home.store.documents.read(keys[: 4 * shown]):
+    for _, document in found.home.store.documents.read(keys[: 4 * shown].tolist()):
         if len(evidence) < shown:  # one message of each thread
             one = Evidence(document.id, document.heading, document.written)
             evidence.setdefault(document.thread or document.identity, one)

@@ -8,15 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from penchant.home import Home
-from penchant.operations.expertise.collection import (
-    Evidence,
-    census,
-    evidence_of,
-    library,
-    required_census,
-)
+from penchant.operations.expertise.collection import Evidence, evidence_of, require_documents
+from penchant.operations.expertise.panorama import Panorama, panorama
 from penchant_filters.experts.calls import Call, read_calls
-from penchant_filters.experts.library import Library
 from penchant_filters.experts.venues import Fit, fits
 from penchant_profiles.document import Document
 from penchant_profiles.errors import PenchantError, describe
@@ -46,17 +40,24 @@ class Suggestion(NamedTuple):
     """Of its papers among the nearest, best first."""
 
 
-def venues(home: Home, draft: Document, limit: int, table: Path | None = None) -> list[Venue]:
-    """`table` holds calls for papers and impact figures, in place of the config's."""
-    calls = calls_in(table or home.config.people.venues)
-    catalogue = (census if calls else required_census)(home).catalogue
+def venues(
+    home: Home, draft: Document, limit: int, table: Path | None = None, *, is_exact: bool = False
+) -> list[Venue]:
+    """`table` holds calls for papers and impact figures, in place of the config's.
+    For `is_exact`, see `panorama`."""
+    view = panorama(home, is_exact=is_exact)
+    if not table and not home.config.people.venues:
+        require_documents(home, view.catalogue)
     return [
         Venue(one.name, one.score, one.reasons, evidence_of(home, one.keys, _EVIDENCE))
-        for one in suggestions(library(home, catalogue), calls, draft, limit)
+        for one in suggestions(view, draft, limit, table)
     ]
 
 
-def suggestions(texts: Library, calls: list[Call], draft: Document, limit: int) -> list[Suggestion]:
+def suggestions(
+    view: Panorama, draft: Document, limit: int, table: Path | None = None
+) -> list[Suggestion]:
+    texts, calls = view.texts, _calls_in(table or view.home.config.people.venues)
     if not calls and not any(texts.catalogue.venues):
         raise PenchantError(
             "no document of the collection names its venue; add a bibliography that does, "
@@ -65,14 +66,15 @@ def suggestions(texts: Library, calls: list[Call], draft: Document, limit: int) 
     if not (vector := vector_of(draft)).word_count:
         raise PenchantError("the draft has no words to go by")
     found, nearest = fits(texts, vector, calls, now := time.time(), limit)
-    keys = texts.catalogue.keys
+    keys, stored = texts.catalogue.keys, view.home.store.documents
     return [
         Suggestion(fit.name, fit.score, list(_reasons(fit, draft, nearest, now)), keys[fit.rows])
         for fit in found
+        if fit.call or stored.sizes(keys[fit.rows].tolist())  # or it was deleted since the census
     ]
 
 
-def calls_in(table: Path | str | None) -> list[Call]:
+def _calls_in(table: Path | str | None) -> list[Call]:
     if not table:
         return []
     path = expanded(str(table))

@@ -1,18 +1,16 @@
 """The Experts page: topics, people and documents side by side, a person, and where to submit."""
 
-from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 import numpy as np
-from flask import Blueprint, abort, current_app, render_template, url_for
+from flask import Blueprint, abort, render_template, url_for
 from msgspec import Meta, Struct
 from werkzeug import Response
 
-from penchant.operations.expertise import choices
-from penchant.operations.expertise.background import Mining, Reading
-from penchant.operations.expertise.careers import timeline, writings
-from penchant.operations.expertise.choices import Lists
-from penchant.operations.expertise.columns import (
+from penchant.operations.expertise.browsing import choices
+from penchant.operations.expertise.browsing.careers import timeline, writings
+from penchant.operations.expertise.browsing.choices import Lists
+from penchant.operations.expertise.browsing.columns import (
     Leaf,
     document_column,
     groups_of,
@@ -20,8 +18,9 @@ from penchant.operations.expertise.columns import (
     topic_column,
     years_of,
 )
-from penchant.operations.expertise.panorama import Lookout, Panorama
-from penchant.operations.expertise.venues import calls_in, suggestions
+from penchant.operations.expertise.browsing.progress import keep_up, start_mining
+from penchant.operations.expertise.panorama import Panorama, panorama
+from penchant.operations.expertise.venues import suggestions
 from penchant.web.context import done, given, home
 from penchant.web.pages.items import require_item
 from penchant_profiles.document import Document, Kind
@@ -34,13 +33,6 @@ _Id = Annotated[int, Meta(ge=0, le=10**17)]
 _Sought = Annotated[str, Meta(max_length=200)]
 
 blueprint = Blueprint("experts", __name__)
-
-
-@dataclass(frozen=True, slots=True)
-class _Held:
-    lookout: Lookout = field(default_factory=Lookout)
-    mining: Mining = field(default_factory=Mining)
-    reading: Reading = field(default_factory=Reading)
 
 
 class _Asked(Struct, frozen=True):
@@ -62,12 +54,9 @@ class _Draft(Struct, frozen=True):
     abstract: str = ""
 
 
-blueprint.record_once(lambda state: state.app.extensions.update(experts=_Held()))
-
-
 @blueprint.get("/experts")
 def page() -> str:
-    view, asked = _view(), given(_Asked)
+    view, asked = panorama(home()), given(_Asked)
     lists, chosen = _choose(view, asked)
     topics = topic_column(view, lists, Leaf(asked.topics_q, asked.topics_page))
     return render_template(
@@ -84,9 +73,9 @@ def page() -> str:
 
 @blueprint.get("/experts/people/<int(max=100000000000000000):id>")
 def person(id: int) -> str:
-    view, asked = _view(), given(_Asked)
+    view, asked = panorama(home()), given(_Asked)
     rows = writings(view, number := _require_person(view, id), asked.strand)
-    found = choices.evidence(view, number, asked.topic, _held().reading) if asked.topic else rows
+    found = choices.evidence(view, number, asked.topic) if asked.topic else rows
     return render_template(
         "experts_person.html",
         asked=asked,
@@ -103,17 +92,13 @@ def person(id: int) -> str:
 @blueprint.route("/experts/venues", methods=["GET", "POST"])
 def venues() -> str:
     """It changes nothing, and is posted only to keep a draft out of the browser's history."""
-    view, text = _view(), given(_Draft).abstract
+    view, text = panorama(home()), given(_Draft).abstract
     stored, found, trouble = view.home.store.documents, None, None
     try:
         if len(text) > _MAX_DRAFT:
             raise PenchantError(f"a draft can have up to {_MAX_DRAFT:,} characters here")
         if text:
-            calls, draft = (
-                calls_in(view.home.config.people.venues),
-                Document(Kind.FILE, "", "", text),
-            )
-            found = suggestions(view.texts, calls, draft, _VENUES)
+            found = suggestions(view, Document(Kind.FILE, "", "", text), _VENUES)
     except PenchantError as error:
         trouble = str(error)
     return render_template(
@@ -128,22 +113,13 @@ def venues() -> str:
 
 @blueprint.post("/experts/mine")
 def mine() -> Response:
-    _held().mining.start(home())
+    start_mining(home())
     return done("Topics are being mined", url_for("experts.page"))
-
-
-def _held() -> _Held:
-    found: _Held = current_app.extensions["experts"]
-    return found
-
-
-def _view() -> Panorama:
-    return _held().lookout.panorama(home())
 
 
 def _state(view: Panorama, lacks_words: bool = False) -> dict[str, Any]:
     return {
-        "progress": _held().mining.keep_up(view, lacks_words=lacks_words),
+        "progress": keep_up(view, lacks_words=lacks_words),
         "mined": view.atlas and view.atlas.mined,
         "has_sources": bool(view.home.config.feeding("experts")),
     }
@@ -156,7 +132,7 @@ def _documents_leaf(asked: _Asked) -> Leaf:
 def _choose(view: Panorama, asked: _Asked) -> tuple[Lists, dict[str, Any]]:
     """With what the page says of the choice."""
     if phrase := asked.topic.strip():
-        lists = choices.of_topic(view, phrase, _held().reading)
+        lists = choices.of_topic(view, phrase)
         return lists, {"kind": "topic", "value": phrase} | _about_topic(view, phrase)
     if asked.person:
         number = _require_person(view, asked.person)

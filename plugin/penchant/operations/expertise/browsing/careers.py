@@ -36,9 +36,9 @@ def timeline(view: Panorama, person: int) -> Timeline:
     dated = rows[~np.isnan(catalogue.written[rows])]
     months = catalogue.written[dated].astype("datetime64[s]").astype("datetime64[M]")
     periods, places = _periods(months, bool(catalogue.is_mail[rows].all()))
-    keys, strands = catalogue.keys[rows].tolist(), []
+    keys, strands = catalogue.keys[rows], []
     if mined := view.mined:
-        leading = mined.topics.profile(keys)[0][:_TOPICS].tolist()
+        leading = mined.topics.profile(keys).topics[:_TOPICS].tolist()
         for topic, spellings in mined.spellings(leading).items():
             theirs = mined.topics.documents(topic, keys)
             counts = np.bincount(places[np.isin(catalogue.keys[dated], theirs)], None, len(periods))

@@ -1,10 +1,13 @@
 """What goes with a topic, a person, a group or a document: Saffron's three lists, as numbers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import wraps
+from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from penchant.operations.expertise.background import Reading
 from penchant.operations.expertise.experts import (
     PARTIAL,
     by_votes,
@@ -13,10 +16,12 @@ from penchant.operations.expertise.experts import (
     require_words,
 )
 from penchant.operations.expertise.panorama import Panorama
+from penchant.operations.expertise.short_words import uses_if_read
 from penchant_filters.experts.short_words import short_words
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.text.terms import Floats, Indices, Mask
 
+_T = TypeVar("_T")
 _NONE = np.zeros(0, np.int64)
 _TELLING_TOPICS = 20
 
@@ -41,17 +46,34 @@ class Lists:
     """For every document, how much it counted for its authors, if a topic is chosen."""
 
 
+_last = WeakKeyDictionary[Panorama, tuple[object, Lists]]()
+
+
+def _remembered(choose: Callable[[Panorama, _T], Lists]) -> Callable[[Panorama, _T], Lists]:
+    """Each turn of a column's page, and each letter typed in its search, asks again."""
+
+    @wraps(choose)
+    def lists_of(view: Panorama, choice: _T) -> Lists:
+        asked, lists = _last.get(view, (None, None))
+        if not lists or lists.is_pending or asked != (choose, choice):
+            _last[view] = (choose, choice), (lists := choose(view, choice))
+        return lists
+
+    return lists_of
+
+
 def opening(view: Panorama) -> Lists:
     """By the sums of their topics' ranks. Until those are known, the busiest and the newest."""
     people = view.people
     return Lists(
         np.arange(len(view.mined.topics)) if view.mined else _NONE,
         _best_first(np.arange(len(people)), view.person_sums if view.atlas else _heard(view)),
-        _best_first(np.arange(len(view.catalogue.keys))[::-1], view.document_sums),
+        view.document_order,
     )
 
 
-def of_topic(view: Panorama, phrase: str, reading: Reading) -> Lists:
+@_remembered
+def of_topic(view: Panorama, phrase: str) -> Lists:
     """The people are those of `penchant experts`, whether the topic was mined or not."""
     require_short(phrase)
     if not len(view.catalogue.keys):
@@ -60,19 +82,17 @@ def of_topic(view: Panorama, phrase: str, reading: Reading) -> Lists:
     if (mined := view.mined) and (topic := mined.topics.find(phrase)) is not None:
         below = mined.topics.narrower(topic)
         topics, subtopics = np.append(below, mined.topics.related(topic)), len(below)
-        documents = _rows(view, mined.topics.documents(topic))
+        documents = view.rows_of(mined.topics.documents(topic))
+        documents = documents[documents >= 0]
     try:
         require_words(phrase, view.texts)
     except PenchantError as error:
         return Lists(topics, _NONE, documents, subtopics=subtopics, remarks=[str(error)])
     short = None
-    if short_words(phrase) and (short := reading.short_uses(view, phrase)) is None:
+    if short_words(phrase) and (short := uses_if_read(view, phrase)) is None:
         return Lists(topics, _NONE, documents, subtopics=subtopics, is_pending=True)
     people, everyone = view.people, np.ones(len(view.people), np.bool_)
-    spellings = [phrase, *(mined.variants(phrase) if mined else [])]
-    found, is_partial = by_votes(
-        view.home, spellings, short, view.texts, people, view.is_heard, everyone
-    )
+    found, is_partial = by_votes(view, phrase, short, everyone)
     if topic is None:
         has_it = found.evidence > 0
         if short is None:  # also what credits no one: the user's own mail, and unsigned files
@@ -90,14 +110,15 @@ def of_topic(view: Panorama, phrase: str, reading: Reading) -> Lists:
     )
 
 
-def evidence(view: Panorama, person: int, phrase: str, reading: Reading) -> Indices | None:
+def evidence(view: Panorama, person: int, phrase: str) -> Indices | None:
     """The documents for which they are listed under a topic. None while they are being read."""
-    lists, rows = of_topic(view, phrase, reading), view.people.rows_of(person)
+    lists, rows = of_topic(view, phrase), view.people.rows_of(person)
     if lists.votes is None:
         return None if lists.is_pending else _NONE
     return _best_first(rows[lists.votes[rows] > 0], lists.votes)
 
 
+@_remembered
 def of_person(view: Panorama, person: int) -> Lists:
     """The people are those who share their papers and threads."""
     rows, threads = view.people.rows_of(person), view.catalogue.threads
@@ -109,11 +130,12 @@ def of_person(view: Panorama, person: int) -> Lists:
     return _of_documents(view, rows, others, counts)
 
 
+@_remembered
 def of_group(view: Panorama, name: str) -> Lists:
     members = view.groups[name] if name in view.groups else view.people.group(name)
-    is_member = np.isin(np.arange(len(view.people)), list(members))
-    rows = np.flatnonzero(np.bincount(view.people.rows[is_member[view.people.authors]]))
-    lists = _of_documents(view, rows, _best_first(np.flatnonzero(is_member), view.person_sums))
+    is_member = view.people.mask(members)
+    ranked = _best_first(np.flatnonzero(is_member), view.person_sums)
+    lists = _of_documents(view, view.people.rows_of_any(is_member), ranked)
     if strangers := view.strangers(name):
         lists.remarks.append(f"These fit no one, or several people: {'; '.join(strangers)}")
     return lists
@@ -135,18 +157,17 @@ def of_document(view: Panorama, row: int) -> Lists:
 def _of_documents(
     view: Panorama, rows: Indices, people: Indices, counts: Indices | None = None
 ) -> Lists:
-    keys = view.catalogue.keys[rows].tolist()
-    return Lists(
-        _profile(view, rows),
-        people,
-        _best_first(rows[::-1], view.document_sums),
-        view.mined.topics.document_counts(keys) if view.mined else None,
-        counts,
-    )
+    is_theirs = np.zeros(len(view.catalogue.keys), np.bool_)
+    is_theirs[rows] = True
+    documents = view.document_order[is_theirs[view.document_order]]
+    if not view.mined:
+        return Lists(_NONE, people, documents, person_counts=counts)
+    profile = view.mined.topics.profile(view.catalogue.keys[rows])
+    return Lists(profile.topics, people, documents, profile.counts, counts)
 
 
 def _profile(view: Panorama, rows: Indices) -> Indices:
-    return view.mined.topics.profile(view.catalogue.keys[rows].tolist())[0] if view.mined else _NONE
+    return view.mined.topics.profile(view.catalogue.keys[rows]).topics if view.mined else _NONE
 
 
 def _heard(view: Panorama) -> Indices:
@@ -155,11 +176,6 @@ def _heard(view: Panorama) -> Indices:
 
 def _counts(view: Panorama, is_wanted: Mask) -> Indices:
     return np.bincount(view.people.authorships(is_wanted)[1], minlength=len(view.people))
-
-
-def _rows(view: Panorama, keys: list[int]) -> Indices:
-    rows = view.rows_of(np.array(keys, np.int64))
-    return rows[rows >= 0]
 
 
 def _best_first(items: Indices, scores: Floats | Indices) -> Indices:

@@ -5,7 +5,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from penchant.operations.expertise.choices import Lists
+from penchant.operations.expertise.browsing.choices import Lists
 from penchant.operations.expertise.mining import cached
 from penchant.operations.expertise.panorama import Panorama
 from penchant_filters.experts.directory import search_words

@@ -1,0 +1,1 @@
+"""What the Experts page shows. Nothing here waits for mining or a sync."""
