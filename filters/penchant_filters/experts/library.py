@@ -26,6 +26,9 @@ class Uses(NamedTuple):
     """How many times."""
     in_title: Mask
 
+    def only(self, is_kept: Mask) -> "Uses":
+        return self if is_kept.all() else Uses(*(column[is_kept] for column in self))
+
 
 class Library:
     def __init__(
@@ -43,24 +46,28 @@ class Library:
             self.lengths[rows[rows >= 0]] = part.lengths[rows >= 0]
             self._languages[rows[rows >= 0]] = part.languages[rows >= 0]
         self.usual_length = self.lengths.sum() / max(self.size, 1)
+        self._spoken = int(np.bitwise_or.reduce(self._languages))
 
-    def readings(self, text: str) -> dict[Phrase, Mask]:
-        """Its words as each language stems them, with the documents in those languages."""
+    def readings(self, text: str) -> dict[Phrase, int]:
+        """Its words as each language stems them, with the bits of those languages."""
         found: defaultdict[Phrase, int] = defaultdict(int)
-        spoken = int(np.bitwise_or.reduce(self._languages))
         for language in LANGUAGES:
-            if (bit := language_bits(frozenset([language]))) & spoken:
+            if (bit := language_bits(frozenset([language]))) & self._spoken:
                 for phrase in readings(text, [language]):
                     found[phrase] |= bit
-        return {phrase: self._languages & bits > 0 for phrase, bits in found.items()}
+        return dict(found)
+
+    def are_in(self, languages: int, rows: Indices) -> Mask:
+        """Whether each has text in any of them."""
+        return self._languages[rows] & languages > 0
 
     def uses(self, word: int) -> Uses:
         found = []
         for part, rows in self._parts:
             places, in_text, in_title = part.find(word)
             found.append((rows[places], in_text, in_title))
-        columns = [np.concatenate(column) for column in zip(*found, strict=True)]
-        return Uses(*(column[columns[0] >= 0] for column in columns))
+        uses = Uses(*map(np.concatenate, zip(*found, strict=True)))
+        return uses.only(uses.rows >= 0)
 
     def rarity(self, words: WordIds) -> Floats:
         """The inverse document frequency, as BM25 has it."""
@@ -94,8 +101,7 @@ class Library:
             places, is_titled = start + run.documents[at], run.positions[at] < 0
             np.add.at(in_text, places[~is_titled], 1)
             in_title[places[is_titled]] = True
-        is_found = in_title | (in_text > 0)
-        return Uses(among[is_found], in_text[is_found], in_title[is_found])
+        return Uses(among, in_text, in_title).only(in_title | (in_text > 0))
 
     def vectors(self, rows: Indices) -> list[Vector]:
         keys = self.catalogue.keys[rows].tolist()

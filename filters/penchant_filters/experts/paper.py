@@ -16,9 +16,10 @@ from penchant_profiles.text.terms import Floats
 def occurrences(library: Library, topic: str, short: Uses | None) -> Floats:
     """How often each document has the phrase. A reply's subject is not its writer's."""
     found = []
-    for phrase, is_in_language in library.readings(topic).items():
+    for phrase, languages in library.readings(topic).items():
         among = library.holding_all(phrase)
-        found.append(_counts(library, library.phrase_uses(phrase, among[is_in_language[among]])))
+        among = among[library.are_in(languages, among)]
+        found.append(_counts(library, library.phrase_uses(phrase, among)))
     limits = [np.max(found, axis=0)] if found else []
     counts: Floats = np.min(limits if short is None else [*limits, _counts(library, short)], axis=0)
     return counts

@@ -9,7 +9,7 @@ import numpy as np
 from penchant_filters.experts.library import Library, Phrase, Uses, best
 from penchant_profiles.text.analyser import Vector
 from penchant_profiles.text.bags import Run, bags_of, sum_by
-from penchant_profiles.text.terms import Floats, Mask, WordIds
+from penchant_profiles.text.terms import Floats, Indices, Mask, WordIds
 from penchant_profiles.text.words import LINK
 
 _K1, _B, _TITLE_BOOST = 1.2, 0.5, 3
@@ -45,11 +45,12 @@ def relevance(
         if not library.readings(spellings[0]):
             direct[short.rows], coverage[short.rows] = _saturated(library, short), 1
             direct, coverage = direct * is_fit, coverage * is_fit
-    for phrase, (in_part, in_whole) in _readings(library, spellings).items():
-        scores, covered = _match(library, phrase, in_part | in_whole)
-        counts = (in_part & is_fit & (covered > 0)) | (in_whole & is_heard & (covered > _ALL))
-        np.maximum(direct, scores, out=direct, where=counts)
-        np.maximum(coverage, covered, out=coverage, where=counts)
+    for phrase, (first, others) in _readings(library, spellings).items():
+        rows, scores, covered = _match(library, phrase, first | others)
+        counts = library.are_in(first, rows) & is_fit[rows]
+        counts |= library.are_in(others, rows) & is_heard[rows] & (covered > _ALL)
+        np.maximum.at(direct, rows[counts], scores[counts])
+        np.maximum.at(coverage, rows[counts], covered[counts])
     if coverage.max(initial=0) < _LEAST_COVERAGE:
         return Relevance(np.zeros(library.size), np.zeros(library.size, np.bool_), False)
     top = best(direct, _FEEDBACK_DOCUMENTS)
@@ -90,33 +91,39 @@ def own_uses(library: Library, uses: Uses) -> Uses:
         library.lengths[uses.rows] < _SUBSTANTIAL_WORDS
     )
     in_title = uses.in_title & ~is_curt
-    is_left = in_title | (uses.in_text > 0)
-    return Uses(uses.rows[is_left], uses.in_text[is_left], in_title[is_left])
+    return uses._replace(in_title=in_title).only(in_title | (uses.in_text > 0))
 
 
-def _readings(library: Library, spellings: Sequence[str]) -> dict[Phrase, Mask]:
-    """Each once, with two rows: the documents where the first spelling is read so, and another."""
-    found = defaultdict[Phrase, Mask](lambda: np.zeros((2, library.size), np.bool_))
+def _readings(library: Library, spellings: Sequence[str]) -> dict[Phrase, list[int]]:
+    """Each once, with the languages in which the first spelling is read so, and any other."""
+    found = defaultdict[Phrase, list[int]](lambda: [0, 0])
     for number, spelling in enumerate(spellings):
-        for phrase, is_in_language in library.readings(spelling).items():
-            found[phrase][min(number, 1)] |= is_in_language
+        for phrase, languages in library.readings(spelling).items():
+            found[phrase][min(number, 1)] |= languages
     return found
 
 
-def _match(library: Library, phrase: Phrase, is_wanted: Mask) -> tuple[Floats, Floats]:
-    """Each wanted document's score, and the share of the words that it has, by their rarity."""
+def _match(library: Library, phrase: Phrase, languages: int) -> tuple[Indices, Floats, Floats]:
+    """The documents with any of its words: their rows, their scores, and the share of the words
+    that each has, by their rarity."""
     words = np.array(sorted({word for word in phrase if word > LINK}), np.uint32)
     rarity = library.rarity(words)
-    scores, coverage = np.zeros(library.size), np.zeros(library.size)
-    for word, share in zip(words.tolist(), rarity / rarity.sum(), strict=True):
-        uses = own_uses(library, library.uses(word))
-        scores[uses.rows] += share * _saturated(library, uses)
-        coverage[uses.rows] += share
+    found = [own_uses(library, library.uses(word)) for word in words.tolist()]
+    has_any = np.zeros(library.size, np.bool_)
+    for uses in found:
+        has_any[uses.rows] = True
+    rows = np.flatnonzero(has_any)
+    scores, coverage = np.zeros(len(rows)), np.zeros(len(rows))
+    for uses, share in zip(found, rarity / rarity.sum(), strict=True):
+        places = np.searchsorted(rows, uses.rows)
+        scores[places] += share * _saturated(library, uses)
+        coverage[places] += share
     if len(phrase) > 1:
-        among = best(scores * (coverage > _ALL), _PHRASE_DEPTH)
-        uses = own_uses(library, library.phrase_uses(phrase, among[is_wanted[among]]))
-        scores[uses.rows] += _PHRASE_BONUS * _saturated(library, uses)
-    return scores * coverage, coverage
+        among = rows[best(scores * (coverage > _ALL), _PHRASE_DEPTH)]
+        among = among[library.are_in(languages, among)]
+        uses = own_uses(library, library.phrase_uses(phrase, among))
+        scores[np.searchsorted(rows, uses.rows)] += _PHRASE_BONUS * _saturated(library, uses)
+    return rows, scores * coverage, coverage
 
 
 def _saturated(library: Library, uses: Uses) -> Floats:

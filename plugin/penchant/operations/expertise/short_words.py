@@ -49,4 +49,4 @@ def _read_here(home: Home, topic: str, keys: Indices) -> Uses:
 
 def _by_row(view: Panorama, by_key: Uses) -> Uses:
     rows = view.rows_of(by_key.rows)
-    return Uses(rows[rows >= 0], by_key.in_text[rows >= 0], by_key.in_title[rows >= 0])
+    return by_key._replace(rows=rows).only(rows >= 0)
