@@ -14,9 +14,11 @@ from penchant.operations.expertise.browsing.columns import (
     topic_column,
 )
 from penchant.operations.expertise.browsing.progress import is_stale, keep_up
+from penchant.operations.expertise.experts import experts
 from penchant.operations.expertise.panorama import panorama
+from penchant.operations.expertise.venues import venues
 from tests.conftest import eventually
-from tests.samples import DAY, ME, mail, mbox, write
+from tests.samples import DAY, ME, mail, mbox, note, write
 from tests.shelf import configure, names, paper, shelve
 
 TOPICS = [
@@ -156,6 +158,23 @@ def test_a_deleted_author_is_not_shown_from_a_census_that_still_has_them(penchan
         assert view.person_with(ida) is None
         later = panorama(home)
         assert later.people.name_of(later.person_with(tom)) == "Tom Berg"
+
+
+def test_the_api_does_not_wait_for_the_census_nor_name_what_was_deleted_since(penchant):
+    kept = paper("Sea ice", ["Tom Berg"], venue="Cold Letters")
+    shelve(penchant, [kept, paper("Thin sea ice", ["Ida Frost"], venue="Ice Review")])
+    with penchant.home() as home:
+        before = (home.cache / "census.bin").read_bytes()
+        shelve(penchant, [kept, paper("Old sea ice", ["Zoë Lund"], venue="Floes")])
+        (home.cache / "census.bin").unlink()
+        (home.cache / "census.bin").write_bytes(before)
+        (home.cache / "postings.bin").unlink()
+        for is_exact, people, places in [
+            (False, ["Tom Berg"], ["Cold Letters"]),
+            (True, ["Tom Berg", "Zoë Lund"], ["Cold Letters", "Floes"]),
+        ]:
+            assert [one.name for one in experts(home, "ice", 9, is_exact=is_exact)] == people
+            assert [one.name for one in venues(home, note("ice"), 9, is_exact=is_exact)] == places
 
 
 def test_files_without_authors_give_topics_and_documents(penchant, tmp_path):

@@ -14,25 +14,24 @@ from penchant_profiles.text.terms import Floats, Indices
 _MAX_SPELLINGS = 8
 _SLIP = 0.01
 _LESSER_WORD = 0.2
-_PIECE = 500  # topics at a time, to spare memory
 
 
 def assemble(ranking: Ranking, written: Matrix) -> tuple[Topics, list[Spelling]]:
     """`written` has each document's authors. A topic's usual spelling comes first."""
     candidates, mentions = ranking.candidates, ranking.candidates.mentions
     order = np.argsort(-ranking.scores, kind="stable")[: np.count_nonzero(ranking.scores)]
-    keys = {candidates.keys[one]: topic for topic, one in enumerate(order)}
-    ids = list(map(topic_id, keys))
     uses = mentions.counts(np.ones(len(mentions.phrases), np.bool_))
     # The earliest, since new mail is the likeliest to be deleted and to take a spelling with it.
     examples = mentions.keys_at(mentions.firsts())
+    sizes, documents, frequencies, people = _uses(ranking, order, written)
+    keys = {candidates.keys[one]: topic for topic, one in enumerate(order)}
+    ids = list(map(topic_id, keys))
     spellings, names = [], dict[int, int]()  # a name that two have goes to the better
     for topic, candidate in enumerate(order):
         names.setdefault(ids[topic], topic)
         for place in _distinct(candidates, candidate, uses):
             spellings.append(Spelling(ids[topic], mentions.spellings[place], int(examples[place])))
             names.setdefault(topic_id(topic_key(mentions.spellings[place])), topic)
-    sizes, documents, frequencies, people = _uses(ranking, order, written)
     pairs = np.array(list(_hierarchy(ranking, order, keys)), np.int64).reshape(-1, 2)
     topics = Topics(
         ids=np.array(ids, np.uint64),
@@ -66,7 +65,8 @@ def _distinct(candidates: Candidates, candidate: int, uses: Floats) -> list[int]
 def _uses(ranking: Ranking, order: Indices, written: Matrix) -> Iterator[NDArray[Any]]:
     """For these candidates: how many documents each has, their keys, its TFs, how many people."""
     keys, pieces = ranking.candidates.mentions.keys.astype(np.int32), []
-    for rows in np.array_split(order, len(order) // _PIECE + 1):
+    # In pieces, to spare memory. They grow, since the best topics have the most documents.
+    for rows in np.split(order, 2 ** np.arange(len(order).bit_length())):
         found = ranking.frequencies(rows).sorted_indices()
         people = np.diff((found @ written).indptr).astype(np.int64)
         pieces.append([np.diff(found.indptr), keys[found.indices], found.data, people])

@@ -67,8 +67,8 @@ def rank_topics(mentions: Mentions, skill_types: Collection[str]) -> Ranking:
     # Judged without them, or a skill type would vouch for its own phrases.
     found = yields(candidates, weights * support / np.maximum(mentioned, 1), skill_types)
     learned = {one.word for one in found if one.is_learned}
-    introduced = mentions.matrix(mentions.introduced_by({*skill_types, *learned}))
-    support += _INTRODUCED * spread(ends, introduced)
+    introduced = mentions.introduced_by({*skill_types, *learned})
+    support += _INTRODUCED * spread(ends, mentions.matrix(introduced))
     scores = weights * support * (support >= _LEAST_SUPPORT * (least > 1))
     return Ranking(
         candidates,

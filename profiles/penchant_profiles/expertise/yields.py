@@ -26,9 +26,11 @@ def yields(candidates: Candidates, aboutness: Floats, known: Collection[str]) ->
     rows = candidates.of_spelling[mentions.phrases[places]]
     introducers = np.array(words, object)[mentions.introducers]
     examples = dict(zip(introducers, map(int, mentions.keys_at(places)), strict=True))
-    fruit = list(zip(introducers[is_topic[rows]], rows[is_topic[rows]].tolist(), strict=True))
-    uses, hits = Counter(introducers), Counter(word for word, _ in fruit)
-    topics = Counter(word for word, _ in set(fruit))
+    bears = is_topic[rows]
+    uses, hits = Counter(introducers), Counter(introducers[bears])
+    topics = Counter(
+        word for word, _ in set(zip(introducers[bears], map(int, rows[bears]), strict=True))
+    )
     usual = sum(hits[word] for word in known) / max(sum(uses[word] for word in known), 1)
 
     def is_better(word: str) -> bool:

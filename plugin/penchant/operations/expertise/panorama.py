@@ -1,5 +1,6 @@
 """The collection with its people, words and topics, ready for questions."""
 
+import ctypes
 import threading
 from contextlib import suppress
 from functools import cached_property
@@ -149,6 +150,8 @@ class _Lookout:
     def _let_go(self) -> None:
         with self._lock:
             self._held = None
+        with suppress(AttributeError, TypeError):  # only glibc has it, and needs to be asked
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 _lookout = _Lookout()
