@@ -1,5 +1,6 @@
 """From a ranking of candidates to topics as they are kept."""
 
+from array import array
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -62,16 +63,18 @@ def _distinct(candidates: Candidates, candidate: int, uses: Floats) -> list[int]
     return list(places.values())[:_MAX_SPELLINGS]
 
 
-def _uses(ranking: Ranking, order: Indices, written: Matrix) -> Iterator[NDArray[Any]]:
+def _uses(ranking: Ranking, order: Indices, written: Matrix) -> tuple[NDArray[Any], ...]:
     """For these candidates: how many documents each has, their keys, its TFs, how many people."""
-    keys, pieces = ranking.candidates.mentions.keys.astype(np.int32), []
-    # In pieces, to spare memory. They grow, since the best topics have the most documents.
-    for rows in np.split(order, 2 ** np.arange(len(order).bit_length())):
-        found = ranking.frequencies(rows).sorted_indices()
-        people = np.diff((found @ written).indptr).astype(np.int64)
-        pieces.append([np.diff(found.indptr), keys[found.indices], found.data, people])
-    for _ in range(len(pieces[0])):
-        yield np.concatenate([piece.pop(0) for piece in pieces])
+    keys = ranking.candidates.mentions.keys.astype(np.int32)
+    sizes, people = np.zeros((2, len(order)), np.int64)
+    documents, frequencies = array("i"), array("f")  # they grow without a second copy
+    # In pieces, to spare memory. Those double, since the best topics have the most documents.
+    for topics in np.split(np.arange(len(order)), 2 ** np.arange(len(order).bit_length())):
+        (found := ranking.frequencies(order[topics])).sort_indices()
+        sizes[topics], people[topics] = np.diff(found.indptr), np.diff((found @ written).indptr)
+        documents.frombytes(keys[found.indices].tobytes())
+        frequencies.frombytes(found.data.astype(np.float32).tobytes())
+    return sizes, np.asarray(documents), np.asarray(frequencies), people
 
 
 def _hierarchy(
