@@ -168,7 +168,6 @@ def test_the_api_does_not_wait_for_the_census_nor_name_what_was_deleted_since(pe
         shelve(penchant, [kept, paper("Old sea ice", ["Zoë Lund"], venue="Floes")])
         (home.cache / "census.bin").unlink()
         (home.cache / "census.bin").write_bytes(before)
-        (home.cache / "postings.bin").unlink()
         for is_exact, people, places in [
             (False, ["Tom Berg"], ["Cold Letters"]),
             (True, ["Tom Berg", "Zoë Lund"], ["Cold Letters", "Floes"]),

@@ -27,7 +27,9 @@ class Uses(NamedTuple):
     in_title: Mask
 
     def only(self, is_kept: Mask) -> "Uses":
-        return self if is_kept.all() else Uses(*(column[is_kept] for column in self))
+        if is_kept.all():
+            return self
+        return Uses(self.rows[is_kept], self.in_text[is_kept], self.in_title[is_kept])
 
 
 class Library:

@@ -1,6 +1,5 @@
 """From a ranking of candidates to topics as they are kept."""
 
-from array import array
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -8,23 +7,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from penchant_profiles.expertise.mentions import Candidates, Matrix, Ranking
-from penchant_profiles.expertise.topic_keys import topic_id, topic_key
+from penchant_profiles.expertise.topic_keys import topic_id, topic_key, word_key
 from penchant_profiles.expertise.topics import Spelling, Topics
 from penchant_profiles.text.terms import Floats, Indices
 
 _MAX_SPELLINGS = 8
 _SLIP = 0.01
 _LESSER_WORD = 0.2
+_PIECE = 400  # topics at a time, to spare memory
 
 
 def assemble(ranking: Ranking, written: Matrix) -> tuple[Topics, list[Spelling]]:
     """`written` has each document's authors. A topic's usual spelling comes first."""
     candidates, mentions = ranking.candidates, ranking.candidates.mentions
+    word_key.cache_clear()  # it is full of words that are in no topic
     order = np.argsort(-ranking.scores, kind="stable")[: np.count_nonzero(ranking.scores)]
     uses = mentions.counts(np.ones(len(mentions.phrases), np.bool_))
     # The earliest, since new mail is the likeliest to be deleted and to take a spelling with it.
     examples = mentions.keys_at(mentions.firsts())
-    sizes, documents, frequencies, people = _uses(ranking, order, written)
+    starts, documents, frequencies, people = _uses(ranking, order, written)
     keys = {candidates.keys[one]: topic for topic, one in enumerate(order)}
     ids = list(map(topic_id, keys))
     spellings, names = [], dict[int, int]()  # a name that two have goes to the better
@@ -40,7 +41,7 @@ def assemble(ranking: Ranking, written: Matrix) -> tuple[Topics, list[Spelling]]
         ranks=ranking.ranks[order],
         irf=np.log(ranking.smoothing + max(written.shape[1], 1) / np.maximum(people, 1)),
         people=people,
-        starts=np.append(0, sizes.cumsum()),
+        starts=starts,
         keys=documents,
         frequencies=frequencies,
         names=np.array(sorted(names), np.uint64),
@@ -64,17 +65,26 @@ def _distinct(candidates: Candidates, candidate: int, uses: Floats) -> list[int]
 
 
 def _uses(ranking: Ranking, order: Indices, written: Matrix) -> tuple[NDArray[Any], ...]:
-    """For these candidates: how many documents each has, their keys, its TFs, how many people."""
-    keys = ranking.candidates.mentions.keys.astype(np.int32)
-    sizes, people = np.zeros((2, len(order)), np.int64)
-    documents, frequencies = array("i"), array("f")  # they grow without a second copy
-    # In pieces, to spare memory. Those double, since the best topics have the most documents.
-    for topics in np.split(np.arange(len(order)), 2 ** np.arange(len(order).bit_length())):
-        (found := ranking.frequencies(order[topics])).sort_indices()
-        sizes[topics], people[topics] = np.diff(found.indptr), np.diff((found @ written).indptr)
-        documents.frombytes(keys[found.indices].tobytes())
-        frequencies.frombytes(found.data.astype(np.float32).tobytes())
-    return sizes, np.asarray(documents), np.asarray(frequencies), people
+    """For these candidates: where each one's documents start, their keys, its TFs in them, and how
+    many people wrote them. They are measured first, since joining the pieces would copy them."""
+    pieces = np.array_split(order, len(order) // _PIECE + 1)
+    sizes = np.concatenate([np.diff(ranking.frequencies(one).indptr) for one in pieces])
+    documents, frequencies = np.empty(sizes.sum(), np.int32), np.empty(sizes.sum(), np.float32)
+    people, end = [], 0
+    for found in map(ranking.frequencies, pieces):
+        found.sort_indices()
+        span = slice(end, end := end + found.nnz)
+        documents[span], frequencies[span] = (
+            ranking.candidates.mentions.keys[found.indices],
+            found.data,
+        )
+        people.append(np.diff((found @ written).indptr))
+    return (
+        np.append(0, sizes.cumsum()),
+        documents,
+        frequencies,
+        np.concatenate(people, dtype=np.int64),
+    )
 
 
 def _hierarchy(

@@ -25,7 +25,7 @@ _USUALLY_LAST = 0.5
 _ONE_WORD = 0.3
 _ACTION = 0.1
 _ESTABLISHED = 10  # in a profile, a topic of so many threads counts half
-_PIECES = 16  # of the candidates, taken one at a time to spare memory
+_PIECES = 32  # of the candidates, taken one at a time to spare memory
 
 
 def rank_topics(mentions: Mentions, skill_types: Collection[str]) -> Ranking:

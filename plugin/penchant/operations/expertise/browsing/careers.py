@@ -51,9 +51,9 @@ def writings(view: Panorama, person: int, strand: str = "") -> Indices:
     """All of their documents or those of one strand, the newest first."""
     rows = view.people.rows_of(person)
     if strand:
-        topic = view.mined.topics.find(strand) if view.mined else None
-        keys = view.mined.topics.documents(topic) if view.mined and topic is not None else []
-        rows = rows[np.isin(view.catalogue.keys[rows], keys)]
+        if not (mined := view.mined) or (topic := mined.topics.find(strand)) is None:
+            return rows[:0]
+        rows = rows[np.isin(view.catalogue.keys[rows], mined.topics.uses(topic)[0])]
     return rows[np.argsort(-view.catalogue.written[rows], kind="stable")]
 
 
