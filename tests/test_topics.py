@@ -138,7 +138,7 @@ def test_the_papers_profile_is_rank_times_tf_irf_over_all_occurrences():
     assert rows.tolist() == [topics.find("Keyword extraction"), 1]
     assert values == pytest.approx([2 / 3 * 4 * math.log(4 / 2), 1 / 3 * 1 * math.log(4 / 2)])
     assert topics.profile(np.array([2])).scores == pytest.approx([1 / 9 * 2 * math.log(4 / 2)])
-    assert topics.documents(0) == [0, 1]
+    assert topics.documents(0).tolist() == [0, 1]
 
 
 def test_a_larger_collection_drops_what_it_has_only_once():
