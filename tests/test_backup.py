@@ -1,10 +1,14 @@
 import json
 import os
 import shutil
+import signal
 import sqlite3
+import subprocess
+import sys
 import threading
 import zipfile
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
@@ -226,8 +230,80 @@ def test_a_failure_half_way_loses_nothing(penchant, file, tmp_path, monkeypatch)
     monkeypatch.setattr(restoring, "write_privately", fail)
     monkeypatch.setattr(saving, "pack", fail)
     for command in ("backup", "restore"):
-        assert "No space" in penchant(command, file, "--replace", status=1).stderr
+        said = penchant(command, file, "--replace", status=1).stderr
+        assert "No space" in said and str(file if command == "backup" else penchant.folder) in said
     assert (dump(penchant), penchant.config.read_bytes(), file.read_bytes()) == before
     assert not list(tmp_path.glob(".penchant-*"))
+    with penchant.home() as home:
+        assert (home.cache / "index").is_dir()
     penchant("sync")
     assert penchant.found("moraine")
+
+
+def test_a_disk_without_room_is_not_filled(penchant, file, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=1000))
+    for command, folder in (("backup", file.parent), ("restore", penchant.folder)):
+        assert f"{folder} has no room" in penchant(command, file, "--replace", status=1).stderr
+
+
+def test_a_home_that_was_lost_does_not_overwrite_its_backup(penchant, file):
+    before = file.read_bytes()
+    (penchant.folder / "penchant.db").unlink()
+    assert "penchant restore" in penchant("backup", file, "--replace", status=1).stderr
+    assert file.read_bytes() == before
+    penchant("restore", file, "--replace")
+    penchant("backup", file, "--replace")
+    file.write_bytes(before[:200])
+    penchant("backup", file, "--replace")
+    assert zipfile.is_zipfile(file)
+
+
+def test_a_database_that_is_open_is_not_replaced(penchant, file):
+    """A `sync` that waited for the restore would work on the deleted one."""
+    penchant("profile", "pin", "nunatak")
+    with penchant.home():
+        assert "has this home open" in penchant("restore", file, "--replace", status=1).stderr
+        assert "no backup" in penchant("backup", penchant.folder / "penchant.db", status=1).stderr
+    assert "nunatak" in penchant.terms()
+
+
+def test_latest_is_refused_where_penchant_has_run_since(penchant, file):
+    penchant("restore", file, "--replace")
+    penchant("restore", file, "--replace", "--latest")
+    penchant("sync")
+    assert "has run here" in penchant("restore", file, "--replace", "--latest", status=1).stderr
+
+
+def test_a_machine_that_cannot_rebuild_says_that_the_data_is_back(penchant, file, elsewhere):
+    missing = b"[profile]\nbackground = '/no/such/list.txt'\n"
+    file.write_bytes(changed(file, **{"config.toml": penchant.config.read_bytes() + missing}))
+    new = elsewhere()
+    result = new("restore", file, "--json", status=1)
+    assert json.loads(result.stdout)[0]["documents"] == 2
+    assert all(one in result.stderr for one in ("is restored", "list.txt", str(new.config)))
+    new.config.write_bytes(penchant.config.read_bytes())
+    new("sync")
+    assert new.found("firn") == ["b.txt"]
+
+
+def test_a_backup_from_windows_finds_its_uploads(penchant, file, elsewhere, tmp_path):
+    penchant.add("bibliography", write(penchant.folder, {"uploads/my.bib": BIBTEX}) / "uploads")
+    penchant("backup", file, "--replace")
+    config = penchant.config.read_text().replace(f"{penchant.folder}/", r"C:\\Ann\\")
+    config = config.replace(f"{tmp_path}/", r"D:\\")
+    file.write_bytes(changed(file, manifest={"data": r"C:\Ann"}, **{"config.toml": config}))
+    new = elsewhere()
+    assert new.json("restore", file)[0]["missing"] == {"notes": r"D:\notes"}
+    assert new.json("source", "list")[1]["target"] == str(new.folder / "uploads")
+
+
+@pytest.mark.parametrize("command", ["backup", "restore"])
+def test_a_closed_terminal_leaves_no_copy_behind(penchant, file, tmp_path, command):
+    code = f"""import os, signal
+from penchant.cli.main import main
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
+os.fsync = lambda file: signal.raise_signal({signal.SIGHUP:d})
+main()"""
+    result = subprocess.run([sys.executable, "-c", code, command, file, "--replace"])
+    assert list(tmp_path.rglob("config.toml")) == [penchant.config]
+    assert result.returncode == 1 and penchant.found("firn") == ["b.txt"]

@@ -188,3 +188,10 @@ def test_why_it_did_not_start_is_logged_even_with_no_stderr(penchant):
     closed = ["sh", "-c", 'exec "$@" <&- >&- 2>&-', "sh", sys.executable, "-m", "penchant", "run"]
     assert subprocess.run(closed).returncode == 1
     assert "not valid TOML" in (penchant.folder / "daemon.log").read_text()
+
+
+def test_a_log_on_a_full_disk_is_no_cause_for_tracebacks(penchant):
+    need(None if Path("/dev/full").exists() else "there is no /dev/full")
+    (penchant.folder / "daemon.log").symlink_to("/dev/full")
+    with penchant.daemon() as daemon:
+        assert "Logging error" not in daemon.said()

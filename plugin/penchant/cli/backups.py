@@ -1,6 +1,7 @@
 """backup and restore."""
 
 import signal
+import sqlite3
 import sys
 import time
 from dataclasses import asdict
@@ -14,11 +15,12 @@ from penchant.home import Home, Paths
 from penchant.operations import jobs
 from penchant.operations.backups import restoring, saving
 from penchant.operations.describing import printable
+from penchant_profiles.errors import PenchantError, describe_with_path
 
 
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--replace", is_flag=True, help="Overwrite FILE if it is an earlier backup.")
+@click.option("--replace", is_flag=True, help="Overwrite FILE if it is this home's backup.")
 @json_option
 def backup(file: Path, replace: bool, as_json: bool) -> None:
     """Save your settings, documents, log, judgments and uploads to FILE, a zip.
@@ -51,6 +53,7 @@ def restore(file: Path, replace: bool, latest: bool, as_json: bool) -> None:
     """
     paths = Paths.default()
     if not replace and restoring.is_occupied(paths) and sys.stdin.isatty():
+        warn("To lose the flags that Penchant has set too, run `penchant mail undo` first.")
         question = f"Lose the settings and data that are now in {paths.data}?"
         replace = click.confirm(printable(question), abort=True, err=True)
     _tidy_up_if_stopped()
@@ -67,15 +70,28 @@ def restore(file: Path, replace: bool, latest: bool, as_json: bool) -> None:
         missing = restoring.missing_paths(home)
         for name, path in missing.items():
             warn(f"{name}: {path} is not there; what was learned from it is kept.")
-        say("Rebuilding the index and the models; if you stop this, `sync` goes on.", err=True)
-        with showing_progress(home, spinner=sys.stderr.isatty()):
-            jobs.request(home, jobs.Job.CATCH_UP)
-    if as_json:
-        print_json([asdict(restored) | {"missing": missing}])
-    else:
+        if as_json:
+            print_json([asdict(restored) | {"missing": missing}])
+        _rebuild(home)
+    if not as_json:
         say("Done. A backup holds no passwords: `penchant doctor` checks each account and source.")
 
 
+def _rebuild(home: Home) -> None:
+    say("Rebuilding the index and the models; if you stop this, `sync` goes on.", err=True)
+    try:
+        with showing_progress(home, spinner=sys.stderr.isatty()):
+            jobs.request(home, jobs.Job.CATCH_UP)
+    except (PenchantError, OSError, sqlite3.Error) as error:
+        raise PenchantError(
+            f"your data is restored, but the rebuilding failed: {describe_with_path(error)}. "
+            f"Mend that and run `penchant sync`; the settings are in {home.paths.config}"
+        ) from None
+
+
 def _tidy_up_if_stopped() -> None:
-    """Or a copy of the database would stay behind."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    """Also by a closed terminal. Or a copy of the database would stay behind."""
+    for number in signal.Signals:
+        # Not one that is ignored, as under nohup.
+        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)

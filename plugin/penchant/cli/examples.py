@@ -2,7 +2,6 @@
 
 EXAMPLES = {
     "": """
-        penchant demo --once
         penchant init --me you@example.org
         penchant source add ~/Documents
         penchant sync
@@ -171,7 +170,7 @@ EXAMPLES = {
         penchant backup ~/penchant.zip --replace    # over the last one
     """,
     "restore": """
-        penchant restore ~/penchant.zip --latest     # on moving to a new machine
+        penchant restore ~/penchant.zip --latest     # moving; the old daemon was stopped
         penchant restore ~/penchant.zip --replace    # back to an earlier state
     """,
     "export": """

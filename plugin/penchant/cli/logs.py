@@ -28,6 +28,7 @@ def daemon_logging(paths: Paths) -> Iterator[None]:
         handler.setFormatter(_PrintableFormatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
         log.addHandler(handler)
     log.setLevel(logging.INFO)
+    logging.raiseExceptions = False  # or a full disk would print a traceback for every line
     threading.excepthook = lambda crash: log.error("a thread failed", exc_info=crash.exc_value)
     try:
         yield

@@ -19,6 +19,7 @@ FORMAT = 1
 _MANIFEST = "penchant-backup.json"
 _MAX_MANIFEST_BYTES = 50_000_000
 _FIRST_NAME_AT = 30  # in any zip
+_DAMAGE = (*ZIP_DAMAGE, KeyError, OverflowError, msgspec.DecodeError)
 
 
 class _Format(msgspec.Struct):
@@ -27,15 +28,17 @@ class _Format(msgspec.Struct):
 
 class Manifest(_Format):
     made: float
+    home: int
+    """The database's identity, which a restore keeps."""
     data: str
     """The data folder that it was made of."""
     files: dict[str, float]
     """When each was last changed, which is the date of some documents."""
 
 
-def pack(file: Path, data: Path, members: Mapping[str, Path]) -> None:
+def pack(file: Path, home: int, data: Path, members: Mapping[str, Path]) -> None:
     changed = {name: path.stat().st_mtime for name, path in members.items()}
-    manifest = Manifest(FORMAT, time.time(), str(data), changed)
+    manifest = Manifest(FORMAT, time.time(), home, str(data), changed)
     file.touch(0o600)
     with file.open("wb") as stream:
         with ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as zipped:
@@ -51,6 +54,22 @@ def begins_as_backup(file: Path) -> bool:
         return stream.read(100).startswith(_MANIFEST.encode(), _FIRST_NAME_AT)
 
 
+def home_of(file: Path) -> int | None:
+    """None if the backup is damaged."""
+    try:
+        with ZipFile(file) as zipped:
+            return _manifest(zipped).home
+    except UnreadableError as error:
+        raise PenchantError(f"{file} {error}") from None
+    except _DAMAGE:
+        return None
+
+
+def check_room(folder: Path, size: int) -> None:
+    if size > shutil.disk_usage(folder).free:
+        raise PenchantError(f"{folder} has no room for {size / 1e6:,.1f} MB")
+
+
 def unpack(file: Path, folder: Path) -> Manifest:
     """Every member's checksum is checked on the way."""
     try:
@@ -59,14 +78,13 @@ def unpack(file: Path, folder: Path) -> Manifest:
             if not zipped.getinfo(DATABASE).file_size:  # SQLite would take it for a new one
                 raise UnreadableError("holds an empty database")
             size = sum(zipped.getinfo(name).file_size for name in manifest.files)
-            if size > shutil.disk_usage(folder).free:
-                raise PenchantError(f"{folder.parent} has no room for {size / 1e6:,.0f} MB")
+            check_room(folder.parent, size)
             for name, changed in manifest.files.items():
                 _extract(zipped, name, folder / name, changed)
             return manifest
     except UnreadableError as error:
         raise PenchantError(f"{file} {error}") from None
-    except (*ZIP_DAMAGE, KeyError, OverflowError, msgspec.DecodeError):
+    except _DAMAGE:
         cause = "is cut short or damaged" if begins_as_backup(file) else "is not a Penchant backup"
         raise PenchantError(f"{file} {cause}") from None
 

@@ -1,10 +1,11 @@
 """Puts a backup in a home's place. Nothing there changes until all of it is known to be good."""
 
 import shutil
+import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from pathlib import Path, PurePath
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from penchant.config.editing import editing
@@ -12,7 +13,8 @@ from penchant.home import CACHE_PREFIX, Home, Paths
 from penchant.operations.backups.archive import CONFIG, DATABASE, UPLOADS, unpack
 from penchant.operations.jobs import daemon_lock, try_lock, writer_lock
 from penchant.store.copies import disown_flags, retarget
-from penchant_profiles.errors import PenchantError
+from penchant.store.replaced import has_synced_since, is_open_elsewhere
+from penchant_profiles.errors import PenchantError, describe_with_path
 from penchant_profiles.sources.base import expanded
 from penchant_profiles.sources.disk.skipping import PRIVATE_MARKER
 from penchant_profiles.sources.imap.login_files import write_privately
@@ -37,19 +39,14 @@ def restore(paths: Paths, file: Path, *, replace: bool, is_latest: bool) -> Rest
             f"{paths.data} is in use; add --replace to lose what Penchant has there, "
             "or set PENCHANT_HOME to a new folder"
         )
-    with _workshop(paths) as workshop:
-        (new := workshop / "new").mkdir()
-        manifest = unpack(file, new)
-        try:
-            with Home(Paths.within(new)) as home:
-                _follow_uploads(home, manifest.data, paths.data)
-                disowned = 0 if is_latest else disown_flags(home.store)
-                documents = len(home.store.documents.all_keys())
-                home.store.database.scrub()
-        except PenchantError as error:
-            raise PenchantError(str(error).replace(str(new), str(file))) from None
-        _swap(paths, new, workshop / "old")
-    return Restored(manifest.made, documents, disowned)
+    try:
+        with _workshop(paths) as workshop:
+            restored = _prepare(paths, file, workshop, is_latest)
+            _swap(paths, workshop, workshop / "old")
+    except (OSError, sqlite3.Error) as error:
+        cause = describe_with_path(error)
+        raise PenchantError(f"nothing was restored to {paths.data}: {cause}") from None
+    return restored
 
 
 def missing_paths(home: Home) -> dict[str, str]:
@@ -57,7 +54,8 @@ def missing_paths(home: Home) -> dict[str, str]:
     return {
         name: settings.target
         for name, settings in home.config.sources.items()
-        if (path := expanded(settings.target)).is_absolute() and not path.exists()
+        if ((path := expanded(settings.target)).is_absolute() or PureWindowsPath(path).drive)
+        and not path.exists()
     }
 
 
@@ -67,7 +65,10 @@ def _workshop(paths: Paths) -> Iterator[Path]:
     paths.data.mkdir(mode=0o700, parents=True, exist_ok=True)
     with ExitStack() as stack:
         for lock, cause in (
-            (daemon_lock(paths), "the daemon is running; stop it first"),
+            (
+                daemon_lock(paths),
+                "the daemon is running; stop it first, with Ctrl-C or `penchant service uninstall`",
+            ),
             (writer_lock(paths), "another penchant command is at work; wait for it to end"),
         ):
             if not try_lock(lock, 1):
@@ -81,12 +82,27 @@ def _workshop(paths: Paths) -> Iterator[Path]:
         yield folder
 
 
+def _prepare(paths: Paths, file: Path, new: Path, is_latest: bool) -> Restored:
+    manifest = unpack(file, new)
+    if is_latest and has_synced_since(paths.data / DATABASE, manifest.home, manifest.made):
+        raise PenchantError("Penchant has run here since that backup, so leave out --latest")
+    try:
+        with Home(Paths.within(new)) as home:
+            _follow_uploads(home, manifest.data, paths.data)
+            disowned = 0 if is_latest else disown_flags(home.store)
+            home.store.database.scrub()
+            return Restored(manifest.made, len(home.store.documents.all_keys()), disowned)
+    except PenchantError as error:
+        raise PenchantError(str(error).replace(str(new), str(file))) from None
+
+
 def _follow_uploads(home: Home, old_data: str, data: Path) -> None:
-    before, now = PurePath(old_data, UPLOADS), data.resolve() / UPLOADS
+    # Windows's paths take either slash, so they read those of any system.
+    before, now = PureWindowsPath(old_data, UPLOADS), data.resolve() / UPLOADS
     moved = {
-        name: str(now / PurePath(settings.target).relative_to(before))
+        name: str(now.joinpath(*target.relative_to(before).parts))
         for name, settings in home.config.sources.items()
-        if PurePath(settings.target).is_relative_to(before)
+        if (target := PureWindowsPath(settings.target)).is_relative_to(before)
     }
     if moved:
         with editing(home.paths.config) as document:
@@ -98,11 +114,17 @@ def _follow_uploads(home: Home, old_data: str, data: Path) -> None:
 
 def _swap(paths: Paths, new: Path, old: Path) -> None:
     """By renames, which are taken back if one fails."""
-    # A restored database hands out keys that the caches know as other documents'.
-    for cache in paths.data.glob(f"cache/{CACHE_PREFIX}*"):
-        shutil.rmtree(cache)
+    if is_open_elsewhere(paths.data / DATABASE):
+        raise PenchantError(
+            "another penchant command, or a program that uses Penchant, has this home open; "
+            "end it and try again"
+        )
+    # A restored database hands out keys that the caches know as other documents'. Under another
+    # name they are stale, and the rebuilding deletes them.
+    caches = sorted(paths.data.glob(f"cache/{CACHE_PREFIX}*"), reverse=True)
+    moves = [(one, one.with_name(f"{one.name}-old")) for one in caches]
     leaving = (f"{DATABASE}-wal", f"{DATABASE}-shm", DATABASE, UPLOADS)
-    moves = [(paths.data / name, old / name) for name in leaving]
+    moves += [(paths.data / name, old / name) for name in leaving]
     moves += [(new / name, paths.data / name) for name in (UPLOADS, DATABASE)]
     old.mkdir()
     with ExitStack() as undoing:
