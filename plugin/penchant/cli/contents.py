@@ -13,8 +13,8 @@ from penchant.cli.examples import examples_of
 THEMES = {
     "Begin here": {
         "demo": ("demo", "See it all work, on an invented person's mail and files."),
-        "init": ("setup", "Write the config, with your mail addresses."),
-        "source": ("setup", "Add, list and remove folders, accounts and profiles."),
+        "init": ("init", "Write the config, with your mail addresses."),
+        "source": ("source", "Add, list and remove folders, accounts and profiles."),
         "sync": ("running", "Read every source once."),
         "run": ("running", "Keep up, and flag new mail, until stopped."),
         "web": ("web", "Open Penchant in your browser."),
@@ -47,8 +47,8 @@ THEMES = {
         "completion": ("completion", "Have your shell complete commands and names."),
         "backup": ("backups", "Save your settings and data to one file."),
         "restore": ("backups", "Bring a backup back."),
-        "export": ("data", "Write your models and log as JSON and CSV."),
-        "forget": ("data", "Remove sources, and their part of the log too."),
+        "export": ("export", "Write your models and log as JSON and CSV."),
+        "forget": ("forget", "Remove sources, and their part of the log too."),
     },
 }
 _COMMANDS = {name: entry for theme in THEMES.values() for name, entry in theme.items()}

@@ -170,7 +170,7 @@ EXAMPLES = {
         penchant backup ~/penchant.zip --replace    # over the last one
     """,
     "restore": """
-        penchant restore ~/penchant.zip --latest     # moving; the old daemon was stopped
+        penchant restore ~/penchant.zip --latest     # the old machine has stopped
         penchant restore ~/penchant.zip --replace    # back to an earlier state
     """,
     "export": """

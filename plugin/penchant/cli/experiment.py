@@ -1,12 +1,14 @@
 """experiment replay, report, interleave, export and merge."""
 
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from penchant.cli.experiment_output import NewFile, output_options, show
+from penchant.cli.options import Callback
 from penchant.cli.output import say, warn
 from penchant.experiments.findings import Section, listed
 from penchant.home import Home, Paths
@@ -14,7 +16,6 @@ from penchant.operations.experiments import comparing
 from penchant.operations.experiments.comparing import Judgments
 from penchant_profiles.errors import PenchantError
 
-_F = TypeVar("_F", bound=Callable[..., Any])
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 _apply_option = click.option(
@@ -22,7 +23,7 @@ _apply_option = click.option(
 )
 
 
-def _replay_options(command: _F) -> _F:
+def _replay_options(command: Callback) -> Callback:
     queries = click.option("--queries", type=_FILE, help="Searches to replay, in TREC format.")
     qrels = click.option("--qrels", type=_FILE, help="Their relevance judgments, in TREC format.")
     limit = click.option(
@@ -155,7 +156,7 @@ def merge(files: tuple[Path, ...], **outputs: Any) -> None:
         raise PenchantError("there are no figures to merge")
     show(sections, **outputs)
     if failures:
-        raise click.exceptions.Exit(1)
+        sys.exit(1)
 
 
 def _judgments(queries: Path | None, qrels: Path | None) -> Judgments | None:

@@ -4,17 +4,17 @@ import shutil
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
+from penchant.cli.options import Callback
 from penchant.cli.output import json_option, print_json, print_table, say
 from penchant.experiments.evidence import Table
 from penchant.experiments.findings import Section, number_columns, shown
 from penchant.experiments.page import page
 from penchant.operations.sheets import write_csv
 
-_F = TypeVar("_F", bound=Callable[..., Any])
 _MAX_PROSE = 100
 
 
@@ -31,7 +31,7 @@ class NewFile(click.Path):
         return super().convert(value, param, ctx)
 
 
-def output_options(command: _F) -> _F:
+def output_options(command: Callback) -> Callback:
     csv = click.option("--csv", type=NewFile(), help="Also write all the tables to this file.")
     html = click.option("--html", type=NewFile(), help="Also write a page with charts.")
     return json_option(csv(html(command)))

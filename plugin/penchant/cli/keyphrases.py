@@ -5,7 +5,9 @@ from pathlib import Path
 import click
 
 from penchant.cli.files import documents_at, paths_argument
+from penchant.cli.options import METHOD
 from penchant.cli.output import json_option, print_json, say
+from penchant.operations.describing import one_line
 from penchant.operations.expertise import keyphrases as operation
 
 
@@ -21,7 +23,7 @@ from penchant.operations.expertise import keyphrases as operation
 )
 @click.option(
     "--method",
-    type=click.Choice(["default", "paper"]),
+    type=METHOD,
     default="default",
     help="paper: Bordea and Buitelaar's ranking, with these files as the collection.",
 )
@@ -36,6 +38,6 @@ def keyphrases(paths: tuple[Path, ...], top: int, method: str, as_json: bool) ->
             )
         else:
             for document, phrases in found:
-                say(" ".join(document.heading.split()) or "(no subject)", bold=True)
+                say(one_line(document.heading) or "(no subject)", bold=True)
                 say(document.id, dim=True)
                 say("".join(f"  {phrase}\n" for phrase in phrases or ["(no phrases)"]))

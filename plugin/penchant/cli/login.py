@@ -8,8 +8,7 @@ import webbrowser
 import click
 import msgspec
 
-from penchant.cli.output import warn
-from penchant.operations.describing import printable
+from penchant.cli.output import say, warn
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.base import SourceSettings, expanded
 from penchant_profiles.sources.secrets import (
@@ -124,4 +123,4 @@ def _ask(question: str, *, hidden: bool = False) -> str:
 
 
 def _tell(text: str) -> None:
-    click.echo(printable(text), err=True)
+    say(text, err=True)

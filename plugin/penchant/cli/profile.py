@@ -5,6 +5,7 @@ from typing import Literal
 
 import click
 
+from penchant.cli.options import COUNT, METHOD
 from penchant.cli.output import json_option, print_json, print_table, profile_option, say, warn
 from penchant.home import Home, Paths
 from penchant.operations.models.profiling import Term, overridden, paper_terms, top_terms
@@ -14,12 +15,10 @@ _BAR_WIDTH = 12
 
 @click.group(invoke_without_command=True)
 @profile_option
-@click.option(
-    "--top", type=click.IntRange(1, 10**9), default=20, show_default=True, help="How many terms."
-)
+@click.option("--top", type=COUNT, default=20, show_default=True, help="How many terms.")
 @click.option(
     "--method",
-    type=click.Choice(["default", "paper"]),
+    type=METHOD,
     default="default",
     help="paper: exactly Cox and Verberne's single words.",
 )

@@ -1,6 +1,5 @@
 """rerank."""
 
-import json
 import os
 import re
 import sys
@@ -13,12 +12,13 @@ from typing import Any
 import click
 from msgspec import to_builtins
 
-from penchant.cli.output import json_option, print_json, profile_option, say, warn
+from penchant.cli.options import COUNT
+from penchant.cli.output import json_option, print_json, profile_option, warn
 from penchant.home import Home, Paths
+from penchant.operations.describing import one_line
 from penchant.operations.models.choosing import require_model
-from penchant.operations.search.reranking import MAX_RERANKED, Reranked
+from penchant.operations.search.reranking import Reranked
 from penchant.operations.search.reranking_lines import RerankedLines
-from penchant_filters.score import Reason
 from penchant_filters.search.lines import Fields
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.formats.plain import MAX_FILE_BYTES, MEGABYTE
@@ -36,7 +36,7 @@ _JSON_DOCUMENT = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:\[\s*\{\s*\"|\{\r?\n)")
     help="Whether the input's order counts. It does for URLs, for JSON and with --query.",
 )
 @profile_option
-@click.option("--limit", type=click.IntRange(1, 10**9), metavar="K", help="Print the first K.")
+@click.option("--limit", type=COUNT, metavar="K", help="Print the first K.")
 @click.option("-0", "--null", is_flag=True, help="Lines end with NUL.")
 @click.option("--field", multiple=True, metavar="NAME", help="A field with the text; repeatable.")
 @click.option("--title-field", metavar="NAME", help="The field with the title.")
@@ -83,7 +83,11 @@ def rerank(
     with Home(Paths.default()) as home:
         _check_model(home, source)
         if whoosh:
-            _of_index(home, whoosh, query, fields, indexname, show, source, limit or 10, as_json)
+            from penchant.cli.rerank_index import print_reranked
+
+            print_reranked(
+                home, whoosh, query, fields, indexname, show, source, limit or 10, as_json
+            )
             return
         lines, end = _input(null)
         result = RerankedLines(home, lines, fields, query=query, is_ranked=ranked, profile=source)
@@ -94,7 +98,6 @@ def rerank(
             print_json(_explained(lines, order, result.hits))
         else:
             sys.stdout.buffer.writelines(lines[line] + end for line, _ in order)
-        sys.stdout.flush()  # so that a closed pipe is met here, where click keeps quiet about it
 
 
 def _check_model(home: Home, source: str | None) -> None:
@@ -130,68 +133,17 @@ def _explained(
     for hit, its_lines in groupby(order, lambda pair: pair[1]):
         score, reasons = (None, ()) if hit is None else (hits.score(hit), hits.reasons(hit))
         for line, _ in its_lines:
-            yield {"line": os.fsdecode(lines[line])} | _row(line + 1, score, reasons)
+            yield {
+                "line": os.fsdecode(lines[line]),
+                "input_rank": line + 1,
+                "score": score,
+                "reasons": to_builtins(reasons),
+            }
 
 
 def _unscored(problems: dict[int, str], lines: list[bytes]) -> str:
     place, cause = next(iter(problems.items()))
-    line = " ".join(lines[place][:400].decode(errors="replace").split())
+    line = one_line(lines[place][:400].decode(errors="replace"))
     shown = line if len(line) <= 60 else f"{line[:25]}…{line[-34:]}"
     more = f" Nor were {len(problems) - 1:,} more." * (len(problems) > 1)
     return f"Line {place + 1:,} was not scored ({shown}: {cause[:200]}).{more}"
-
-
-def _of_index(
-    home: Home,
-    folder: Path,
-    query: str,
-    fields: Fields,
-    indexname: str | None,
-    show: str | None,
-    source: str | None,
-    limit: int,
-    as_json: bool,
-) -> None:
-    from penchant.operations.search.reranking_index import rerank_index  # Whoosh is slow to import
-
-    hits, total = rerank_index(
-        *(home, folder, query, fields),
-        indexname=indexname,
-        shown=show,
-        profile=source,
-        limit=limit,
-        explain=as_json,
-    )
-    if as_json:
-        print_json(
-            {"number": hit.number, "fields": _plain(hit.stored)}
-            | _row(hit.input_rank, hit.score, hit.reasons)
-            for hit in hits
-        )
-    for hit in () if as_json else hits:
-        if show:
-            say(" ".join(str(hit.stored.get(show, "")).splitlines()))
-        else:
-            say(json.dumps(_plain(hit.stored) or {"number": hit.number}))
-    sys.stdout.flush()
-    if total > MAX_RERANKED:
-        warn(f"Only the best {MAX_RERANKED:,} of {total:,} matches were reranked.")
-    elif not as_json and (total > len(hits) or not total):
-        counted = f"{len(hits):,} of {total:,} matches; --limit shows more."
-        say(counted if total else "No matches.", dim=True, err=True)
-
-
-def _plain(stored: dict[str, Any]) -> dict[str, Any]:
-    """A stored field can hold any object."""
-
-    def plain(value: Any) -> Any:
-        try:
-            return to_builtins(value, enc_hook=str, str_keys=True)
-        except (TypeError, RecursionError):
-            return str(value)
-
-    return {name: plain(value) for name, value in stored.items()}
-
-
-def _row(input_rank: int, score: float | None, reasons: tuple[Reason, ...]) -> dict[str, Any]:
-    return {"input_rank": input_rank, "score": score, "reasons": to_builtins(reasons)}

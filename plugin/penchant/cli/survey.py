@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from penchant.cli.options import METHOD
 from penchant.cli.output import json_option, print_json, say, warn
 from penchant.home import Home, Paths
 from penchant.operations.describing import printable
@@ -26,7 +27,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.command()
 @click.option(
     "--method",
-    type=click.Choice(["default", "paper"]),
+    type=METHOD,
     help="paper: exactly Cox and Verberne's single words.",
 )
 @click.option("--restart", is_flag=True, help="Draw new lists, keeping answers that still apply.")

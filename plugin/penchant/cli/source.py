@@ -1,6 +1,5 @@
-"""init, and source add, list and remove."""
+"""source add, list and remove."""
 
-import sys
 from collections import defaultdict
 from pathlib import Path
 from typing import Any, get_args
@@ -41,33 +40,6 @@ class _HelpByTheme(click.Command):
         for heading, listed in rows.items():
             with formatter.section(heading):
                 formatter.write_dl(listed, col_max=27)
-
-
-@click.command()
-@click.option("--me", multiple=True, metavar="ADDRESS", help="An address that you write from.")
-@json_option
-def init(me: tuple[str, ...], as_json: bool) -> None:
-    """Write the config, or add addresses to it."""
-    paths = Paths.default()
-    if not me and not paths.config.exists() and sys.stdin.isatty():
-        answer = click.prompt("Your mail addresses", default="", show_default=False, err=True)
-        me = tuple(answer.replace(",", " ").split())
-    configuring.initialise(paths, me)
-    with Home(paths) as home:
-        if as_json:
-            print_json(
-                [{"config": str(paths.config), "data": str(paths.data), "me": home.config.me}]
-            )
-            return
-        say(f"Settings: {paths.config}")
-        say(f"You are:  {', '.join(home.config.me) or 'not known yet (give --me ADDRESS)'}")
-        say(f"Data:     {paths.data}")
-        say("It is yours alone, and will hold a readable copy of your mail's and files' text.")
-        if not home.config.sources:
-            say("\nNext, add what you wrote and what you read:")
-            say("  penchant source add folder ~/Documents")
-            say("  penchant source add imap you@gmail.com")
-            say("  penchant source add https://github.com/you")
 
 
 @click.group()
@@ -146,7 +118,7 @@ def add(words: tuple[str, ...], name: str | None, as_json: bool, **options: Any)
             say("Logged in. Only mail that arrives from now on can be flagged.")
         if is_paid(settings):
             say(f"Its calls cost money: it is read once, and again on `penchant sync {name}`.")
-        else:
+        elif not failure:
             say("`penchant sync` reads it once; `penchant run` keeps up with it.")
 
 
