@@ -155,3 +155,8 @@ def test_text_that_a_config_cannot_hold_is_named(penchant, tmp_path):
     assert (
         "does not exist" in penchant("source", "add", "folder", "~nobody-here/x", status=1).stderr
     )
+
+
+def test_an_account_that_does_not_work_yet_is_not_said_to_be_ready(penchant, server):
+    result = penchant("source", "add", server.url, "--ca-file", server.ca_file)
+    assert "does not work yet" in result.stderr and "penchant sync" not in result.stdout
