@@ -214,3 +214,21 @@ def test_headers_end_and_fold_where_the_standard_library_says(lines, line_end):
     ours, theirs = read_mail(text.encode()), message_from_string(text)
     assert ours.title.split() == theirs.get("subject", "").split()
     assert ours.text.split() == theirs.get_payload().split()
+
+
+@pytest.mark.parametrize("block", [61, 1 << 22])
+def test_an_mbox_with_bare_cr_line_ends_splits_like_a_clean_one(tmp_path, monkeypatch, block):
+    monkeypatch.setattr(mbox_format, "_BLOCK", block)
+    clean = mbox(tmp_path / "clean", [mail(f"m{n}", "névé\n\nFrom here\n") for n in range(9)])
+    old, mixed = tmp_path / "old", tmp_path / "mixed"
+    old.write_bytes(b"\r" + clean.read_bytes().replace(b"\n", b"\r"))
+    mixed.write_bytes(old.read_bytes() + clean.read_bytes().replace(b"\n", b"\r\n"))
+    messages = list(mbox_format.split_mbox(clean))
+    assert mbox_format.is_mbox(old) and len(messages) == 9
+    assert list(mbox_format.split_mbox(old)) == messages
+    assert list(mbox_format.split_mbox(mixed)) == 2 * messages
+
+
+def test_a_bare_cr_in_a_body_starts_no_message(tmp_path):
+    (box := tmp_path / "box").write_bytes(b"From a\nSubject: one\n\nx\rFrom b\rSubject: two\r\ry\n")
+    assert len(list(mbox_format.split_mbox(box))) == 1
