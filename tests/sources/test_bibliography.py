@@ -244,3 +244,21 @@ def test_a_newer_export_that_is_cut_short_erases_nothing(penchant, tmp_path, tar
         penchant("sync")
         assert penchant.terms().keys() == terms
         assert bool(penchant.json("status")[0]["skipped"]) == ("firn" in terms)
+
+
+@pytest.mark.parametrize("cut", [14, 45, 48])
+def test_ris_that_is_cut_short_erases_nothing(penchant, tmp_path, cut):
+    entries = [TestRis.entry.replace("W", word) for word in ("firn", "serac", "esker")]
+    penchant.add("bibliography", write(tmp_path / "papers", {"a.ris": "".join(entries)}))
+    write(tmp_path / "papers", {"a.ris": "".join(entries)[:cut]})
+    penchant("sync")
+    assert penchant.terms().keys() == {"firn", "serac", "esker"}
+    assert "has no ER to end it" in str(penchant.json("status")[0]["skipped"])
+    write(tmp_path / "papers", {"a.ris": entries[0]})
+    penchant("sync")
+    assert penchant.terms().keys() == {"firn"}
+
+
+def test_ris_that_never_has_an_end_tag_is_whole(tmp_path):
+    papers = read(tmp_path, "a.ris", "TY  - JOUR\nTI  - Firn\nTY  - JOUR\nTI  - Serac")
+    assert [paper.title for paper in papers] == ["Firn", "Serac"]

@@ -18,16 +18,23 @@ _TAG = re.compile(
 _VENUES = ("JF", "JO", "T2", "BT", "JA")
 
 
-def records(text: str) -> Iterator[tuple[str, list[tuple[str, str]]]]:
-    """A record that lacks its ER ends where the next begins."""
+def records(text: str) -> Iterator[tuple[str, list[tuple[str, str]] | UnreadableError]]:
+    """A record that lacks its ER ends where the next begins. If the last lacks it, and the one
+    before did not, the file ends in an error, as a BibTeX file does that is cut short."""
     if not START.search(text):
         raise UnreadableError("not RIS: it has no line that begins with TY  -")
     starts = chain((start.end() for start in START.finditer(text)), [len(text)])
+    expects_end = True
     for number, (start, end) in enumerate(pairwise(starts), 1):
         body = text[start:end] if end == len(text) else text[start : text.rfind("\n", start, end)]
         _, *parts = _TAG.split(body)
-        fields = zip(map(str.upper, parts[::2]), map(str.strip, parts[1::2]), strict=True)
+        tags = list(map(str.upper, parts[::2]))
+        fields = zip(tags, map(str.strip, parts[1::2]), strict=True)
         yield f"entry {number}", list(takewhile(lambda field: field[0] != "ER", fields))
+        if end == len(text) and expects_end and "ER" not in tags:
+            line = text.count("\n", 0, start) + 1
+            yield f"entry {number}", UnreadableError(f"at line {line} has no ER to end it")
+        expects_end = "ER" in tags
 
 
 def as_csl(record: list[tuple[str, str]]) -> dict[str, Any]:
