@@ -10,9 +10,11 @@ from contextlib import suppress
 from io import BytesIO
 from pkgutil import resolve_name
 
+import docx
 import openpyxl
 import pptx
 import pytest
+from docx.enum.style import WD_STYLE_TYPE
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl.cell.rich_text import CellRichText, InlineFont, TextBlock
@@ -107,6 +109,42 @@ def test_docx_leaves_out_what_word_made():
     <w:p><w:pStyle w:val="SourceCode"/><w:r><w:t>zzcode</w:t></w:r></w:p>
     <w:p><w:r><w:delText>zzgone</w:delText><w:t>melt</w:t></w:r></w:p>"""
     assert words(".docx", zipped({"word/document.xml": f"<d>{body}</d>"})) == "firn serac melt"
+
+
+def test_docx_leaves_out_hidden_text():
+    document = docx.Document()
+    hidden = document.styles.add_style("Hidden", WD_STYLE_TYPE.PARAGRAPH)
+    document.styles.add_style("Heir", WD_STYLE_TYPE.PARAGRAPH).base_style = hidden
+    hidden.font.hidden = True
+    document.styles.add_style("Aside", WD_STYLE_TYPE.CHARACTER).font.hidden = True
+    document.add_paragraph("zzhint ", "Heir").add_run("firn").font.hidden = False
+    line = document.add_paragraph("Gla")
+    line.add_run("zzanswer").font.hidden = True
+    line.add_run("zzaside", "Aside")
+    line.add_run("cier")
+    assert words(".docx", saved(document)) == "firn Glacier"
+
+
+def test_docx_text_is_not_hidden_by_its_paragraphs_mark_or_its_past():
+    body = """<w:p><w:pPr><w:rPr><w:vanish/></w:rPr></w:pPr><w:r><w:t>firn</w:t></w:r></w:p>
+    <w:p><w:r><w:rPr><w:rPrChange><w:vanish/></w:rPrChange></w:rPr><w:t>melt</w:t></w:r></w:p>"""
+    assert words(".docx", zipped({"word/document.xml": f"<d>{body}</d>"})) == "firn melt"
+
+
+def test_odt_leaves_out_hidden_text():
+    style = '<s:style s:name="{}"><s:text-properties t:display="{}"/></s:style>'.format
+    styles = style("T1", "none") + style("T2", "true")
+    styles += '<s:style s:name="P1" s:parent-style-name="Hint"/>'
+    body = """<t:p>Gla<t:span t:style-name="T1">zzanswer</t:span>cier</t:p>
+    <t:p t:style-name="P1">zzhint <t:span t:style-name="T2">firn</t:span></t:p>
+    <t:section t:display="none"><t:p>zzsection</t:p></t:section>
+    <t:p>zzbefore<t:hidden-paragraph t:is-hidden="true"/>zzafter</t:p>
+    <t:p><t:hidden-paragraph/>melt<t:hidden-text t:is-hidden="true">zz</t:hidden-text></t:p>"""
+    members = {
+        "content.xml": f"<o:document>{styles}<o:body>{body}</o:body></o:document>",
+        "styles.xml": f"<o:styles>{style('Hint', 'none')}</o:styles>",
+    }
+    assert words(".odt", zipped(members)) == "Glacier firn melt"
 
 
 def test_odt():
