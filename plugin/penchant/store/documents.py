@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from penchant.store.database import Database, listed
@@ -217,13 +217,13 @@ class Documents:
         """The papers among them, and what else of a profile may be one."""
         rows = self._db.execute(
             """SELECT (SELECT min(source) FROM locations l WHERE l.key = d.key),
-                key, title, size, written, kind = 'paper'
+                key, title, size, written, kind = 'paper', people
             FROM documents d CROSS JOIN contents USING (key)
             WHERE key IN (SELECT value FROM json_each(?)) AND kind IN ('paper', 'profile')
             ORDER BY key""",
             listed(keys),
         )
-        return list(map(Listing._make, rows))
+        return [Listing._make((*row, partial(_people, people))) for *row, people in rows]
 
     def own_listings(self, source: str) -> list[Listing]:
         own = self.listings(self.with_role(source, Role.OWN))

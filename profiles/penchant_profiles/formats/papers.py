@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from penchant_profiles.document import Document, Kind, Part, Person, digest
 from penchant_profiles.formats.dates import read_date
+from penchant_profiles.model.copies import Listing, repeats
 
 ORCID_ID = r"(?:\d{4}-){3}\d{3}[\dX]"
 _HEADING = re.compile(r"^(?:Abstract|ABSTRACT)[:.]? (?=[A-Z])")  # not "Abstract algebra is"
@@ -45,19 +47,23 @@ class Paper:
     def plain_title(self) -> str:
         return _MEETING_ABSTRACT.sub("", self.title).removesuffix(".")
 
+    @property
+    def written(self) -> float | None:
+        return read_date(self.date) if self.date[:4].isdigit() and self.date[3:] else None
+
+    def people(self, me: Collection[str]) -> tuple[Person, ...]:
+        named = (author for author in self.authors if author.name)
+        return tuple(one.person(Part.USER if one.id in me else Part.AUTHOR) for one in named)
+
     def document(self, me: Collection[str] = ()) -> Document:
         return Document(
             kind=Kind.PAPER,
             id=self.id or digest(self.title),
             title=self.plain_title,
             text=_HEADING.sub("", self.abstract),
-            people=tuple(
-                author.person(Part.USER if author.id in me else Part.AUTHOR)
-                for author in self.authors
-                if author.name
-            ),
+            people=self.people(me),
             venue=self.venue,
-            written=read_date(self.date) if self.date[:4].isdigit() and self.date[3:] else None,
+            written=self.written,
         )
 
 
@@ -72,26 +78,52 @@ def documents(papers: Iterable[Paper]) -> list[Document]:
 
 
 def own_documents(papers: Iterable[Paper], me: Collection[str]) -> list[Document]:
-    """One to a title, though it be listed as a preprint and in three journals."""
-    fullest_last = sorted(papers, key=lambda paper: (len(paper.abstract), paper.date, paper.id))
-    by_title = {paper.plain_title.casefold() or paper.abstract: paper for paper in fullest_last}
-    return [paper.document(me) for title, paper in by_title.items() if title]
+    """Each once, though it be listed as a preprint and in three journals."""
+    fullest_first = sorted(
+        (paper for paper in papers if paper.plain_title or paper.abstract),
+        key=lambda paper: (len(paper.abstract), paper.date, paper.id),
+        reverse=True,
+    )
+    return [paper.document(me) for paper in reversed(_distinct(fullest_first, me=me))]
 
 
 def latest_of_each(
     authors: Collection[str], papers: Iterable[Paper], count: int, but: Collection[Paper]
 ) -> list[Paper]:
     """Up to `count` papers by each author. Another version of one in `but` is left out too."""
-    left_out = {key for paper in but for key in _keys(paper)}
+    theirs = (paper for paper in papers if any(one in authors for one in paper.author_ids))
+    latest_first = sorted(theirs, key=lambda paper: (paper.date, paper.id), reverse=True)
     taken, latest = Counter[str](), []
-    for paper in sorted(papers, key=lambda paper: (paper.date, paper.id), reverse=True):
-        theirs = [one for one in paper.author_ids if one in authors]
-        if left_out.isdisjoint(_keys(paper)) and any(taken[one] < count for one in theirs):
-            taken.update(theirs)
-            left_out.update(_keys(paper))
+    for paper in _distinct(latest_first, but):
+        wanted = [one for one in paper.author_ids if one in authors]
+        if any(taken[one] < count for one in wanted):
+            taken.update(wanted)
             latest.append(paper)
     return latest
 
 
-def _keys(paper: Paper) -> set[str]:
-    return {paper.id, paper.plain_title.casefold()} - {""}
+def _distinct(
+    papers: Sequence[Paper], but: Collection[Paper] = (), me: Collection[str] = ()
+) -> list[Paper]:
+    """The first version of each, if none is in `but`."""
+    everything = [*but, *papers]
+    # A service gathers its entries from many places, so each is a source of its own.
+    listings = [
+        Listing(
+            str(n),
+            n,
+            one.plain_title or one.abstract,
+            0,
+            one.written,
+            True,
+            partial(one.people, me),
+        )
+        for n, one in enumerate(everything)
+    ]
+    repeated = {listing.key for listing in repeats(listings)}
+    first = dict[str, int]()
+    return [
+        one
+        for n, one in enumerate(everything)
+        if first.setdefault(one.id or f" {n}", n) == n and n >= len(but) and n not in repeated
+    ]
