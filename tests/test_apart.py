@@ -7,10 +7,11 @@ import psutil
 import pytest
 
 from penchant_profiles.formats import apart
+from penchant_profiles.formats.files import entries
 from penchant_profiles.formats.readers import READERS, Reader
 from tests import unruly
 from tests.conftest import eventually
-from tests.samples import mail, mbox, with_files, write
+from tests.samples import mail, mbox, with_files, write, zipped
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the limits are Linux's")
 
@@ -88,3 +89,14 @@ parse_apart(parse, b"hang {diary}")"""
         finally:
             parent.kill()
     eventually(lambda: not is_running(pid))
+
+
+def test_a_file_and_its_authors_take_one_call(tmp_path, monkeypatch):
+    calls, parse = [], apart.parse_apart
+    monkeypatch.setattr(apart, "parse_apart", lambda *call: calls.append(call) or parse(*call))
+    members = {
+        "word/document.xml": "<w:p><w:t>Firn, by Jo Eis</w:t></w:p>",
+        "docProps/core.xml": "<core><dc:creator>Jo Eis</dc:creator></core>",
+    }
+    [entry] = entries(write(tmp_path, {"a.docx": zipped(members)}) / "a.docx")
+    assert (entry.read().author.name, len(calls)) == ("Jo Eis", 1)

@@ -22,8 +22,8 @@ from typing import TypeAlias
 from penchant_profiles.errors import UnreadableError, describe
 from penchant_profiles.formats.plain import MEGABYTE
 
-Parser: TypeAlias = Callable[[bytes], tuple[str, str]]
-"""To a title, which may be empty, and the text."""
+Parser: TypeAlias = Callable[[bytes], tuple[str, ...]]
+"""To texts, such as a title and a body."""
 
 MAX_SECONDS = 60.0
 MAX_MEMORY = 2000 * MEGABYTE
@@ -36,7 +36,7 @@ _lock = threading.Lock()
 _idle: list["_Worker"] = []
 
 
-def parse_apart(parser: Parser, data: bytes) -> tuple[str, str]:
+def parse_apart(parser: Parser, data: bytes) -> tuple[str, ...]:
     """An UnreadableError is the file's fault. After an OSError, it is worth another try."""
     with _lock:
         worker = _idle.pop() if _idle else None
@@ -55,7 +55,7 @@ def parse_apart(parser: Parser, data: bytes) -> tuple[str, str]:
             _idle.append(worker)
     if isinstance(reply, str):
         raise UnreadableError(reply)
-    return reply[0], reply[1]
+    return tuple(reply)
 
 
 class _Worker:

@@ -5,7 +5,7 @@ from contextlib import closing
 from functools import partial
 
 from penchant_profiles.document import Person
-from penchant_profiles.errors import UnreadableError
+from penchant_profiles.formats.readers import READERS, Reader
 from penchant_profiles.text.words import fold, normalise
 
 _PROPERTIES = {".docx": "docProps/core.xml", ".odt": "meta.xml"}
@@ -13,32 +13,38 @@ _OPENING = 3000
 _BETWEEN = re.compile(r"[;&\n]|\band\b")
 
 
-def declared_authors(suffix: str, data: bytes, text: str) -> tuple[Person, ...]:
-    """Only those whom the text opens with too: properties often name a template's maker."""
+def read_with_authors(suffix: str, data: bytes) -> tuple[str, str, tuple[Person, ...]]:
+    """The title, the text, and those of the authors whom the text opens with too: properties
+    often name a template's maker."""
     if suffix != ".pdf" and suffix not in _PROPERTIES:
-        return ()
+        return *READERS[suffix].read(data), ()
     from penchant_profiles.formats.apart import parse_apart
 
-    try:
-        _, declared = parse_apart(partial(_declared, suffix), data)
-    except UnreadableError:
-        return ()  # the text is still worth having
+    title, text, declared = parse_apart(partial(_parse, READERS[suffix], suffix), data)
     opening = _letters(text[:_OPENING])
-    names = dict.fromkeys(_names(declared[:_OPENING]))
-    return tuple(Person(one) for one in names if _is_in(opening, one))
+    names = dict.fromkeys(_names(declared))
+    return title, text, tuple(Person(one) for one in names if _is_in(opening, one))
 
 
-def _declared(suffix: str, data: bytes) -> tuple[str, str]:
+def _parse(reader: Reader, suffix: str, data: bytes) -> tuple[str, str, str]:
+    title, text = reader.parse(data)
+    try:
+        return title, text, _declared(suffix, data)[:_OPENING]
+    except Exception:  # the text is still worth having
+        return title, text, ""
+
+
+def _declared(suffix: str, data: bytes) -> str:
     if suffix == ".pdf":
         import pypdfium2
 
         with closing(pypdfium2.PdfDocument(data)) as pdf:
-            return "", pdf.get_metadata_value("Author")
+            return pdf.get_metadata_value("Author")
     from penchant_profiles.formats.zipped import unzipped
 
     with unzipped(data, suffix[1:]) as archive:
         tag = "creator" if suffix == ".docx" else "initial-creator"
-        return "", "".join(one.text for one in archive.events(_PROPERTIES[suffix], only=[tag]))
+        return "".join(one.text for one in archive.events(_PROPERTIES[suffix], only=[tag]))
 
 
 def _names(declared: str) -> list[str]:

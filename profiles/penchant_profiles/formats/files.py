@@ -9,7 +9,7 @@ from typing import NamedTuple
 from penchant_profiles.document import Document, Kind, digest
 from penchant_profiles.errors import UnreadableError
 from penchant_profiles.formats.attachments import may_have_attachments, read_attachments
-from penchant_profiles.formats.declared_authors import declared_authors
+from penchant_profiles.formats.declared_authors import read_with_authors
 from penchant_profiles.formats.mail import read_mail
 from penchant_profiles.formats.mbox import begins_mbox, is_mbox, split_mbox
 from penchant_profiles.formats.plain import read_bytes, valid_unicode
@@ -49,10 +49,10 @@ def entries(
 
         yield from bibliography_entries(path)
     elif suffix in READERS and not (suffix in _MAY_BE_MAIL and _is_saved_mail(path)):
-        reader = READERS[suffix]
-        title, text = reader.read(data := read_bytes(path, reader.max_bytes))
+        title, text, authors = read_with_authors(
+            suffix, read_bytes(path, READERS[suffix].max_bytes)
+        )
         name, written = valid_unicode(str(path)), path.stat().st_mtime
-        authors = declared_authors(suffix, data, text)
         document = Document(Kind.FILE, name, title, text, authors, written=written)
         yield Entry(document.identity, "", lambda: document)
     else:

@@ -1,7 +1,6 @@
 """The reader for each kind of document, by suffix."""
 
 import re
-from functools import partial
 from pkgutil import resolve_name
 from typing import NamedTuple
 
@@ -46,10 +45,20 @@ class Reader(NamedTuple):
         """The title, which may be empty, and the text."""
         refuse_above(len(data), self.max_bytes)
         if self.is_harmless:
-            return _parse(self, data)
+            return self.parse(data)
         from penchant_profiles.formats.apart import parse_apart
 
-        return parse_apart(partial(_parse, self), data)
+        title, text = parse_apart(self.parse, data)
+        return title, text
+
+    def parse(self, data: bytes) -> tuple[str, str]:
+        """As `read`, but in this process."""
+        title, text = resolve_name(self.function)(_as_text(data) if self.takes_text else data)
+        refuse_above(len(title) + len(text), MAX_TEXT_BYTES)
+        for pattern, what in _SECRETS:
+            if pattern.search(text):
+                raise UnreadableError(f"holds {what}")
+        return valid_unicode(title), valid_unicode(text).strip()
 
 
 def _of_bytes(function: str) -> Reader:
@@ -80,15 +89,6 @@ READERS = {
     }.items()
     for suffix in suffixes.split()
 }
-
-
-def _parse(reader: Reader, data: bytes) -> tuple[str, str]:
-    title, text = resolve_name(reader.function)(_as_text(data) if reader.takes_text else data)
-    refuse_above(len(title) + len(text), MAX_TEXT_BYTES)
-    for pattern, what in _SECRETS:
-        if pattern.search(text):
-            raise UnreadableError(f"holds {what}")
-    return valid_unicode(title), valid_unicode(text).strip()
 
 
 def _as_text(data: bytes) -> str:
