@@ -111,3 +111,19 @@ def test_the_daemon_keeps_away_when_told_to_and_does_not_ask_for_a_restart(pench
         with penchant.daemon():
             eventually(lambda: sum("clock" in one.path for one in server.requests) > 5)
     assert [one.path for one in server.requests if "clock" not in one.path] == ["/users/told"]
+
+
+def test_a_pause_outlasts_a_restart_and_ends_with_a_sync_that_works(penchant):
+    with replaying(lambda one: (429, {}, {"Retry-After": "3600"})) as server:
+        penchant("source", "add", "github", "told", "--name", "told", "--base-url", server.url)
+        penchant("sync", status=1)
+        penchant("source", "add", "github", "clock", "--base-url", server.url)
+        refresh(penchant, 0.001)
+        user = {"login": "told", "bio": "firn"}
+        server.reply = lambda one: (200, user if one.path == "/users/told" else [])
+        with penchant.daemon():
+            eventually(lambda: sum("clock" in one.path for one in server.requests) > 5)
+        assert sum("told" in one.path for one in server.requests) == 1
+        penchant("sync", "told")
+    with penchant.home() as home:
+        assert not home.store.source("told").paused_until()

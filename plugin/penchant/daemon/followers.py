@@ -65,8 +65,8 @@ class Follower:
 
     def _scan(self) -> None:
         keeper, interval = self._keeper, refresh_seconds(self.settings) or math.inf
-        state = keeper.home.store.source(self._name).state()
-        due = 0.0
+        record = keeper.home.store.source(self._name)
+        state, due = record.state(), record.paused_until()
         if state.synced and not state.error and keeper.source(self._name).is_remote:
             due = state.synced + interval
         self.has_scanned = self.has_scanned or due > time.time()
@@ -80,7 +80,7 @@ class Follower:
                 self.holds_model_back &= self._scan_now.is_set()
             self.has_scanned = True
             failures = failures + 1 if report.error else 0
-            retry = max(min(interval, 15 * 2**failures), report.wait)
+            retry = max(min(interval, 15 * 2**failures), record.paused_until() - time.time())
             due = time.time() + (retry if failures and interval < math.inf else interval)
             if report.error:
                 log.warning("%s: %s", self._name, report.error)

@@ -33,8 +33,6 @@ class Report(NamedTuple):
     flags: int = 0
     """Set by a sync, or taken back by an undo."""
     error: str | None = None
-    wait: float = 0
-    """Seconds for which the service has asked to be left alone."""
     is_skipped: bool = False
     """It costs money, and was not asked for."""
 

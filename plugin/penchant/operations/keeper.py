@@ -142,11 +142,13 @@ class Keeper:
                 self.take(name, self._giving_way(source.changes(record)), ingested)
                 self.home.store.log.note_moves(name, time.time())
                 record.update(synced=time.time(), error=None, remaining=0)
+                record.end_pause()
             except StoppedError:
                 raise
             except Exception as failure:
-                wait = failure.seconds if isinstance(failure, TryLaterError) else 0
-                report = Report(name, error=describe(failure), wait=wait)
+                if isinstance(failure, TryLaterError):
+                    record.pause(time.time() + failure.seconds)
+                report = Report(name, error=describe(failure))
                 record.update(error=report.error, remaining=0)
         self.settle(ingested)
         return report._replace(added=len(set(ingested.added)), removed=ingested.removed)

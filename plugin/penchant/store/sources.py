@@ -11,6 +11,7 @@ from penchant_profiles.sources.base import Checkpoint, Found, Gone, Reacted, Sou
 from penchant_profiles.sources.imap.folders import KEYWORD
 
 _TABLES = ("locations", "containers", "seen")
+_PAUSE = "\npause"  # a container that no source has; its cursor is when the pause ends
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +54,17 @@ class SourceRecord:
     def state(self) -> SourceState:
         select = "SELECT synced, error, remaining, newest FROM sources WHERE name = ?"
         return SourceState(*self._db.execute(select, self.name).fetchone() or ())
+
+    def paused_until(self) -> float:
+        """When the service is willing to be asked again."""
+        return float(self.cursor(_PAUSE) or 0)
+
+    def pause(self, until: float) -> None:
+        self.save(Checkpoint(_PAUSE, str(until)))
+
+    def end_pause(self) -> None:
+        if self.paused_until():
+            self.remove(Gone(_PAUSE))
 
     def count(self) -> int:
         return self._db.value("SELECT documents FROM sources WHERE name = ?", self.name) or 0
