@@ -5,10 +5,11 @@ import pytest
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientError
 
-from penchant.home import Paths
+from penchant.operations.doctor import examine
+from penchant.operations.forgetting import drop_sources
+from penchant.operations.keeper import Keeper
 from penchant_profiles.sources.imap import hold
 from penchant_profiles.sources.imap.account import MailServerError
-from penchant_profiles.sources.imap.login_files import login_file
 from tests import dovecot, logins
 from tests.logins import account_on, add, log_in
 
@@ -125,10 +126,18 @@ def test_a_hold_that_cannot_be_saved_still_holds(penchant, server, attempts):
     assert len(attempts) == 1
 
 
-def test_login_files_lie_in_the_data_folder(penchant, monkeypatch):
-    assert login_file("x", "hold").parent.parent == Paths.default().data
-    monkeypatch.delenv("PENCHANT_HOME")
-    assert login_file("x", "hold").parent.parent == Paths.default().data
+def test_a_hold_lies_in_the_home_that_has_the_account(
+    penchant, server, attempts, tmp_path, monkeypatch
+):
+    add(penchant, server, "--password-command", "echo wrong-one", status=1)
+    monkeypatch.setenv("PENCHANT_HOME", str(elsewhere := tmp_path / "elsewhere"))
+    elsewhere.mkdir()
+    with penchant.home() as home:
+        assert "the next try is at" in Keeper(home).pull("imap").error
+        assert any("the next try is at" in check.detail for check in examine(home))
+        assert len(attempts) == 1
+        drop_sources(home, ["imap"])
+    assert [*elsewhere.iterdir(), *penchant.folder.glob("logins/*")] == []
 
 
 @pytest.mark.parametrize("command", ["list_folders", "select_folder"])

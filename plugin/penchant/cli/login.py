@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 import webbrowser
+from pathlib import Path
 
 import click
 import msgspec
@@ -22,10 +23,10 @@ from penchant_profiles.sources.secrets import (
 CLIENT_SECRET_VARIABLE = "PENCHANT_CLIENT_SECRET"
 
 
-def prepare_login(settings: SourceSettings, flow: str | None) -> SourceSettings:
+def prepare_login(settings: SourceSettings, flow: str | None, data: Path) -> SourceSettings:
     """Saves a password or a sign-in. The settings come back with any command that was chosen."""
     if settings.oauth and not settings.token_command:
-        _sign_in(settings, flow)
+        _sign_in(settings, flow, data)
     elif flow:
         raise PenchantError("--sign-in is for OAuth, which needs --client-id")
     elif _is_terminal() and not (
@@ -63,14 +64,14 @@ def _ask_for_command(settings: SourceSettings, cause: str) -> SourceSettings:
     return msgspec.structs.replace(settings, password_command=command or None)
 
 
-def _sign_in(settings: SourceSettings, flow: str | None) -> None:
+def _sign_in(settings: SourceSettings, flow: str | None, data: Path) -> None:
     from penchant_profiles.sources.imap.account import Address
     from penchant_profiles.sources.imap.grants import save_grant, saved_grant
     from penchant_profiles.sources.imap.oauth import Application
 
     application = Application(settings)
     try:
-        before = saved_grant(settings)
+        before = saved_grant(settings, data)
     except KeyringError:
         before = None
     if before and not flow:
@@ -85,7 +86,7 @@ def _sign_in(settings: SourceSettings, flow: str | None) -> None:
     else:
         secret = _client_secret(before.client_secret if before else None) if is_google else None
         grant = application.sign_in_by_browser(user, secret, _show_page)
-    _tell(f"Signed in. The sign-in is kept in {save_grant(settings.target, grant)}.")
+    _tell(f"Signed in. The sign-in is kept in {save_grant(settings.target, grant, data)}.")
 
 
 def _client_secret(saved: str | None) -> str:

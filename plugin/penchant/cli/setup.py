@@ -122,7 +122,7 @@ def add(words: tuple[str, ...], name: str | None, as_json: bool, **options: Any)
         name = configuring.name_for(home.config, settings, name)
         settings = configuring.merged(home.config.sources.get(name), settings, given)
         if settings.kind == "imap":
-            settings = prepare_login(settings, flow)
+            settings = prepare_login(settings, flow, home.paths.data)
         me_before, verb = home.config.me, "Changed" if name in home.config.sources else "Added"
         failure = configuring.add_source(home, name, settings, given)
         settings = home.config.sources[name]

@@ -76,7 +76,7 @@ def staged() -> Iterator[Stage]:
     with (
         TemporaryDirectory(prefix="penchant-demo-") as name,
         server.mail_server(folder := Path(name)) as account,
-        Account(account).connect() as connection,
+        Account(account, folder).connect() as connection,
     ):
         _fill_mailbox(connection, chance)
         paths = Paths.within(folder / "home")

@@ -140,7 +140,7 @@ def add_source(
     if before and before.oauth and not settings.oauth:
         from penchant_profiles.sources.imap.grants import forget_grant
 
-        forget_grant(settings.target)
+        forget_grant(settings.target, home.paths.data)
     home.reload()
     return failure
 
@@ -222,7 +222,7 @@ def _meet_account(home: Home, name: str, settings: SourceSettings) -> tuple[str 
     """Logs in and notes what is there, so that mail counts as new from this moment."""
     from penchant_profiles.sources.imap.source import ImapSource
 
-    source, record = ImapSource(settings), home.store.source(name)
+    source, record = ImapSource(settings, home.paths.data), home.store.source(name)
     user = source.account.address.user
     me = [address(user)] if "@" in user else []
     record.register(settings)

@@ -41,7 +41,7 @@ def examine(home: Home) -> Iterator[Check]:
     for name, settings in home.config.sources.items():
         subject = "source"
         try:
-            subject, findings = _checks_of(open_source(settings))
+            subject, findings = _checks_of(home, open_source(settings))
             for finding in findings:
                 yield Check(name, *finding)
         except Exception as error:  # no source may stop the rest
@@ -81,9 +81,9 @@ def _engine(home: Home) -> Iterator[_Finding]:
         yield "engine", "warning", f"for an index of {size:,} documents that is {gain}, {advice}"
 
 
-def _checks_of(source: Source) -> tuple[str, Iterator[_Finding]]:
+def _checks_of(home: Home, source: Source) -> tuple[str, Iterator[_Finding]]:
     if source.settings.kind == "imap":
-        return "login", _account(source.settings)
+        return "login", _account(home, source.settings)
     if isinstance(source, LocalSource):
         return "path", _path(source)
     return "service", _service(source)
@@ -131,10 +131,11 @@ def _service(source: Source) -> Iterator[_Finding]:
     yield "service", "ok", finding or "not asked; `penchant status` tells how the last sync went"
 
 
-def _account(settings: SourceSettings) -> Iterator[_Finding]:
+def _account(home: Home, settings: SourceSettings) -> Iterator[_Finding]:
     from penchant_profiles.sources.imap.account import Account
 
-    account = Account(settings)  # a hold stays, so that running this again and again is safe
+    # A hold stays, so that running this again and again is safe.
+    account = Account(settings, home.paths.data)
     with account.connect() as connection:
         client, folders = connection.client, connection.folders()
         connection.select(folders[0].name)  # Microsoft may accept a login and then open nothing

@@ -30,7 +30,7 @@ def drop_sources(home: Home, names: Sequence[str]) -> None:
         _drop_mentions(document, set(names))
     for settings in removed:
         if settings.kind == "imap":
-            _forget_login(settings.target)
+            _forget_login(home, settings.target)
     uploads.sweep(home.paths)
     keeping.discard(home)
     home.reload()
@@ -79,11 +79,11 @@ def _drop_mentions(document: Any, gone: set[str]) -> None:
         experiment["interleave"] = []
 
 
-def _forget_login(target: str) -> None:
+def _forget_login(home: Home, target: str) -> None:
     from penchant_profiles.sources.imap.grants import forget_grant
     from penchant_profiles.sources.imap.hold import Hold
     from penchant_profiles.sources.secrets import forget_secret
 
     forget_secret(target)
-    forget_grant(target)
-    Hold(target).clear()
+    forget_grant(target, home.paths.data)
+    Hold(target, home.paths.data).clear()

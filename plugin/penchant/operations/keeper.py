@@ -27,7 +27,7 @@ from penchant.store.sources import forget_all_but
 from penchant.store.store import Counter
 from penchant_filters.search.engine import DamagedIndexError
 from penchant_profiles.errors import PenchantError, StoppedError, TryLaterError, describe
-from penchant_profiles.sources.base import Change, Source
+from penchant_profiles.sources.base import Change, Source, SourceSettings
 from penchant_profiles.sources.kinds import is_paid, open_source, refresh_seconds
 
 if TYPE_CHECKING:
@@ -110,7 +110,7 @@ class Keeper:
         with self._config_lock:
             settings = self.home.config.source(name)
             if name not in self._sources or self._sources[name].settings != settings:
-                self._sources[name] = open_source(settings)
+                self._sources[name] = self._open(settings)
             return self._sources[name]
 
     def account(self, name: str) -> "ImapSource":
@@ -214,6 +214,13 @@ class Keeper:
             yield
         except DamagedIndexError:
             self.indexer.start_again()
+
+    def _open(self, settings: SourceSettings) -> Source:
+        if settings.kind != "imap":
+            return open_source(settings)
+        from penchant_profiles.sources.imap.source import ImapSource
+
+        return ImapSource(settings, self.home.paths.data)
 
     def _giving_way(self, changes: Iterable[Change]) -> Iterator[Change]:
         patience = 0.0

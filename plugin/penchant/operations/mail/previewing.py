@@ -64,7 +64,7 @@ def _unpublished_fit(home: Home) -> Snapshot:
 
 def _on_server(home: Home, name: str) -> Iterator[tuple[Document, Candidate, str]]:
     record = home.store.source(name)
-    with ImapSource(home.config.sources[name]).account.connect() as connection:
+    with ImapSource(home.config.sources[name], home.paths.data).account.connect() as connection:
         if record.cursor(BASELINE) is None:
             return
         for found in NewMail(Folder(INBOX, Role.INBOX)).look(connection, record):

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
 from imapclient import IMAPClient
@@ -18,6 +19,7 @@ from penchant_profiles.sources.imap.connection import BACK_OFF, NOT_CONNECTED, C
 from penchant_profiles.sources.imap.credentials import RefreshedToken, credential_for
 from penchant_profiles.sources.imap.hold import Hold
 from penchant_profiles.sources.imap.providers import PROVIDERS, Provider, provider_at
+from penchant_profiles.user_folders import data_folder
 
 TIMEOUT_SECONDS = 60
 _REFUSAL_SECONDS = 3600  # providers lock an account after a few bad logins
@@ -70,13 +72,15 @@ class Address:
 
 
 class Account:
-    def __init__(self, settings: SourceSettings) -> None:
+    def __init__(self, settings: SourceSettings, data: Path | None = None) -> None:
+        """Holds and sign-ins are kept in `data`, a home's data folder; by default, the user's."""
+        data = data or data_folder()
         self._settings = settings
         self.address = Address.parse(settings.target)
         self.provider = provider_at(self.address.user, self.address.host, self.address.port)
         self._login_lock = threading.Lock()
-        self._credential = credential_for(settings)
-        self._hold = Hold(settings.target)
+        self._credential = credential_for(settings, data)
+        self._hold = Hold(settings.target, data)
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:

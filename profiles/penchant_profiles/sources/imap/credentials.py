@@ -2,6 +2,7 @@
 
 import time
 from abc import ABC, abstractmethod
+from pathlib import Path
 
 from imapclient import IMAPClient
 
@@ -75,7 +76,9 @@ class CommandToken(Credential):
 
 
 class RefreshedToken(Credential):
-    _good_until = 0.0
+    def __init__(self, settings: SourceSettings, data: Path) -> None:
+        super().__init__(settings)
+        self._data, self._good_until = data, 0.0
 
     def secret(self) -> str:
         if time.time() > self._good_until:  # by the wall clock, which runs while a laptop sleeps
@@ -85,12 +88,12 @@ class RefreshedToken(Credential):
     def _fetch(self) -> str:
         from penchant_profiles.sources.imap.oauth import Application  # only this needs Authlib
 
-        token, seconds = Application(self._settings).access_token()
+        token, seconds = Application(self._settings).access_token(self._data)
         self._good_until = time.time() + 0.9 * seconds
         return token
 
 
-def credential_for(settings: SourceSettings) -> Credential:
+def credential_for(settings: SourceSettings, data: Path) -> Credential:
     if settings.token_command:
         return CommandToken(settings)
-    return RefreshedToken(settings) if settings.oauth else Password(settings)
+    return RefreshedToken(settings, data) if settings.oauth else Password(settings)

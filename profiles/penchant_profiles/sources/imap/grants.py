@@ -1,6 +1,7 @@
 """What a sign-in leaves behind. It is kept in the keyring, or else in an owner-only file."""
 
 from contextlib import suppress
+from pathlib import Path
 
 import msgspec
 
@@ -19,10 +20,10 @@ class Grant(msgspec.Struct, frozen=True):
         return f"Grant({self.client_id!r}, ...)"
 
 
-def saved_grant(settings: SourceSettings) -> Grant | None:
+def saved_grant(settings: SourceSettings, data: Path) -> Grant | None:
     """None also if it was given to another application."""
     try:  # a file is newer than the keyring's entry, since saving there deletes it
-        text = login_file(settings.target, "oauth").read_bytes()
+        text = login_file(data, settings.target, "oauth").read_bytes()
     except FileNotFoundError:
         text = (saved_secret(_key(settings.target)) or "").encode()
     with suppress(msgspec.DecodeError):
@@ -31,9 +32,9 @@ def saved_grant(settings: SourceSettings) -> Grant | None:
     return None
 
 
-def save_grant(target: str, grant: Grant) -> str:
+def save_grant(target: str, grant: Grant, data: Path) -> str:
     """Tells where it went."""
-    file, text = login_file(target, "oauth"), msgspec.json.encode(grant)
+    file, text = login_file(data, target, "oauth"), msgspec.json.encode(grant)
     try:
         save_secret(_key(target), text.decode())
     except PenchantError:
@@ -43,8 +44,8 @@ def save_grant(target: str, grant: Grant) -> str:
     return "your system's keyring"
 
 
-def forget_grant(target: str) -> None:
-    login_file(target, "oauth").unlink(missing_ok=True)
+def forget_grant(target: str, data: Path) -> None:
+    login_file(data, target, "oauth").unlink(missing_ok=True)
     forget_secret(_key(target))
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import msgspec
 
@@ -22,9 +23,9 @@ class _Pause(msgspec.Struct, frozen=True):
 
 
 class Hold:
-    def __init__(self, target: str) -> None:
+    def __init__(self, target: str, data: Path) -> None:
         self._target = target
-        self._file = login_file(target, "hold")
+        self._file = login_file(data, target, "hold")
         self._unsaved: _Pause | None = None
 
     def begin(self, seconds: float, cause: str, secret: str | None = None) -> None:

@@ -5,11 +5,11 @@ from pathlib import Path
 from tempfile import mkstemp
 
 from penchant_profiles.document import digest
-from penchant_profiles.user_folders import data_folder
 
 
-def login_file(target: str, suffix: str) -> Path:
-    return data_folder() / "logins" / f"{digest(target)}.{suffix}"
+def login_file(data: Path, target: str, suffix: str) -> Path:
+    """`data` is the data folder of the home that has the account."""
+    return data / "logins" / f"{digest(target)}.{suffix}"
 
 
 def write_privately(path: Path, content: bytes) -> None:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from secrets import token_urlsafe
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -87,12 +88,12 @@ class Application:
         self._settings, self._client_id = settings, settings.client_id
         self._issuer = _ISSUERS[settings.oauth]
 
-    def access_token(self) -> tuple[str, float]:
-        """A new one, and how many seconds it lasts."""
+    def access_token(self, data: Path) -> tuple[str, float]:
+        """A new one, and how many seconds it lasts. `data` is the home's data folder."""
         target, issuer = self._settings.target, self._issuer
         again = f"run `penchant source add imap {target} --sign-in`"
         # Read each time, since another process may have signed in or been given a newer one.
-        if not (grant := saved_grant(self._settings)):
+        if not (grant := saved_grant(self._settings, data)):
             raise PenchantError(f"no sign-in to {issuer.title} is saved: {again}")
         with self._session(grant.client_secret) as session:
             try:
@@ -108,7 +109,7 @@ class Application:
         if tokens.refresh_token and tokens.refresh_token != grant.refresh_token:
             with suppress(OSError):  # on a full disk: Microsoft honours the old one for a while
                 save_grant(
-                    target, Grant(self._client_id, grant.client_secret, tokens.refresh_token)
+                    target, Grant(self._client_id, grant.client_secret, tokens.refresh_token), data
                 )
         return tokens.access_token, tokens.expires_in
 

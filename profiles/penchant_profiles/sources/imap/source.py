@@ -54,9 +54,9 @@ _ORDER = {Role.SENT: 0, Role.INBOX: 1, Role.ARCHIVE: 2}  # the profile first, th
 
 
 class ImapSource(Source):
-    def __init__(self, settings: SourceSettings) -> None:
+    def __init__(self, settings: SourceSettings, data: Path | None = None) -> None:
         super().__init__(settings)
-        self.account = Account(settings)
+        self.account = Account(settings, data)
 
     @classmethod
     def recognises(cls, target: str) -> bool:
