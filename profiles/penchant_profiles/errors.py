@@ -11,6 +11,14 @@ class UnreadableError(PenchantError):
     """One file or message cannot be read. The rest of its source still can."""
 
 
+class ServiceError(PenchantError):
+    """A request to an online service failed, with this HTTP status if it was answered."""
+
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status
+
+
 class TryLaterError(PenchantError):
     """A service has asked not to be called for a while."""
 

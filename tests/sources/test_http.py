@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from penchant_profiles.errors import PenchantError, TryLaterError
-from penchant_profiles.sources import http
+from penchant_profiles.errors import PenchantError, ServiceError, TryLaterError
+from penchant_profiles.sources import http, replies
 from penchant_profiles.sources.back_off import seconds_to_wait
-from penchant_profiles.sources.http import Service, ServiceError
+from penchant_profiles.sources.http import Service
 from tests.loopback import Handler, replaying, serving
 
 NOW = 1_800_000_000  # 2027-01-15 08:00:00 UTC
@@ -147,12 +147,12 @@ def test_a_huge_reply_is_refused_in_little_memory(site, service, is_packed):
         head, block = (packer.compress(zeros) + packer.flush(zlib.Z_FULL_FLUSH) for _ in range(2))
         site.interruptions = [(200, head + block * 10_000, GZIP)]
     else:
-        site.interruptions = [(200, bytes(http.MAX_REPLY_BYTES + 1))]
+        site.interruptions = [(200, bytes(replies.MAX_REPLY_BYTES + 1))]
     tracemalloc.start()
     try:
         with pytest.raises(ServiceError, match="more than 50 MB"):
             service.fetch("/")
-        assert tracemalloc.get_traced_memory()[1] < 1.3 * http.MAX_REPLY_BYTES
+        assert tracemalloc.get_traced_memory()[1] < 1.3 * replies.MAX_REPLY_BYTES
     finally:
         tracemalloc.stop()
 
@@ -168,7 +168,8 @@ def test_a_silent_or_endless_reply_is_given_up(monkeypatch, drips, cause):
                 while not done.wait(0.01):
                     self.wfile.write(b" " * drips)
 
-    monkeypatch.setattr(http, "_REPLY_SECONDS" if drips else "_SILENCE_SECONDS", 0.1)
+    limit = (replies, "_REPLY_SECONDS") if drips else (http, "_SILENCE_SECONDS")
+    monkeypatch.setattr(*limit, 0.1)
     with serving(Slow) as server, Service("Site", server.url) as service:
         try:
             with pytest.raises(ServiceError, match=cause):

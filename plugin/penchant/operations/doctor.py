@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from penchant.home import Home
-from penchant_profiles.errors import PenchantError, UnreadableError, describe
+from penchant_profiles.errors import PenchantError, ServiceError, UnreadableError, describe
 from penchant_profiles.sources.base import Role, Source, SourceSettings
 from penchant_profiles.sources.disk.skipping import PRIVATE_MARKER
 from penchant_profiles.sources.disk.tree import LocalSource
@@ -113,7 +113,6 @@ def _is_empty(path: Path) -> bool:
 
 
 def _service(source: Source) -> Iterator[_Finding]:
-    from penchant_profiles.sources.http import ServiceError
     from penchant_profiles.sources.online import OnlineSource
 
     finding = None

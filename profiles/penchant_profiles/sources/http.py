@@ -1,25 +1,21 @@
-"""HTTP for every online source: time and size limits, waiting when told to, paging, and keeping
-a token to the service that it is for."""
+"""Requests for every online source: waiting when told to, paging, and keeping a token to the
+service that it is for."""
 
-import ipaddress
 import re
-import socket
 import time
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
 from http import HTTPStatus
 from typing import Any, Self, TypeAlias, TypeVar
 
 import httpx
 import msgspec
 
-from penchant_profiles.errors import PenchantError, TryLaterError
-from penchant_profiles.formats.plain import MEGABYTE, decode
+from penchant_profiles.errors import PenchantError, ServiceError, TryLaterError
 from penchant_profiles.sources.back_off import is_limit, seconds_to_wait
+from penchant_profiles.sources.replies import Reply, read_reply
+from penchant_profiles.sources.web_addresses import is_local, web_address
 
-MAX_REPLY_BYTES = 50 * MEGABYTE
 MAX_PAGES = 200
 
 Params: TypeAlias = Mapping[str, str | int | list[str]]
@@ -28,46 +24,9 @@ _T = TypeVar("_T")
 _ATTEMPTS = 4
 _LONGEST_WAIT = 30
 _SILENCE_SECONDS = 30
-_REPLY_SECONDS = 180
 _MAX_REDIRECTS = 5
-_VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
-_SAID_IN = ("error", "title", "message", "detail", "msg", "user-message", "exception")
 # Text that was cut in the middle of an emoji leaves half a pair, which msgspec refuses.
 _HALF_PAIR = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.I)
-_LOCAL_NAME = re.compile(r"(?:^|\.)(?:localhost|local|internal|home\.arpa)$|^[^.]*$")
-
-
-class ServiceError(PenchantError):
-    def __init__(self, message: str, status: int = 0) -> None:
-        super().__init__(message)
-        self.status = status
-
-
-@dataclass(frozen=True, slots=True)
-class Reply:
-    url: str
-    """Where it came from, after any redirects."""
-    status: int
-    headers: httpx.Headers
-    body: bytes
-    charset: str | None
-    next_url: str | None
-
-    @property
-    def text(self) -> str:
-        return decode(self.body, self.charset)
-
-    @property
-    def version(self) -> str:
-        """To be given as `unless` next time."""
-        marks = {
-            sent: self.headers[got] for got, sent in _VALIDATORS.items() if got in self.headers
-        }
-        return msgspec.json.encode({k: v for k, v in marks.items() if v.isascii()}).decode()
-
-    @property
-    def is_unchanged(self) -> bool:
-        return self.status == 304
 
 
 class Service:
@@ -92,7 +51,7 @@ class Service:
         self._token = token = (token or "").strip()
         self._roams = roams and not token
         self._pause, self._not_before = pause, 0.0
-        is_here = _is_local(self._base.host, loopback_only=True)
+        is_here = is_local(self._base.host, loopback_only=True)
         if self._base.scheme != "https" and not (is_here or self._roams):
             raise PenchantError(f"{name}'s address must begin with https://")
         if not (token.isascii() and token.isprintable()):
@@ -201,7 +160,7 @@ class Service:
                 response = self._client.send(request, stream=True)
                 try:
                     if response.next_request is None:
-                        return self._read(response)
+                        return read_reply(self.name, response)
                     request = response.next_request
                 finally:
                     response.close()
@@ -216,85 +175,16 @@ class Service:
         """Raises unless a reply may send us there. None may lead into the user's own network."""
         if (url.scheme, url.netloc) == (self._base.scheme, self._base.netloc):
             return
-        leads_inside = _is_local(url.host) and url.host != self._base.host
+        leads_inside = is_local(url.host) and url.host != self._base.host
         if not self._roams or leads_inside:
             place = f"{url.scheme}://{url.netloc.decode()}"
             raise ServiceError(
                 f"{self.name} redirected to {place}; not followed", HTTPStatus.MOVED_PERMANENTLY
             )
 
-    def _read(self, response: httpx.Response) -> Reply:
-        encoding = response.headers.get("content-encoding", "").lower()
-        if encoding not in ("", "identity", "gzip"):
-            raise ServiceError(f"{self.name} sent an encoding that it was not asked for")
-        body, deadline = bytearray(), time.monotonic() + _REPLY_SECONDS
-        blocks = response.iter_raw()
-        for block in _gunzipped(blocks) if encoding == "gzip" else blocks:
-            body += block
-            if len(body) > MAX_REPLY_BYTES:
-                limit = MAX_REPLY_BYTES // MEGABYTE
-                raise ServiceError(f"{self.name} sent more than {limit} MB in one reply")
-            if time.monotonic() > deadline:
-                raise ServiceError(f"{self.name} took over {_REPLY_SECONDS} s to reply")
-        onward = response.links.get("next", {}).get("url")
-        return Reply(
-            str(response.url),
-            response.status_code,
-            response.headers,
-            bytes(body),
-            response.charset_encoding,
-            str(response.url.join(onward)) if onward else None,
-        )
-
     def _said(self, reply: Reply) -> str:
-        """The service's own words for what went wrong."""
-        said: list[str] = []
-        with suppress(ValueError, RecursionError):
-            content = msgspec.json.decode(reply.body, type=dict[str, Any])
-            match content:
-                case {"errors": [dict(first), *_]}:
-                    content = first | content
-            said = [content[key] for key in _SAID_IN if isinstance(content.get(key), str)]
-        words = self._hide_token(": ".join(dict.fromkeys(filter(None, said))))
+        words = self._hide_token(reply.complaint)
         return "".join(filter(str.isprintable, " ".join(words.split())[:200]))
 
     def _hide_token(self, text: str) -> str:
         return text.replace(self._token, "(your key)") if self._token else text
-
-
-def web_address(text: str) -> httpx.URL:
-    try:
-        url = httpx.URL(text.strip())
-        is_valid = url.scheme in ("http", "https") and url.host and (url.port or 0) < 2**16
-    except (httpx.InvalidURL, UnicodeError):
-        raise PenchantError("that is not a web address") from None
-    if url.userinfo:
-        raise PenchantError("a web address must not hold a user name or password")
-    if not is_valid:
-        raise PenchantError(f"{text!r} is not a web address")
-    return url
-
-
-def _gunzipped(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """A megabyte at a time. httpx would expand a whole block, to a thousand times its size."""
-    stream, is_empty = zlib.decompressobj(zlib.MAX_WBITS | 16), True
-    for block in blocks:
-        is_empty = False
-        yield (part := stream.decompress(block, MEGABYTE))
-        while part and not stream.eof:
-            yield (part := stream.decompress(stream.unconsumed_tail, MEGABYTE))
-        if stream.unused_data:
-            break
-    if not (stream.eof or is_empty):
-        raise zlib.error("the reply was cut short")
-
-
-def _is_local(host: str, *, loopback_only: bool = False) -> bool:
-    host = host.rstrip(".")
-    with suppress(OSError, ValueError):
-        host = socket.inet_ntoa(socket.inet_aton(host))  # 127.1 and 2130706433 are addresses too
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host == "localhost" if loopback_only else bool(_LOCAL_NAME.search(host))
-    return address.is_loopback if loopback_only else not address.is_global

@@ -4,11 +4,12 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from typing import ClassVar
 
-from penchant_profiles.errors import PenchantError
+from penchant_profiles.errors import PenchantError, ServiceError
 from penchant_profiles.sources.base import Change, Known, Source
-from penchant_profiles.sources.http import Service, ServiceError, web_address
+from penchant_profiles.sources.http import Service
 from penchant_profiles.sources.secrets import configured_secret
 from penchant_profiles.sources.sections import Section, section_changes
+from penchant_profiles.sources.web_addresses import web_address
 
 
 class OnlineSource(Source):

@@ -8,7 +8,7 @@ from urllib.parse import urljoin
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.formats.html import parse_html
 from penchant_profiles.sources.base import Known
-from penchant_profiles.sources.http import Reply, Service, web_address
+from penchant_profiles.sources.http import Service
 from penchant_profiles.sources.pages.feed_entries import entries_of
 from penchant_profiles.sources.pages.web import (
     WebSource,
@@ -17,7 +17,9 @@ from penchant_profiles.sources.pages.web import (
     is_address,
     markup_of,
 )
+from penchant_profiles.sources.replies import Reply
 from penchant_profiles.sources.sections import Section
+from penchant_profiles.sources.web_addresses import web_address
 
 _PLAINLY_A_FEED = re.compile(
     r"^feed:|\.(?:rss|atom|rdf)$|/(?:feeds?|rss2?|atom)(?:\.xml|\.php)?(?:/|$)|/index\.xml$"

@@ -12,8 +12,8 @@ from penchant_profiles.document import Document, Kind, digest
 from penchant_profiles.errors import UnreadableError
 from penchant_profiles.formats.html import html_text
 from penchant_profiles.formats.plain import MAX_TEXT_BYTES, refuse_above, valid_unicode
-from penchant_profiles.sources.http import Reply
 from penchant_profiles.sources.pages.noise import without_names, without_noise
+from penchant_profiles.sources.replies import Reply
 
 _ROOT = re.compile(rb"<([a-z][\w:]*)", re.I)
 _LONG_ENTITY = re.compile(rb"<!ENTITY[^>]{100}")

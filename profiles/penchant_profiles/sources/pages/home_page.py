@@ -7,9 +7,9 @@ from urllib.parse import urljoin
 from protego import Protego
 
 from penchant_profiles.document import Document, Kind
-from penchant_profiles.errors import PenchantError
+from penchant_profiles.errors import PenchantError, ServiceError
 from penchant_profiles.sources.base import Known
-from penchant_profiles.sources.http import Service, ServiceError, web_address
+from penchant_profiles.sources.http import Service
 from penchant_profiles.sources.pages.feed import feed_section
 from penchant_profiles.sources.pages.page_text import SAVE_IT, paragraphs_of
 from penchant_profiles.sources.pages.web import (
@@ -20,6 +20,7 @@ from penchant_profiles.sources.pages.web import (
     markup_of,
 )
 from penchant_profiles.sources.sections import Section
+from penchant_profiles.sources.web_addresses import web_address
 
 _MAX_ROBOTS_BYTES = 512_000  # as RFC 9309 allows
 _CLOSED_SITES = {

@@ -5,12 +5,14 @@ import re
 from abc import abstractmethod
 from collections.abc import Iterator
 
-from penchant_profiles.errors import PenchantError
+from penchant_profiles.errors import PenchantError, ServiceError
 from penchant_profiles.formats.plain import MEGABYTE, decode, refuse_above, valid_unicode
 from penchant_profiles.sources.base import Known
-from penchant_profiles.sources.http import Reply, Service, ServiceError, web_address
+from penchant_profiles.sources.http import Service
 from penchant_profiles.sources.online import OnlineSource
+from penchant_profiles.sources.replies import Reply
 from penchant_profiles.sources.sections import Section
+from penchant_profiles.sources.web_addresses import web_address
 
 MAX_PAGE_BYTES = 10 * MEGABYTE
 

@@ -8,16 +8,17 @@ from typing import Any
 from msgspec import Struct
 
 from penchant_profiles.document import Document
-from penchant_profiles.errors import PenchantError
+from penchant_profiles.errors import PenchantError, ServiceError
 from penchant_profiles.formats.dblp import HOW_TO_SAVE, dblp_author, is_bot_check
 from penchant_profiles.formats.nested import text_at
 from penchant_profiles.formats.papers import Paper, documents, own_documents
 from penchant_profiles.sources.base import Known, Role
-from penchant_profiles.sources.http import Service, ServiceError, web_address
+from penchant_profiles.sources.http import Service
 from penchant_profiles.sources.online import OnlineSource
 from penchant_profiles.sources.papers.scholarly import MAX_OWN_WORKS, OwnPapers, ids_in, name_words
 from penchant_profiles.sources.people import MAX_CANDIDATES, Candidate, FindsPeople
 from penchant_profiles.sources.sections import Section
+from penchant_profiles.sources.web_addresses import web_address
 
 CRAWL_DELAY = 10
 """Seconds, as its robots.txt asks."""

@@ -7,11 +7,11 @@ from typing import Any
 from msgspec import Struct
 
 from penchant_profiles.document import Document, Kind, Part, Person
-from penchant_profiles.errors import PenchantError
+from penchant_profiles.errors import PenchantError, ServiceError
 from penchant_profiles.formats.nested import all_at, text_at
 from penchant_profiles.formats.papers import ORCID_ID, Author, Paper, own_documents
 from penchant_profiles.sources.base import Known
-from penchant_profiles.sources.http import Service, ServiceError
+from penchant_profiles.sources.http import Service
 from penchant_profiles.sources.online import OnlineSource
 from penchant_profiles.sources.papers.scholarly import MAX_OWN_WORKS, ids_in, name_words
 from penchant_profiles.sources.people import MAX_CANDIDATES, Candidate, FindsPeople

@@ -9,10 +9,10 @@ from urllib.parse import quote
 from msgspec import Struct
 
 from penchant_profiles.document import Document
-from penchant_profiles.errors import PenchantError
+from penchant_profiles.errors import PenchantError, ServiceError
 from penchant_profiles.formats.dates import read_date
 from penchant_profiles.sources.base import Known
-from penchant_profiles.sources.http import Params, Service, ServiceError
+from penchant_profiles.sources.http import Params, Service
 from penchant_profiles.sources.online import OnlineSource
 from penchant_profiles.sources.pages.noise import without_noise
 from penchant_profiles.sources.sections import Section

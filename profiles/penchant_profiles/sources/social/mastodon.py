@@ -9,11 +9,11 @@ from urllib.parse import quote
 from msgspec import Struct
 
 from penchant_profiles.document import Document
-from penchant_profiles.errors import PenchantError
+from penchant_profiles.errors import PenchantError, ServiceError
 from penchant_profiles.formats.dates import read_date
 from penchant_profiles.formats.html import html_text
 from penchant_profiles.sources.base import Known
-from penchant_profiles.sources.http import Params, Service, ServiceError, web_address
+from penchant_profiles.sources.http import Params, Service
 from penchant_profiles.sources.online import OnlineSource
 from penchant_profiles.sources.pages.noise import without_noise
 from penchant_profiles.sources.sections import Section
@@ -24,6 +24,7 @@ from penchant_profiles.sources.social.accounts import (
     records,
 )
 from penchant_profiles.sources.social.posts import own_bio, post
+from penchant_profiles.sources.web_addresses import web_address
 
 _USER, _HOST = r"(?P<user>\w[\w.-]{0,99})", r"[\w-]+(?:\.[\w-]+)+(?::\d+)?"
 _HANDLE = re.compile(rf"(?:@|acct:)?{_USER}@(?P<host>{_HOST})")

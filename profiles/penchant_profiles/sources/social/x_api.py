@@ -9,9 +9,9 @@ import msgspec
 from msgspec import Struct
 
 from penchant_profiles.document import Document
-from penchant_profiles.errors import PenchantError
+from penchant_profiles.errors import PenchantError, ServiceError
 from penchant_profiles.sources.base import Change, Known, Role
-from penchant_profiles.sources.http import Params, Service, ServiceError
+from penchant_profiles.sources.http import Params, Service
 from penchant_profiles.sources.online import OnlineSource
 from penchant_profiles.sources.sections import Section
 from penchant_profiles.sources.social.posts import MAX_FOLLOWS, MAX_POSTS, own_bio, post
