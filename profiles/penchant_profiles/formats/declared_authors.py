@@ -39,7 +39,7 @@ def _declared(suffix: str, data: bytes) -> str:
         import pypdfium2
 
         with closing(pypdfium2.PdfDocument(data)) as pdf:
-            return pdf.get_metadata_value("Author")
+            return str(pdf.get_metadata_value("Author"))
     from penchant_profiles.formats.zipped import unzipped
 
     with unzipped(data, suffix[1:]) as archive:
