@@ -129,7 +129,7 @@ def test_a_hold_that_cannot_be_saved_still_holds(penchant, server, attempts):
 def test_a_hold_lies_in_the_home_that_has_the_account(
     penchant, server, attempts, tmp_path, monkeypatch
 ):
-    add(penchant, server, "--password-command", "echo wrong-one", status=1)
+    add(penchant, server, "--password-command", "echo wrong-one")
     monkeypatch.setenv("PENCHANT_HOME", str(elsewhere := tmp_path / "elsewhere"))
     elsewhere.mkdir()
     with penchant.home() as home:

@@ -5,6 +5,7 @@ import httpx
 import pytest
 
 from penchant.cli import login
+from penchant.operations.keeper import Keeper
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.imap import oauth
 from penchant_profiles.sources.imap.account import Account
@@ -58,6 +59,17 @@ def test_google_in_a_browser_with_a_keyring(penchant, issuer, sign_in, vault, ty
     assert "Logged in" in sign_in("google", "--sign-in").stdout  # the secret is not asked again
     penchant("source", "remove", "imap")
     assert vault.secrets == {}
+
+
+def test_a_sign_in_lies_in_the_home_that_has_the_account(
+    penchant, issuer, sign_in, tmp_path, monkeypatch
+):
+    sign_in("microsoft")
+    first = issuer.refresh_token
+    monkeypatch.setenv("PENCHANT_HOME", str(tmp_path / "elsewhere"))
+    with penchant.home() as home:
+        assert not Keeper(home).pull("imap").error
+    assert issuer.refresh_token != first and penchant.files_holding(issuer.refresh_token)
 
 
 def test_microsoft_by_device_code_on_a_headless_machine(penchant, issuer, sign_in, monkeypatch):

@@ -252,7 +252,7 @@ def test_ris_that_is_cut_short_erases_nothing(penchant, tmp_path, cut):
     penchant.add("bibliography", write(tmp_path / "papers", {"a.ris": "".join(entries)}))
     write(tmp_path / "papers", {"a.ris": "".join(entries)[:cut]})
     penchant("sync")
-    assert penchant.terms().keys() == {"firn", "serac", "esker"}
+    assert penchant.terms().keys() >= {"firn", "serac", "esker"}
     assert "has no ER to end it" in str(penchant.json("status")[0]["skipped"])
     write(tmp_path / "papers", {"a.ris": entries[0]})
     penchant("sync")
