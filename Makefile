@@ -27,14 +27,16 @@ docs: $(VENV)/.dev
 benchmark: $(VENV)/.benchmark
 	$(BIN)/python -m benchmarks.mail
 	$(BIN)/python -m benchmarks.search --clicks
-	$(BIN)/python -m benchmarks.search_speed
 	$(BIN)/python -m benchmarks.experiments
 	$(BIN)/python -m benchmarks.study
 	$(BIN)/python -m benchmarks.survey
 	$(BIN)/python -m benchmarks.keyphrases
 	$(BIN)/python -m benchmarks.topics
 	$(BIN)/python -m benchmarks.experts
-	$(BIN)/python -m benchmarks.daemon
+	$(BIN)/python -m benchmarks.peers
+	$(BIN)/python -m benchmarks.growth
+	$(BIN)/python -m benchmarks.scaling
+	$(BIN)/python -m benchmarks.soak
 	$(BIN)/python -m benchmarks.faults
 
 $(VENV)/.demo $(VENV)/.dev $(VENV)/.benchmark: $(VENV)/.%: pyproject.toml

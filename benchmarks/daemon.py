@@ -22,7 +22,7 @@ from penchant.operations.status import progress
 TRIALS = 7
 MORE = 3_000  # messages, in a source that is added later
 PAGE_SECONDS, PEAK_MEGABYTES, IDLE_MEGABYTES, IDLE_PER_CENT, SYNC_SECONDS = 0.3, 800, 250, 1, 3
-SEARCH_SECONDS = {"whoosh": math.inf, "tantivy": 0.06}
+SEARCH_SECONDS = {"whoosh": 0.2, "tantivy": 0.06}
 
 
 def flag_delays(world):
@@ -120,10 +120,11 @@ def first_sync(world, site, size, began):
 
 def searching(world, site, engine):
     site.search("warm")
-    seconds = [timed(site.search, query) for query in world.queries]
-    yield Figure(f"search on {engine}, median", median(seconds))
-    slow = np.quantile(seconds, 0.95)
-    yield Figure(f"search on {engine}, p95", slow, bound=SEARCH_SECONDS[engine])
+    for kind, queries in world.queries.items():
+        seconds = [timed(site.search, query) for query in queries]
+        bound = SEARCH_SECONDS[engine] if kind == "words" else math.inf
+        yield Figure(f"search for {kind} on {engine}, median", median(seconds))
+        yield Figure(f"search for {kind} on {engine}, p95", np.quantile(seconds, 0.95), bound=bound)
 
 
 def idling(daemon):

@@ -57,10 +57,6 @@ def write_mbox(path, raws):
             file.write(b"\n")
 
 
-def renamed(raw, copy):
-    return raw.replace(b"<m0", b"<c%d.m0" % copy)
-
-
 @contextmanager
 def scratch_home(kept=None):
     with nullcontext(kept) if kept else TemporaryDirectory() as folder:

@@ -11,6 +11,7 @@ import time
 from collections import defaultdict
 from email.utils import formatdate
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from benchmarks import data
@@ -86,6 +87,22 @@ def queries(texts, count):
         if len(words) >= 3:
             found.append(" ".join(chance.sample(words, chance.randint(1, 3))))
     return found
+
+
+def harder_queries(texts, count):
+    """By kind: two words that stand side by side, how a word begins, and a word with filters."""
+    chance = random.Random(1)
+    pairs = [
+        pair
+        for text in chance.sample(texts, 10 * count)
+        for pair in pairwise(re.findall(r"\b[a-z]{2,}\b", text.lower()))
+        if STOP_WORDS["en"].isdisjoint(pair)
+    ]
+    forms = {"a phrase": '"{} {}"', "a prefix": "{:.4}*", "filters": "{} after:1y -from:me in:mail"}
+    return {
+        kind: [form.format(*pair) for pair in chance.sample(pairs, count)]
+        for kind, form in forms.items()
+    }
 
 
 class Writer:

@@ -27,7 +27,7 @@ class World(NamedTuple):
     home: Home
     folder: Path
     writer: invented.Writer  # of what arrives from now on
-    queries: list[str]
+    queries: dict[str, list[str]]  # by kind
 
     def run(self, *arguments, given=b""):
         return data.run(self.home.paths.data, *arguments, given=given)
@@ -90,7 +90,8 @@ def world(size, kept=None):
             texts = [post.text for box in data.MAILBOXES for post in invented.real_posts(box)]
             writer = invented.Writer(seed=1 + home.store.source("mail").count())
             gc.freeze()  # or collections would walk all that text, in the middle of timings
-            yield World(server, home, folder, writer, invented.queries(texts, 200))
+            queries = {"words": invented.queries(texts, 200)} | invented.harder_queries(texts, 40)
+            yield World(server, home, folder, writer, queries)
 
 
 def _fill(server, home, folder, size):

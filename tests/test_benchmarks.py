@@ -48,7 +48,8 @@ def test_invented_mail_is_seeded_and_threaded(shared):
         writer = invented.Writer(seed)
         return [writer.message(1e9 + at) for at in range(300)]
 
-    assert (mails := written(0)) == written(0) != written(1)
+    mails = written(0)
+    assert mails == written(0) != written(1)
     documents = [read_mail(mail.raw) for mail in mails]
     when = {one.id: one.written for one in documents}
     replies = [one for one in documents if one.parent]

@@ -15,7 +15,7 @@ from zlib import crc32
 
 from penchant_filters.search.query import Field, Prefix, Word
 from penchant_profiles.document import Document, Kind, Part
-from penchant_profiles.text.analyser import TITLE_BOOST, chunk_words, index_term
+from penchant_profiles.text.analyser import TITLE_BOOST, index_term
 from penchant_profiles.text.languages import FALLBACK, LANGUAGES, passages
 from penchant_profiles.text.memo import Memo
 from penchant_profiles.text.words import (
@@ -26,6 +26,7 @@ from penchant_profiles.text.words import (
     stem,
     token_words,
     tokens_of,
+    words_of,
 )
 
 _STEMMED = (Field.TEXT, Field.TITLE)
@@ -134,7 +135,7 @@ def openings(field: Field) -> list[str]:
 @lru_cache(maxsize=50_000)
 def searched_words(chunk: str) -> tuple[str, ...]:
     """Of a normalised chunk. Where there are pairs of characters, single ones say no more."""
-    words = [word.text for word in chunk_words(chunk, FALLBACK) if word.stem]
+    words = [word.text for word in words_of(chunk, FALLBACK) if word.stem]
     pairs = "".join(word for word in words if len(word) == 2 and is_unspaced(word))
     return tuple(word for word in words if not (len(word) == 1 and word in pairs))
 
@@ -212,7 +213,7 @@ def _field_terms(field: Field, text: str) -> tuple[str, ...]:
     """Names are not stemmed: Robert is not Roberts."""
     if field is Field.TYPE:
         return tuple(terms_of(Word(text, field)))
-    words = (word for chunk in normalise(text).split() for word in chunk_words(chunk, FALLBACK))
+    words = (word for chunk in normalise(text).split() for word in words_of(chunk, FALLBACK))
     terms = [f"{field}:{fold(word.text)}" for word in words if word.stem]
     address = fold(normalise(text)).rpartition("<")[2].removesuffix(">")
     whole = {address, "@" + address.rpartition("@")[2]} if "@" in address else ()

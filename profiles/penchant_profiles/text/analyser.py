@@ -22,7 +22,6 @@ from penchant_profiles.text.terms import Mask, WordIds, find, joined, occurrence
 from penchant_profiles.text.words import (
     GAP,
     LINK,
-    Word,
     normalise,
     token_words,
     tokens_of,
@@ -176,10 +175,6 @@ def readings(phrase: str, languages: Iterable[str]) -> set[tuple[int, ...]]:
             words = np.array(ids[content[0] : content[-1] + 1], dtype=np.uint32)
             found.add(tuple(words[_is_kept(words)].tolist()))
     return found
-
-
-def chunk_words(chunk: str, language: str) -> tuple[Word, ...]:
-    return words_of(chunk, language)
 
 
 def _is_kept(words: WordIds) -> Mask:
