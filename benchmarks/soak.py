@@ -42,7 +42,7 @@ def rising(periods):
 def load(person, site):
     """Each step is a search, a page view, and a message or a change to a file."""
     pages = cycle([fetch for _, fetch in site.pages(WORD)])
-    for step, query in enumerate(cycle(person.queries)):
+    for step, query in enumerate(cycle(person.queries["words"])):
         site.search(query)
         next(pages)()
         name = f"changing-{step // 2 % FILES}.txt"
