@@ -100,9 +100,9 @@ def _follow_uploads(home: Home, old_data: str, data: Path) -> None:
     # Windows's paths take either slash, so they read those of any system.
     before, now = PureWindowsPath(old_data, UPLOADS), data.resolve() / UPLOADS
     moved = {
-        name: str(now.joinpath(*target.relative_to(before).parts))
+        name: str(now.joinpath(*path.relative_to(before).parts))
         for name, settings in home.config.sources.items()
-        if (target := PureWindowsPath(settings.target)).is_relative_to(before)
+        if (path := PureWindowsPath(settings.target)).is_relative_to(before)
     }
     if moved:
         with editing(home.paths.config) as document:
