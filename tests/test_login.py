@@ -6,8 +6,8 @@ from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientError
 
 from penchant.operations.doctor import examine
-from penchant.operations.forgetting import drop_sources
 from penchant.operations.keeper import Keeper
+from penchant.operations.sources.forgetting import drop_sources
 from penchant_profiles.sources.imap import hold
 from penchant_profiles.sources.imap.account import MailServerError
 from tests import dovecot, logins
