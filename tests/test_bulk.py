@@ -4,6 +4,7 @@ import os
 import sqlite3
 import sys
 import threading
+import tracemalloc
 from itertools import islice
 from random import Random
 
@@ -16,11 +17,15 @@ from penchant.store.database import Database
 from penchant.store.schema import MIGRATIONS
 from penchant.store.sources import SourceRecord
 from penchant.store.store import Store
+from penchant_filters.search.fields import entry_of
+from penchant_filters.search.parsing import parse_query
+from penchant_filters.search.verifying import is_written_in
 from penchant_profiles.errors import PenchantError, StoppedError
 from penchant_profiles.formats import files
 from penchant_profiles.formats.mbox import split_mbox
 from penchant_profiles.sources.base import Found, Gone, Role, SourceSettings
 from penchant_profiles.sources.disk import tree
+from penchant_profiles.text.analyser import vector_of
 from tests.conftest import eventually
 from tests.samples import note, write
 
@@ -134,3 +139,19 @@ def test_a_worker_stays_only_while_it_is_kept_and_sound(penchant, monkeypatch, p
         workers.stop()
         with pytest.raises(StoppedError):
             workers.call(process_id)
+
+
+def test_lines_without_spaces_are_not_remembered():
+    chance, characters = Random(0), list(map(chr, range(0x4E00, 0x4E20)))
+    wanted = parse_query('"冰川融化"').condition
+
+    def read():
+        document = note("\n".join("".join(chance.choices(characters, k=38)) for _ in range(100)))
+        return is_written_in(document, wanted), entry_of(1, document), vector_of(document)
+
+    read()
+    tracemalloc.start()
+    read()
+    kept, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert kept < 100_000

@@ -131,12 +131,14 @@ def openings(field: Field) -> list[str]:
     return [f"{field}:" * (field is Field.TITLE) + index_term(one, "") for one in LANGUAGES]
 
 
-@lru_cache(maxsize=50_000)
-def searched_words(chunk: str) -> tuple[str, ...]:
+def _searched_words(chunk: str) -> tuple[str, ...]:
     """Of a normalised chunk. Where there are pairs of characters, single ones say no more."""
     words = [word.text for word in chunk_words(chunk, FALLBACK) if word.stem]
     pairs = "".join(word for word in words if len(word) == 2 and is_unspaced(word))
     return tuple(word for word in words if not (len(word) == 1 and word in pairs))
+
+
+searched_words = Memo(_searched_words, 50_000).__getitem__
 
 
 def _text_terms(document: Document) -> tuple[Counter[str], int, bytes]:

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 _T = TypeVar("_T")
 _LONGEST = 120
+_LONGEST_BEYOND_ASCII = 16  # a line of Chinese is one chunk, with two terms for each character
 
 
 class Memo(dict[str, _T]):
@@ -17,7 +18,7 @@ class Memo(dict[str, _T]):
 
     def __missing__(self, text: str) -> _T:
         value = self._compute(text)
-        if len(text) <= _LONGEST:
+        if len(text) <= (_LONGEST if text.isascii() else _LONGEST_BEYOND_ASCII):
             if len(self) >= self._size:
                 self.clear()
             self[text] = value

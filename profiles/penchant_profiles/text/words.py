@@ -4,7 +4,7 @@ import re
 import threading
 import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, partial
 from typing import NamedTuple
 from zlib import crc32
 
@@ -12,6 +12,7 @@ import regex
 import Stemmer
 
 from penchant_profiles.text.languages import EMPTY_WORDS, FALLBACK
+from penchant_profiles.text.memo import Memo
 
 GAP = 0
 """The id of anything that ends a phrase: punctuation, a stop word, a number, an address."""
@@ -110,9 +111,17 @@ def word_id(word_stem: str) -> int:
     return max(crc32(word_stem.encode()), LINK + 1)
 
 
-@lru_cache(maxsize=1 << 15)
 def words_of(chunk: str, language: str) -> tuple[Word, ...]:
     """The words of a normalised chunk."""
+    return _known_words(language)[chunk]
+
+
+@cache
+def _known_words(language: str) -> Memo[tuple[Word, ...]]:
+    return Memo(partial(_words_of, language), 1 << 15)
+
+
+def _words_of(language: str, chunk: str) -> tuple[Word, ...]:
     is_address, tokens = tokens_of(chunk)
     return tuple(word for token in tokens for word in token_words(language, is_address, token))
 
