@@ -1,8 +1,9 @@
 import json
+from itertools import count
 
 import pytest
 
-from penchant.operations import reading
+from penchant.operations import reading, workers
 from penchant.operations.mail import scoring, scoring_files
 from penchant.operations.workers import Workers
 from penchant_profiles.formats.mail import read_mail
@@ -45,6 +46,23 @@ def test_workers_print_what_one_process_does(learned, tmp_path, monkeypatch, opt
     shared = learned("score", *paths, *options, status=1)
     assert len(calls) > 10
     assert (shared.stdout, shared.stderr) == (alone.stdout, alone.stderr)
+
+
+def test_a_worker_that_dies_costs_no_message(learned, tmp_path, monkeypatch):
+    box = mbox(tmp_path / "new.mbox", [dull(f"new {number}") for number in range(20)])
+    alone, turns, answer = learned("score", box).stdout, count(), workers._Worker.answer
+
+    def dying(worker, request):
+        if next(turns) in (0, 3):
+            worker.process.kill()
+        return answer(worker, request)
+
+    monkeypatch.setattr(workers._Worker, "answer", dying)
+    monkeypatch.setattr(Workers, "count", 2)
+    monkeypatch.setattr(scoring_files, "_BATCH_PIECES", 3)
+    monkeypatch.setattr(reading, "MEGABYTE", 2000)
+    assert learned("score", box).stdout == alone
+    assert next(turns) == 7
 
 
 @pytest.mark.parametrize("learning", [True, False])

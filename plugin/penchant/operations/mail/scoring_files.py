@@ -15,6 +15,7 @@ from penchant.operations.reading import Complain, Piece, pieces_of, read_pieces
 from penchant.operations.workers import Workers, threads
 from penchant_filters.score import Score
 from penchant_profiles.document import Document
+from penchant_profiles.errors import PenchantError
 from penchant_profiles.formats.plain import MEGABYTE
 
 _T = TypeVar("_T")
@@ -82,14 +83,22 @@ def _in_workers(
 ) -> Iterator[tuple[list[_T], list[str]]]:
     """Only a few batches are under way at once, however slowly the results are taken."""
     workers = Workers(home)
-    pending: deque[Future[tuple[list[_T], list[str]]]] = deque()
+    pending: deque[tuple[list[Piece], Future[tuple[list[_T], list[str]]]]] = deque()
+
+    def oldest() -> tuple[list[_T], list[str]]:
+        batch, future = pending.popleft()
+        try:
+            return future.result()
+        except PenchantError:  # its worker died. If the batch is to blame, this says why
+            return task.run(home, batch)
+
     try:
         with workers.kept(), threads(workers.count) as pool:
             for batch in batches:
-                pending.append(pool.submit(workers.call, task.run_apart, batch))
+                pending.append((batch, pool.submit(workers.call, task.run_apart, batch)))
                 if len(pending) > 2 * workers.count:
-                    yield pending.popleft().result()
+                    yield oldest()
             while pending:
-                yield pending.popleft().result()
+                yield oldest()
     finally:
         workers.stop()
