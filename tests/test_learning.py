@@ -1,11 +1,16 @@
 """People, behaviour and rules, on a mailbox on disk."""
 
+import shutil
+import time
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from penchant.operations.mail import learning
+from penchant.operations.models import fitting
 from penchant_filters.mail.examples import examples_from
 from penchant_filters.mail.header import with_score
 from penchant_filters.mail.signals import Envelope
@@ -120,6 +125,27 @@ def test_feedback_acts_at_once_and_can_be_cleared(penchant, mailbox, scores, wis
     penchant("mail", "feedback", "clear", "<z6@x.org>")
     assert scores(new)[0]["score"] == pytest.approx(before)
     assert "no stored mail" in penchant("mail", "feedback", wish, "none@x.org", status=1).stderr
+
+
+def test_feedback_scores_no_document_again_and_teaches_as_a_whole_fit_does(
+    penchant, mailbox, monkeypatch
+):
+    def arrays():
+        with penchant.home() as home:
+            snapshot = home.snapshots.current()
+        return {name: one.tobytes() for name, one in snapshot._arrays.items()}, snapshot.summary
+
+    mailbox(interesting("Ice", message_id="<ice@example.org>", age=6 * DAY))
+    now = time.time()
+    monkeypatch.setattr(learning, "time", SimpleNamespace(time=lambda: now))
+    before = arrays()
+    with monkeypatch.context() as patch:
+        patch.delattr(fitting, "_personal_scores")
+        penchant("mail", "feedback", "more", "<ice@example.org>")
+    after = arrays()
+    shutil.rmtree(next(penchant.folder.rglob("models")))
+    penchant("sync")
+    assert before != after == arrays()
 
 
 def test_old_interests_fade(penchant, mailbox, scores):

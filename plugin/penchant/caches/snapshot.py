@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
@@ -32,6 +32,8 @@ class Summary(Struct, frozen=True):
     settings: str
     evidence: str
     """Hashes of the settings and of the user's documents that the models were made from."""
+    reactions: str
+    """And of the reactions to mail, which only the learner heeds."""
     documents: int
     last_key: int
     sources: tuple[str, ...]
@@ -83,6 +85,10 @@ class Snapshot:
         """How well each document fits the model; NaN for one that the fit has not scored."""
         return self._arrays[f"{arm}/personal"].take(keys, mode="clip").astype(np.float64)
 
+    def write_relearned(self, folder: Path, summary: Summary, learned: Learned) -> None:
+        """The same models and personal scores, with another learner."""
+        _write(folder, summary, (self._arrays | _arrays_of(learned)).items())
+
 
 def write_snapshot(
     folder: Path,
@@ -93,7 +99,7 @@ def write_snapshot(
     personal: Mapping[str, Floats],
 ) -> None:
     def arrays() -> Iterator[tuple[str, NDArray[Any]]]:
-        yield from ((f"/{one.name}", getattr(learned, one.name)) for one in fields(Learned))
+        yield from _arrays_of(learned).items()
         for arm, taste in tastes.items():
             by_key = np.full(max(keys, default=0) + 2, np.nan, np.float32)  # the last: any later
             by_key[keys] = personal.get(arm, np.nan)
@@ -102,9 +108,17 @@ def write_snapshot(
             yield f"{arm}/keys", taste.keys
             yield from ((f"{arm}/{column}", getattr(taste.model, column)) for column in _COLUMNS)
 
+    _write(folder, summary, arrays())
+
+
+def _arrays_of(learned: Learned) -> dict[str, NDArray[Any]]:
+    return {f"/{one.name}": getattr(learned, one.name) for one in fields(Learned)}
+
+
+def _write(folder: Path, summary: Summary, arrays: Iterable[tuple[str, NDArray[Any]]]) -> None:
     layout = {}
     with (folder / _ARRAYS).open("wb") as file:
-        for name, array in arrays():
+        for name, array in arrays:
             layout[name] = array.dtype.str, file.tell(), len(array)
             file.write(array.tobytes() + bytes(_ALIGNMENT - array.nbytes % _ALIGNMENT))
         file.flush()

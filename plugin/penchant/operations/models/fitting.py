@@ -1,7 +1,7 @@
 """Fits the models to the store as it stands and publishes them as a snapshot."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from importlib import import_module
 from pathlib import Path
 
@@ -46,29 +46,32 @@ class Fitter:
         self._workers = workers
         self._lock = threading.Lock()
 
-    def is_due(self) -> bool:
-        """The user's own documents count at once; others' once enough have come to matter."""
-        home = self._home
-        if (snapshot := current_snapshot(home)) is None:
-            return True
-        summary = snapshot.summary
-        change = max(
-            home.store.documents.last_key() - summary.last_key,
-            abs(home.vectors.count() - summary.documents),
-        )
-        if change >= (1 if summary.documents < _SMALL_COLLECTION else _NOTICEABLE_CHANGE):
-            return True
-        return summary.evidence != _evidence_hash(home, writings_of(home, home.config))
-
     def fit_if_due(self) -> None:
-        with self._lock, self._home.store.attempting("updating the model"):
-            if self.is_due():
-                with self._home.staging() as staging:
+        home = self._home
+        with self._lock, home.store.attempting("updating the model"):
+            if task := _due(home):
+                with home.staging() as staging:
                     if self._workers:
-                        self._workers.call(fit, staging)
+                        self._workers.call(task, staging)
                     else:
-                        fit(self._home, staging)
-                    self._home.snapshots.publish(staging, self._home.store.advance(Counter.MODEL))
+                        task(home, staging)
+                    home.snapshots.publish(staging, home.store.advance(Counter.MODEL))
+
+
+def _due(home: Home) -> Callable[[Home, Path], None] | None:
+    """The user's own documents count at once; others' once enough have come to matter."""
+    if (snapshot := current_snapshot(home)) is None:
+        return fit
+    summary = snapshot.summary
+    change = max(
+        home.store.documents.last_key() - summary.last_key,
+        abs(home.vectors.count() - summary.documents),
+    )
+    if change >= (1 if summary.documents < _SMALL_COLLECTION else _NOTICEABLE_CHANGE):
+        return fit
+    if summary.evidence != _evidence_hash(home, writings_of(home, home.config)):
+        return fit
+    return None if summary.reactions == _reactions_hash(home) else _relearn
 
 
 def warm_up() -> None:
@@ -88,7 +91,7 @@ def current_snapshot(home: Home) -> Snapshot | None:
 def fit(home: Home, staging: Path) -> None:
     config, stored = home.config, home.store.documents
     writings = writings_of(home, config)
-    evidence = _evidence_hash(home, writings)
+    evidence, reactions = _evidence_hash(home, writings), _reactions_hash(home)
     last_key, analysed = stored.last_key(), home.vectors.keys()
     searchable = analysed[np.isin(analysed, stored.searchable(config.feeding("search")))].tolist()
     usages = estimate_usages(home, config, writings)
@@ -112,6 +115,7 @@ def fit(home: Home, staging: Path) -> None:
     summary = Summary(
         settings=_settings_hash(config),
         evidence=evidence,
+        reactions=reactions,
         documents=len(analysed),
         last_key=last_key,
         sources=tuple(name for name in writings if name in models),
@@ -122,6 +126,21 @@ def fit(home: Home, staging: Path) -> None:
         has_threshold=lesson.has_threshold,
     )
     write_snapshot(staging, summary, tastes, lesson.learned, keys, personal)
+
+
+def _relearn(home: Home, staging: Path) -> None:
+    """The learner takes only the latest mail, while new models must score every document."""
+    if (snapshot := current_snapshot(home)) is None:  # the caches were deleted this instant
+        return fit(home, staging)
+    reactions = _reactions_hash(home)
+    lesson = learn(home, {arm: snapshot.model(arm) for arm in snapshot.summary.arms})
+    summary = msgspec.structs.replace(
+        snapshot.summary,
+        reactions=reactions,
+        calibrations=lesson.calibrations,
+        has_threshold=lesson.has_threshold,
+    )
+    return snapshot.write_relearned(staging, summary, lesson.learned)
 
 
 def _usage_of_opened(home: Home, opened: Mapping[int, float], mail: list[int]) -> Usage:
@@ -173,9 +192,10 @@ def _settings_hash(config: Config) -> str:
 
 
 def _evidence_hash(home: Home, writings: Mapping[str, Writings]) -> str:
-    reactions = sorted(home.store.reactions.all().items())
     opened = sorted(home.store.clicks.opened())
     interleaved = home.config.experiment.interleave
-    return digest(
-        msgspec.json.encode([writings, reactions, opened, answers_stamp(home), interleaved])
-    )
+    return digest(msgspec.json.encode([writings, opened, answers_stamp(home), interleaved]))
+
+
+def _reactions_hash(home: Home) -> str:
+    return digest(msgspec.json.encode(sorted(home.store.reactions.all().items())))
