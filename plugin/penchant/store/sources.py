@@ -43,9 +43,16 @@ class SourceRecord:
             return dict(rows)
         return {name: cursor for name, cursor in rows if f"{name}/".startswith(f"{below}/")}
 
-    def items(self, container: str) -> set[str]:
+    def items(self, container: str, among: Collection[str] | None = None) -> set[str]:
         select = "SELECT item FROM locations WHERE source = ? AND container = ?"
-        return set(self._db.column(select, self.name, container))
+        if among is None:
+            return set(self._db.column(select, self.name, container))
+        select += " AND item IN (SELECT value FROM json_each(?))"
+        return set(self._db.column(select, self.name, container, listed(among)))
+
+    def count_items(self, container: str) -> int:
+        select = "SELECT count(*) FROM locations WHERE source = ? AND container = ?"
+        return int(self._db.value(select, self.name, container))
 
     def holds(self, identity: str) -> bool:
         return self._db.value("SELECT 1 FROM documents WHERE identity = ?", identity) is not None
@@ -88,7 +95,10 @@ class SourceRecord:
             item IN (SELECT value FROM json_each(:answered)))"""
         return self._db.write(
             f"""UPDATE locations SET (is_starred, is_answered) = {now}
-            WHERE source = :source AND container = :container
+            WHERE source = :source AND container = :container AND item IN (
+                SELECT value FROM json_each(:starred) UNION SELECT value FROM json_each(:answered)
+                UNION SELECT item FROM locations INDEXED BY locations_reacted_to
+                WHERE is_answered OR is_starred)
             AND (is_starred, is_answered) != {now}""",
             source=self.name,
             container=reacted.container,

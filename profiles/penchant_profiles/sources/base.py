@@ -128,7 +128,9 @@ class Known(Protocol):
     def holds(self, identity: str) -> bool:
         """Whether the document is stored, from any source."""
 
-    def items(self, container: str) -> set[str]: ...
+    def items(self, container: str, among: Collection[str] | None = None) -> set[str]: ...
+
+    def count_items(self, container: str) -> int: ...
 
 
 class Source(ABC):

@@ -9,7 +9,6 @@ from datetime import date, timedelta
 from itertools import chain
 from pathlib import Path
 
-from penchant_profiles.document import digest
 from penchant_profiles.errors import UnreadableError, describe
 from penchant_profiles.formats.attachments import may_have_attachments
 from penchant_profiles.formats.mail import read_mail
@@ -21,7 +20,6 @@ from penchant_profiles.sources.base import (
     Found,
     Gone,
     Known,
-    Reacted,
     Role,
     Sighted,
     Source,
@@ -36,7 +34,7 @@ from penchant_profiles.sources.imap.budget import GMAIL_MEGABYTES, Budget
 from penchant_profiles.sources.imap.connection import Connection, Fetched, Selected
 from penchant_profiles.sources.imap.fetching import fetch_each
 from penchant_profiles.sources.imap.folders import Folder
-from penchant_profiles.sources.imap.listing import Listing, list_folder, reactions_in
+from penchant_profiles.sources.imap.listing import Listing, cursor_of, list_folder, reactions_in
 from penchant_profiles.sources.imap.places import (
     ATTACHMENTS,
     BASELINE,
@@ -93,12 +91,12 @@ class ImapSource(Source):
                     state = connection.select(folder.name)
                     if folder.role is not None:
                         reacted = reactions_in(connection, state)
-                        if cursors.get(folder.name) != _cursor(state, reacted):
+                        if cursors.get(folder.name) != cursor_of(state, reacted):
                             listings.append(list_folder(connection, folder, state, reacted, known))
-                    elif cursors.get(folder.name) != _cursor(state):
+                    elif cursors.get(folder.name) != cursor_of(state):
                         yield _recent_mail(connection, state)
                         yield Gone(folder.name)
-                        yield Checkpoint(folder.name, _cursor(state))
+                        yield Checkpoint(folder.name, cursor_of(state))
                 except UnreadableError as error:
                     yield Checkpoint(folder.name, "", [describe(error)])
             yield Expect(sum(len(listing.new) for listing in listings))
@@ -142,11 +140,6 @@ class NewMail:
         yield from _messages(connection, self.folder, state, wanted, known)
         self._validity = state.validity
         self._next_uid = max(self._next_uid, state.next_uid, max(uids, default=0) + 1)
-
-
-def _cursor(state: Selected, reacted: Reacted | None = None) -> str:
-    """Unchanged exactly when no message has come, gone, or been starred or answered."""
-    return f"{state.validity} {state.next_uid} {state.count} {digest(repr(reacted))}"
 
 
 def _recent_mail(connection: Connection, state: Selected) -> Sighted:
@@ -194,7 +187,7 @@ def _read(
         yield Gone(folder.name, listing.gone)
         yield from map(Gone, listing.obsolete)
     yield listing.reacted
-    yield Checkpoint(folder.name, _cursor(state, listing.reacted) if is_whole else "")
+    yield Checkpoint(folder.name, cursor_of(state, listing.reacted) if is_whole else "")
 
 
 def _messages(
