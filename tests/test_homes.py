@@ -15,7 +15,7 @@ from penchant.store.journal import MarkState
 from penchant.store.schema import MIGRATIONS
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))
 def test_a_stored_home_is_found_whole(penchant, version):
     stored = Path(__file__).parent / "homes" / f"format-{version}"
     database = gzip.decompress((stored / "penchant.db.gz").read_bytes())
