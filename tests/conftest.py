@@ -12,6 +12,7 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from penchant.cli.main import cli
+from penchant.config.editing import editing
 from penchant.home import Home, Paths
 from tests import dovecot
 from tests.samples import DAY, GLACIERS, HOUR, ME, dull, mail
@@ -101,6 +102,12 @@ def penchant(tmp_path, monkeypatch):
     command = Penchant(tmp_path / "home")
     command("init", "--me", ME)
     return command
+
+
+@pytest.fixture(params=["whoosh", "tantivy"])
+def each_engine(request, penchant):
+    with editing(penchant.config) as config:
+        config.setdefault("search", {})["engine"] = request.param
 
 
 @pytest.fixture

@@ -133,6 +133,7 @@ def collection(penchant, tmp_path, monkeypatch):
     time.tzset()
 
 
+@pytest.mark.usefixtures("each_engine")
 def test_each_query_finds_what_was_meant(penchant, collection, tmp_path):
     assert {query: set(penchant.found(query)) for query in EXPECTED} == EXPECTED
     assert penchant.found("ice", "-drilled") == [APART]
@@ -168,6 +169,7 @@ def test_in_takes_a_servers_folders(penchant, server, login):
     assert penchant.found("in:inbox") == ["INBOX"]
 
 
+@pytest.mark.usefixtures("each_engine")
 def test_a_mistake_in_a_query_is_named_and_a_misspelling_mended(penchant, collection):
     for query, cause in {
         "after:01/02/2024": "is not one date",

@@ -31,6 +31,11 @@ def library(penchant, tmp_path):
     penchant.add("folder", write(tmp_path / "mine", {"a.txt": GLACIERS}), "--use", "profile")
 
 
+def segments(penchant):
+    """The file of each with its postings."""
+    return [path for path in penchant.folder.rglob("index/*") if path.suffix in (".seg", ".idx")]
+
+
 def test_every_match_is_reranked_and_explained(penchant, library):
     assert penchant.found("core", "--plain", "--limit", 200)[-1] == "ice.txt"
     hit = penchant.json("search", "core")[0]
@@ -51,6 +56,7 @@ def test_each_source_has_its_own_ranking(penchant, library, tmp_path):
     assert "did you mean 'mine'" in penchant("search", "core", "--profile", "mien", status=1).stderr
 
 
+@pytest.mark.usefixtures("each_engine")
 def test_words_are_found_whatever_their_case_accents_ending_or_script(penchant, tmp_path):
     files = {
         "de.txt": "Die Häuser sind nicht an der Straße und haben auch Gärten",
@@ -114,6 +120,7 @@ def test_a_page_past_a_common_phrase_is_not_called_no_match(penchant, tmp_path):
     assert "has 210 hits" in penchant("search", '"ice core"', "--page", 99).stderr
 
 
+@pytest.mark.usefixtures("each_engine")
 def test_a_thread_is_one_hit_even_if_its_mail_names_only_parents(penchant, tmp_path):
     files = {"other.eml": mail("Serac", "firn")}
     for number in range(4):
@@ -182,12 +189,14 @@ def test_a_search_waits_for_a_second_one_that_rebuilds_too(penchant, library, mo
     assert len(penchant.found("core")) == 10
 
 
+@pytest.mark.usefixtures("each_engine")
 def test_a_search_rebuilds_deleted_caches(penchant, library):
     before = penchant.json("search", "core")
     shutil.rmtree(penchant.folder / "cache")
     assert penchant.json("search", "core") == before
 
 
+@pytest.mark.usefixtures("each_engine")
 def test_the_caches_can_be_deleted_under_an_open_home_or_the_daemon(penchant, library, tmp_path):
     with Penchant() as opened, ThreadPoolExecutor() as pool:
         before = opened.search("core")
@@ -202,6 +211,7 @@ def test_the_caches_can_be_deleted_under_an_open_home_or_the_daemon(penchant, li
         eventually(lambda: penchant.found("core")[0] == "ice.txt")
 
 
+@pytest.mark.usefixtures("each_engine")
 def test_searches_stay_right_while_the_daemon_writes_and_rebuilds(penchant, library, tmp_path):
     def ids(query):
         return {hit["id"] for hit in penchant.json("search", query, "--plain", "--limit", 999)}
@@ -213,12 +223,13 @@ def test_searches_stay_right_while_the_daemon_writes_and_rebuilds(penchant, libr
             if number == 4:
                 shutil.rmtree(next(penchant.folder.rglob("index")))
             if number == 8:
-                max(penchant.folder.rglob("*.seg"), key=lambda one: one.stat().st_size).unlink()
+                max(segments(penchant), key=lambda one: one.stat().st_size).unlink()
             eventually(lambda n=number: ids("core") != before or ids(f"moraine{n}x"))
             assert ids("core") == before
         assert len(ids("tarn")) == 12
 
 
+@pytest.mark.usefixtures("each_engine")
 def test_bulk_indexing_and_many_small_updates_keep_few_segments(penchant, tmp_path):
     folder = write(tmp_path / "files", {f"{n}.txt": f"firn {n}" for n in range(700)})
     penchant.add("folder", folder, "--use", "search")
@@ -226,7 +237,7 @@ def test_bulk_indexing_and_many_small_updates_keep_few_segments(penchant, tmp_pa
         write(folder, {f"{number}.txt": "firn"})
         penchant("sync")
     assert len(set(penchant.found("firn", "--limit", 1000))) == 709
-    assert len(list(penchant.folder.rglob("*.seg"))) <= 4
+    assert 0 < len(segments(penchant)) <= 4
 
 
 keys = st.sets(st.integers(1, 12), min_size=1)
