@@ -80,7 +80,7 @@ def _new_end(connection: Connection, state: Selected, known: Known) -> _Part | N
     if not (cursor := known.cursor(state.name)):
         return None
     validity, first, count = map(int, cursor.split()[:3])
-    if validity != state.validity or not count:
+    if validity != state.validity or first > state.next_uid or not count:
         return None
     uids = connection.uids_from(first) if state.count else []
     stored = known.items(state.name, list(map(state.item, uids)))
