@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 
+from penchant.operations.jobs import Report
 from penchant.operations.keeper import Keeper
 from penchant_profiles.sources.base import Checkpoint, Gone
 from penchant_profiles.sources.imap import listing
@@ -29,7 +30,7 @@ def test_new_mail_and_flags_need_no_whole_listing(keeper, server, monkeypatch):
     monkeypatch.delattr(listing, "_whole")
     server.deliver(dull("new"))
     server.change("old 1", add=["\\Flagged"])
-    assert keeper.pull("work") == ("work", 1, 0, 0, None, 0, False)
+    assert keeper.pull("work") == Report("work", added=1)
     assert len(keeper.home.store.reactions.all()) == 1
     assert (record.cursor(waiting), record.problems()) == ("done", [])
 
