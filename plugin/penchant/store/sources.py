@@ -11,6 +11,7 @@ from penchant_profiles.sources.base import Checkpoint, Found, Gone, Reacted, Sou
 from penchant_profiles.sources.imap.folders import KEYWORD
 
 _TABLES = ("locations", "containers", "seen")
+_PAUSE = "\npause"  # a container that no source has; its cursor is when the pause ends
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,9 +44,16 @@ class SourceRecord:
             return dict(rows)
         return {name: cursor for name, cursor in rows if f"{name}/".startswith(f"{below}/")}
 
-    def items(self, container: str) -> set[str]:
+    def items(self, container: str, among: Collection[str] | None = None) -> set[str]:
         select = "SELECT item FROM locations WHERE source = ? AND container = ?"
-        return set(self._db.column(select, self.name, container))
+        if among is None:
+            return set(self._db.column(select, self.name, container))
+        select += " AND item IN (SELECT value FROM json_each(?))"
+        return set(self._db.column(select, self.name, container, listed(among)))
+
+    def count_items(self, container: str) -> int:
+        select = "SELECT count(*) FROM locations WHERE source = ? AND container = ?"
+        return int(self._db.value(select, self.name, container))
 
     def holds(self, identity: str) -> bool:
         return self._db.value("SELECT 1 FROM documents WHERE identity = ?", identity) is not None
@@ -53,6 +61,17 @@ class SourceRecord:
     def state(self) -> SourceState:
         select = "SELECT synced, error, remaining, newest FROM sources WHERE name = ?"
         return SourceState(*self._db.execute(select, self.name).fetchone() or ())
+
+    def paused_until(self) -> float:
+        """When the service is willing to be asked again."""
+        return float(self.cursor(_PAUSE) or 0)
+
+    def pause(self, until: float) -> None:
+        self.save(Checkpoint(_PAUSE, str(until)))
+
+    def end_pause(self) -> None:
+        if self.paused_until():
+            self.remove(Gone(_PAUSE))
 
     def count(self) -> int:
         return self._db.value("SELECT documents FROM sources WHERE name = ?", self.name) or 0
@@ -88,7 +107,10 @@ class SourceRecord:
             item IN (SELECT value FROM json_each(:answered)))"""
         return self._db.write(
             f"""UPDATE locations SET (is_starred, is_answered) = {now}
-            WHERE source = :source AND container = :container
+            WHERE source = :source AND container = :container AND item IN (
+                SELECT value FROM json_each(:starred) UNION SELECT value FROM json_each(:answered)
+                UNION SELECT item FROM locations INDEXED BY locations_reacted_to
+                WHERE is_answered OR is_starred)
             AND (is_starred, is_answered) != {now}""",
             source=self.name,
             container=reacted.container,
