@@ -41,16 +41,20 @@ class Directory:
     def __len__(self) -> int:
         return self._size
 
-    def authors_of(self, key: int) -> tuple[int, ...]:
-        return self._authors_by_key.get(key, ())
-
     def authorships(self, is_wanted: Mask) -> tuple[Indices, Indices]:
         """Of some of the catalogue's documents: the row and the person of each."""
         is_theirs = is_wanted[self.rows]
         return self.rows[is_theirs], self.authors[is_theirs]
 
-    def keys_of(self, person: int) -> list[int]:
-        return sorted(self._catalogue.keys[self.rows_of(person)].tolist())
+    def mask(self, people: Collection[int]) -> Mask:
+        is_one = np.zeros(self._size, np.bool_)
+        is_one[list(people)] = True
+        return is_one
+
+    def rows_of_any(self, is_wanted: Mask) -> Indices:
+        """Of some people, each once and ascending."""
+        rows = self.rows[is_wanted[self.authors]]
+        return rows[np.diff(rows, prepend=-1) > 0]
 
     def rows_of(self, person: int) -> Indices:
         order, starts = self._authorships_by_person
@@ -163,14 +167,6 @@ class Directory:
     @cached_property
     def document_counts(self) -> Indices:
         return np.bincount(self.authors, minlength=self._size)
-
-    @cached_property
-    def _authors_by_key(self) -> dict[int, tuple[int, ...]]:
-        found = defaultdict(list)
-        keys = self._catalogue.keys[self.rows].tolist()
-        for key, person in zip(keys, self.authors.tolist(), strict=True):
-            found[key].append(person)
-        return {key: tuple(people) for key, people in found.items()}
 
     @cached_property
     def _authorships_by_person(self) -> tuple[Indices, Indices]:

@@ -36,9 +36,9 @@ def timeline(view: Panorama, person: int) -> Timeline:
     dated = rows[~np.isnan(catalogue.written[rows])]
     months = catalogue.written[dated].astype("datetime64[s]").astype("datetime64[M]")
     periods, places = _periods(months, bool(catalogue.is_mail[rows].all()))
-    keys, strands = catalogue.keys[rows].tolist(), []
+    keys, strands = catalogue.keys[rows], []
     if mined := view.mined:
-        leading = mined.topics.profile(keys)[0][:_TOPICS].tolist()
+        leading = mined.topics.profile(keys).topics[:_TOPICS].tolist()
         for topic, spellings in mined.spellings(leading).items():
             theirs = mined.topics.documents(topic, keys)
             counts = np.bincount(places[np.isin(catalogue.keys[dated], theirs)], None, len(periods))
@@ -51,9 +51,9 @@ def writings(view: Panorama, person: int, strand: str = "") -> Indices:
     """All of their documents or those of one strand, the newest first."""
     rows = view.people.rows_of(person)
     if strand:
-        topic = view.mined.topics.find(strand) if view.mined else None
-        keys = view.mined.topics.documents(topic) if view.mined and topic is not None else []
-        rows = rows[np.isin(view.catalogue.keys[rows], keys)]
+        if not (mined := view.mined) or (topic := mined.topics.find(strand)) is None:
+            return rows[:0]
+        rows = rows[np.isin(view.catalogue.keys[rows], mined.topics.uses(topic)[0])]
     return rows[np.argsort(-view.catalogue.written[rows], kind="stable")]
 
 
