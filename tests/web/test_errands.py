@@ -33,11 +33,15 @@ def test_work_is_done_once_a_fit_and_the_last_result_shown_meanwhile(penchant, t
 def test_the_workers_of_different_pages_take_turns(penchant, tmp_path, monkeypatch):
     penchant.add("folder", write(tmp_path / "notes", {"a.txt": GLACIERS}))
     begun, allowed = [], threading.Semaphore(0)
-    monkeypatch.setattr(
-        errands, "apart", lambda home, work: begun.append(work) or allowed.acquire()
-    )
+    works = [Path.stat, Path.exists, Path.is_dir]
+
+    def apart(home, work, *arguments):
+        if work in works:  # an earlier test's errands may still be waiting for their turn
+            begun.append(work)
+            return allowed.acquire()
+
+    monkeypatch.setattr(errands, "apart", apart)
     with penchant.home() as home:
-        works = [Path.stat, Path.exists, Path.is_dir]
         for count in (1, 2, 3):
             assert sum(of_each_fit(home, work).is_coming for work in works) == 4 - count
             eventually(lambda count=count: len(begun) >= count)
