@@ -38,7 +38,8 @@ def test_the_workers_of_different_pages_take_turns(penchant, tmp_path, monkeypat
     def apart(home, work, *arguments):
         if work in works:  # an earlier test's errands may still be waiting for their turn
             begun.append(work)
-            return allowed.acquire()
+            allowed.acquire()
+        return True
 
     monkeypatch.setattr(errands, "apart", apart)
     with penchant.home() as home:
