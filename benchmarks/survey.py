@@ -6,7 +6,8 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from benchmarks import data
 from penchant_filters.mail.scoring import mail_bags, mail_evidence
 from penchant_profiles.formats.mail import read_mail
-from penchant_profiles.model.judgments import IRRELEVANT, Answer, Side, adjusted
+from penchant_profiles.model.answers import IRRELEVANT, Answer, Side
+from penchant_profiles.model.judgments import adjusted
 from penchant_profiles.model.term_model import Tally, salience, term_model
 from penchant_profiles.model.usage import estimate
 from penchant_profiles.text.analyser import vector_of

@@ -17,8 +17,9 @@ from penchant.store.database import Database
 from penchant.store.documents import Documents
 from penchant.store.schema import MIGRATIONS
 from penchant.store.store import Store
-from penchant_filters.search.rerank import Signal, recency
-from penchant_filters.search.weights import DEFAULT_WEIGHTS, Page, learn_weights
+from penchant_filters.search.rerank import recency
+from penchant_filters.search.signals import DEFAULT_WEIGHTS, Page, Signal
+from penchant_filters.search.weights import learn_weights
 from tests.conftest import eventually
 from tests.samples import DAY, GLACIERS, mail, mbox, note, write
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import httpx
 import tomlkit
 
-from penchant.operations.models.fitting import current_snapshot
+from penchant.operations.models.freshness import current_snapshot
 from penchant.web import access
 from tests.conftest import eventually
 from tests.samples import GLACIERS, dull, interesting, mail, mbox, write

@@ -12,7 +12,7 @@ from penchant.experiments import participant
 from penchant.experiments.evidence import Duel
 from penchant.experiments.participant import Interleaving, Participant, Rates
 from penchant.operations.experiments import surveying
-from penchant_profiles.model.judgments import Answer, Side
+from penchant_profiles.model.answers import Answer, Side
 from tests.test_experiments import person  # noqa: F401
 from tests.test_report import section
 

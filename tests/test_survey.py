@@ -14,7 +14,7 @@ from penchant.operations.experiments import surveying
 from penchant.store.survey import TermList
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.model import judgments
-from penchant_profiles.model.judgments import IRRELEVANT, Answer, Side
+from penchant_profiles.model.answers import IRRELEVANT, Answer, Side
 from penchant_profiles.model.usage import blend, estimate, term_id
 from penchant_profiles.text.analyser import readings, vector_of
 from tests.samples import note, write

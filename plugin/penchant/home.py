@@ -10,15 +10,14 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import TYPE_CHECKING, Self
 
-from penchant.caches.snapshot import Snapshots
-from penchant.caches.vectors import Vectors
 from penchant.config.settings import Config, read_config
 from penchant.store.store import Counter, Store
-from penchant_profiles.sources.disk.skipping import PRIVATE_MARKER
-from penchant_profiles.text.analyser import analyser_version
-from penchant_profiles.user_folders import config_folder, data_folder
+from penchant_profiles.text.version import analyser_version
+from penchant_profiles.user_folders import PRIVATE_MARKER, config_folder, data_folder
 
 if TYPE_CHECKING:
+    from penchant.caches.snapshot import Snapshots
+    from penchant.caches.vectors import Vectors
     from penchant_filters.search.engine import Engine
 
 CACHE_PREFIX = "penchant-analyser-"
@@ -40,7 +39,7 @@ class Paths:
 
 
 class Home:
-    """Safe to share between threads."""
+    """Safe to share between threads. The caches need numpy, so they are imported on first use."""
 
     def __init__(self, paths: Paths, config: Config | None = None) -> None:
         self.paths = paths
@@ -53,7 +52,6 @@ class Home:
         # Another analyser, or another database with the same keys, gets caches of its own.
         name = f"{CACHE_PREFIX}{analyser_version()}-{self.store.get(Counter.IDENTITY):x}"
         self.cache = paths.data / "cache" / name
-        self.snapshots = Snapshots(self.cache / "models")
         self._vectors: Vectors | None = None
         self._opening = threading.Lock()
 
@@ -67,8 +65,16 @@ class Home:
     def reload(self) -> None:
         self.config = read_config(self.paths.config)
 
+    @cached_property
+    def snapshots(self) -> "Snapshots":
+        from penchant.caches.snapshot import Snapshots
+
+        return Snapshots(self.cache / "models")
+
     @property
-    def vectors(self) -> Vectors:
+    def vectors(self) -> "Vectors":
+        from penchant.caches.vectors import Vectors
+
         with self._opening:
             if not self._vectors or self._vectors.is_deleted():
                 self.cache.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -77,7 +83,7 @@ class Home:
 
     @cached_property
     def index(self) -> "Engine":
-        from penchant_filters.search.index import Index  # slow to import
+        from penchant_filters.search.index import Index
 
         return Index(self.cache / "index")
 

@@ -4,7 +4,7 @@ from penchant_profiles.document import Document, Kind, Part, Person
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.base import Known, Role, Source
 from penchant_profiles.sources.http import Service
-from penchant_profiles.sources.kinds import SourceKind
+from penchant_profiles.sources.kind import SourceKind
 from penchant_profiles.sources.online import OnlineSource
 from penchant_profiles.sources.sections import Section, section_changes
 

@@ -5,6 +5,9 @@ from pathlib import Path
 
 import platformdirs
 
+PRIVATE_MARKER = ".penchant-skip"
+"""No folder with this file in it is read. Penchant puts one in its own."""
+
 
 def config_folder() -> Path:
     return _chosen() or platformdirs.user_config_path("penchant", appauthor=False)

@@ -10,7 +10,7 @@ from penchant.operations.errands import Errands
 from penchant.operations.experiments import comparing, keeping, survey_lists, surveying
 from penchant.operations.experiments.keeping import Study
 from penchant.store.survey import TermList
-from penchant_profiles.model.judgments import IRRELEVANT, Answer, Side
+from penchant_profiles.model.answers import IRRELEVANT, Answer, Side
 from tests.conftest import eventually
 from tests.samples import GLACIERS, write
 from tests.test_experiments import TOPICS, YEAR, mailbox

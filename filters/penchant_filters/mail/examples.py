@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import Enum, auto
 
+from penchant_filters.mail.outcomes import Reaction
 from penchant_filters.mail.policy import DAY
 from penchant_filters.mail.signals import Correspondence, Envelope, Relation
 
@@ -13,14 +13,6 @@ _SAME_SUBJECT_SPAN = 14 * DAY
 _FOLLOW_UP_WEIGHT = 0.3  # a long thread is one decision, not twenty
 _EXPLICIT_WEIGHT = 3.0
 _Mails = Mapping[int, tuple[float, Envelope]]
-
-
-class Reaction(Enum):
-    """What is known of a message apart from the user's sent mail."""
-
-    ENGAGED = auto()  # starred, or marked as answered
-    MORE = auto()
-    LESS = auto()  # asked for, or shown by taking the flag off unread mail
 
 
 @dataclass(frozen=True, slots=True)

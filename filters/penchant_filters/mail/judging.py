@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
+from penchant_filters.evidence import Weights, term_reasons
 from penchant_filters.mail.learned import Causes, Learned
 from penchant_filters.mail.rules import matching_rule
 from penchant_filters.mail.scoring import mail_bags, mail_evidence
 from penchant_filters.mail.signals import Envelope, Relation
-from penchant_filters.score import Reason, Score, Weights, term_reasons
+from penchant_filters.score import Reason, Score
 from penchant_profiles.document import Document
 from penchant_profiles.model.term_model import Origins, TermModel
 from penchant_profiles.text.analyser import Wording, spell, wording_of
@@ -47,8 +49,7 @@ class Scale(NamedTuple):
         return (value - self.mean) / self.spread
 
 
-@dataclass(frozen=True, slots=True)
-class Preferences:
+class Preferences(Struct, frozen=True):
     me: tuple[str, ...]
     always: tuple[str, ...]
     never: tuple[str, ...]
@@ -127,8 +128,7 @@ def weigh_up(
     )
 
 
-@dataclass(frozen=True, slots=True)
-class Judge:
+class Judge(Struct, frozen=True):
     model: TermModel
     origins: Origins
     learned: Learned

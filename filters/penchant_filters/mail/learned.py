@@ -6,9 +6,10 @@ from itertools import chain, pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
+from penchant_filters.evidence import Evidence, Weights, weightiest
 from penchant_filters.mail.signals import Envelope, Relation, Trait, signal_id, traits
-from penchant_filters.score import Evidence, Weights, weightiest
 from penchant_profiles.text.analyser import Vector
 from penchant_profiles.text.bags import Bags, Run, bags_of, sum_by
 from penchant_profiles.text.terms import Floats, Indices, TermIds, find, look_up
@@ -25,8 +26,7 @@ class Causes(NamedTuple):
     traits: list[tuple[Trait, float]]
 
 
-@dataclass(frozen=True, slots=True)
-class Opinions:
+class Opinions(Struct, frozen=True):
     """What the learner makes of some messages."""
 
     terms: Evidence
@@ -81,8 +81,7 @@ class Learned:
         return list(map(Relation, closeness.tolist(), is_ours.tolist()))
 
 
-@dataclass(frozen=True, slots=True)
-class Cells:
+class Cells(Struct, frozen=True):
     """The non-zero cells of a matrix of messages by features."""
 
     rows: Indices

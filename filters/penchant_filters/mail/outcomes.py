@@ -1,6 +1,6 @@
 """What a message's flags say about what the user did."""
 
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 
 from penchant_filters.mail.policy import ANSWERED, FLAGGED, SEEN
 from penchant_filters.mail.styles import MarkStyle
@@ -13,6 +13,14 @@ class Outcome(StrEnum):
     UNFLAGGED = "unflagged"
     ARCHIVED = "archived"
     DELETED = "deleted"
+
+
+class Reaction(Enum):
+    """What is known of a message apart from the user's sent mail."""
+
+    ENGAGED = auto()  # starred, or marked as answered
+    MORE = auto()
+    LESS = auto()  # asked for, or shown by taking the flag off unread mail
 
 
 def outcomes_of(flags: frozenset[str], ours: MarkStyle | None) -> set[Outcome]:

@@ -2,10 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from statistics import median
+from typing import TYPE_CHECKING
 
-from penchant_profiles.text.terms import Floats
+from msgspec import Struct
+
+if TYPE_CHECKING:
+    from penchant_profiles.text.terms import Floats
+
 
 DAY = 86_400
 MAX_AGE = 3 * DAY
@@ -17,8 +20,7 @@ MIN_HISTORY = 10
 SEEN, ANSWERED, FLAGGED, DELETED = "\\seen", "\\answered", "\\flagged", "\\deleted"
 
 
-@dataclass(frozen=True, slots=True)
-class Candidate:
+class Candidate(Struct, frozen=True):
     """A message from someone else that is seen for the first time."""
 
     is_in_inbox: bool
@@ -26,7 +28,9 @@ class Candidate:
     received: float | None
 
 
-def threshold(scores: Floats, times: Sequence[float], share: float, per_day: float) -> float | None:
+def threshold(
+    scores: "Floats", times: Sequence[float], share: float, per_day: float
+) -> float | None:
     """The score that the top `share` of past mail exceeds, or fewer if days are busy."""
     if len(scores) < MIN_HISTORY:
         return None
@@ -39,6 +43,8 @@ def threshold(scores: Floats, times: Sequence[float], share: float, per_day: flo
 
 
 def flag_share(times: Sequence[float], share: float, per_day: float) -> float:
+    from statistics import median  # slow to import
+
     usual_day = median(Counter(time // DAY for time in times).values() or [1])
     return min(share, per_day / usual_day)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from penchant_filters.score import Evidence, weigh
+from penchant_filters.evidence import Evidence, weigh
 from penchant_profiles.model.term_model import TermModel
 from penchant_profiles.text.analyser import Vector
 from penchant_profiles.text.bags import Bags, Run, bags_of

@@ -1,7 +1,8 @@
 """The ways in which mail can be marked."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from penchant_profiles.errors import PenchantError
 
@@ -10,8 +11,7 @@ _STYLE = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class MarkStyle:
+class MarkStyle(Struct, frozen=True):
     kind: str
     name: str = ""
 

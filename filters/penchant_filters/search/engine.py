@@ -1,10 +1,11 @@
 """What Penchant needs of a search engine."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Protocol
+
+from msgspec import Struct
 
 from penchant_filters.search.fields import Entry
 from penchant_filters.search.matching import Matches
@@ -33,8 +34,7 @@ def require_engine(name: str) -> None:
         raise PenchantError(how_to_install(name))
 
 
-@dataclass(frozen=True, slots=True)
-class Batch:
+class Batch(Struct, frozen=True):
     """Entries that have been written, and that no search sees yet."""
 
     folder: Path

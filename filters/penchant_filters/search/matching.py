@@ -12,6 +12,7 @@ from itertools import pairwise
 from typing import NamedTuple, Protocol
 
 import numpy as np
+from msgspec import Struct
 
 from penchant_filters.search.fields import address_term, initials_of, openings_of, terms_of
 from penchant_filters.search.query import (
@@ -36,8 +37,7 @@ from penchant_profiles.text.terms import Floats, Indices, Mask
 _K1, _B = 1.2, 0.75
 
 
-@dataclass(frozen=True)
-class Columns:
+class Columns(Struct, frozen=True, dict=True):
     """One row for each document, deleted ones included; see `Entry`."""
 
     keys: Indices

@@ -4,8 +4,8 @@ import math
 import re
 from collections import deque
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 
+from msgspec import Struct
 from numpy.typing import ArrayLike
 
 from penchant_filters.search.days import start_of
@@ -47,8 +47,7 @@ _WRITTEN = re.compile(r"[\w@](?:.*\w)?")
 _LITERAL = re.compile(r"\S+[_@]\S+|@\S+\.\S+|\d+(?:\.\d+)+")
 
 
-@dataclass(frozen=True, slots=True)
-class Context:
+class Context(Struct, frozen=True):
     """What some operators need to know of the user's set-up."""
 
     me: Collection[str] = ()

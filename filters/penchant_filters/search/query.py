@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from typing import TypeAlias
 
+from msgspec import Struct
 from numpy.typing import ArrayLike
 
 
@@ -19,20 +19,17 @@ class Field(StrEnum):
     TYPE = "type"
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
+class Word(Struct, frozen=True):
     text: str
     field: Field = Field.TEXT
 
 
-@dataclass(frozen=True, slots=True)
-class Prefix:
+class Prefix(Struct, frozen=True):
     text: str
     field: Field = Field.TEXT
 
 
-@dataclass(frozen=True, slots=True)
-class Phrase:
+class Phrase(Struct, frozen=True):
     """Words side by side, with any punctuation between."""
 
     words: tuple[Word | Prefix, ...]
@@ -51,36 +48,30 @@ class Phrase:
         return [one for one in self.words if isinstance(one, Word) or len(one.text) > 1]
 
 
-@dataclass(frozen=True, slots=True)
-class Term:
+class Term(Struct, frozen=True):
     """As the index holds it."""
 
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class Period:
+class Period(Struct, frozen=True):
     start: float
     end: float
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Among:
+class Among(Struct, frozen=True, eq=False):
     keys: ArrayLike
 
 
-@dataclass(frozen=True, slots=True)
-class AllOf:
+class AllOf(Struct, frozen=True):
     parts: tuple[Condition, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class AnyOf:
+class AnyOf(Struct, frozen=True):
     parts: tuple[Condition, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Not:
+class Not(Struct, frozen=True):
     part: Condition
 
 
@@ -89,8 +80,7 @@ Condition: TypeAlias = Leaf | AllOf | AnyOf | Not
 NOTHING = AnyOf(())
 
 
-@dataclass(frozen=True)
-class Query:
+class Query(Struct, frozen=True, dict=True):
     condition: Condition
 
     @cached_property

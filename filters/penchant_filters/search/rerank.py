@@ -1,12 +1,11 @@
-"""The signals by which every match of a query is reordered."""
+"""Works out the signals by which every match of a query is reordered."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from enum import StrEnum
 
 import numpy as np
 
-from penchant_filters.score import Evidence, weigh
+from penchant_filters.evidence import Evidence, weigh
 from penchant_profiles.model.term_model import TermModel
 from penchant_profiles.model.usage import PINNED, Usage
 from penchant_profiles.text.bags import Bags
@@ -15,15 +14,6 @@ from penchant_profiles.text.terms import Floats, Indices, look_up
 _COMMONEST = np.exp(-3)  # a term this probable tells no documents apart
 _DAY = 86_400
 _WEEK = 7 * _DAY
-
-
-class Signal(StrEnum):
-    QUERY = "query"
-    PROFILE = "profile"
-    LIKE_OPENED = "like opened"
-    RECENCY = "recency"
-    OPENED = "opened"
-    OPENED_FOR_QUERY = "opened for query"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,35 +1,15 @@
 """How much each signal counts: the defaults, as corrected by the results that the user opened."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from penchant_filters.search.rerank import Signal
+from penchant_filters.search.signals import DEFAULT_WEIGHTS, RANGES, Page, Signal, Weights
 from penchant_profiles.text.terms import Floats
-
-Weights: TypeAlias = dict[Signal, float]
-
-_RANGES = {  # least, default, most
-    Signal.QUERY: (1.0, 1.0, 1.0),
-    Signal.PROFILE: (0.3, 1.2, 2.0),
-    Signal.LIKE_OPENED: (0.0, 0.8, 1.2),
-    Signal.RECENCY: (-0.5, 0.0, 1.5),
-    Signal.OPENED: (0.0, 0.5, 2.0),
-    Signal.OPENED_FOR_QUERY: (3.0, 4.0, 6.0),
-}
-DEFAULT_WEIGHTS: Weights = {signal: default for signal, (_, default, _) in _RANGES.items()}
 
 _PRIOR_STRENGTH = 20  # about as many clicks as it takes to go half of the way
 _LEAST_QUERY_WEIGHT = 0.5
 _ROUNDS = 50
-
-
-class Page(NamedTuple):
-    """The hits that the user chose among, the opened one first."""
-
-    ranks: list[int]
-    signals: dict[Signal, list[float]]
 
 
 def learn_weights(pages: Sequence[Page]) -> Weights:
@@ -48,7 +28,7 @@ def learn_weights(pages: Sequence[Page]) -> Weights:
         appeal = np.exp(values @ shifts) / ranks
         chances = appeal / np.repeat(np.add.reduceat(appeal, opened), sizes)
         shifts += step @ (values[opened].sum(axis=0) - chances @ values - _PRIOR_STRENGTH * shifts)
-    least, defaults, most = np.array([_RANGES[signal] for signal in Signal]).T
+    least, defaults, most = np.array([RANGES[signal] for signal in Signal]).T
     weights = (defaults + shifts) / max(defaults[0] + shifts[0], _LEAST_QUERY_WEIGHT)
     return dict(zip(Signal, weights.clip(least, most).tolist(), strict=True))
 

@@ -6,7 +6,6 @@ import click
 
 from penchant.cli.output import json_option, print_json, print_scored, say, scored_row, warn
 from penchant.home import Home, Paths
-from penchant.operations import jobs
 from penchant.operations.status import why_not_flagging
 from penchant_profiles.errors import describe
 
@@ -113,6 +112,8 @@ def filter_message() -> None:
 @json_option
 def undo(as_json: bool) -> None:
     """Take back Penchant's marks, and pause flagging."""
+    from penchant.operations import jobs
+
     with Home(Paths.default()) as home:
         reports = jobs.undo(home)
     for report in reports:
@@ -133,6 +134,8 @@ def undo(as_json: bool) -> None:
 @json_option
 def resume(as_json: bool) -> None:
     """Flag new mail again."""
+    from penchant.operations import jobs
+
     with Home(Paths.default()) as home:
         jobs.resume(home)
         obstacle = why_not_flagging(home)

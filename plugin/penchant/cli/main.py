@@ -1,5 +1,6 @@
 """The `penchant` command: what holds for every subcommand's errors and output."""
 
+import gc
 import os
 import sqlite3
 import sys
@@ -37,9 +38,13 @@ class _Penchant(Contents):
 @click.version_option(package_name="penchant")
 def cli() -> None:
     """Learns what you care about, flags your mail and reranks your searches."""
+    if not gc.isenabled():  # the subcommand has been imported by now
+        gc.freeze()
+        gc.enable()
 
 
 def main() -> None:
+    gc.disable()  # imports make many objects and no garbage
     os.umask(0o077)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here gains from its threads
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
@@ -47,4 +52,7 @@ def main() -> None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    cli(prog_name="penchant")
+    try:
+        cli(prog_name="penchant")
+    finally:
+        gc.freeze()  # or Python would walk every object several times on its way out

@@ -16,7 +16,8 @@ from penchant.home import Home, Paths
 from penchant.operations import configuring, forgetting
 from penchant.store.journal import MarkState
 from penchant_profiles.sources.base import SourceSettings, Use
-from penchant_profiles.sources.kinds import PARTICULAR_OPTIONS, is_paid, kinds, uses
+from penchant_profiles.sources.kind import PARTICULAR_OPTIONS
+from penchant_profiles.sources.kinds import is_paid, kinds, uses
 from penchant_profiles.sources.recognising import form_of, kind_of
 
 _FIRST_OPTION_OF = {

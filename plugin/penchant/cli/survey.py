@@ -10,7 +10,7 @@ from penchant.cli.output import json_option, print_json, say, warn
 from penchant.home import Home, Paths
 from penchant.operations.describing import printable
 from penchant.operations.experiments import survey_lists, survey_sheet, surveying
-from penchant_profiles.model.judgments import IRRELEVANT, MAX_SPECIFICITY, Answer, Side
+from penchant_profiles.model.answers import IRRELEVANT, MAX_SPECIFICITY, Answer, Side
 
 _SIDES = {"w": Side.PROFESSIONAL, "p": Side.PERSONAL, "b": Side.BOTH}
 _RELEVANT = re.compile(rf"([1-{MAX_SPECIFICITY}])([{''.join(_SIDES)}])")

@@ -3,7 +3,6 @@
 import re
 import tomllib
 from collections.abc import Collection, Mapping
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -16,7 +15,7 @@ from penchant_filters.mail.styles import MarkStyle
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.formats.plain import read_text
 from penchant_profiles.sources.base import SourceSettings, Use
-from penchant_profiles.sources.kinds import kinds, uses
+from penchant_profiles.sources.kinds import is_kind, kinds, uses
 
 BLEND, ONLINE, LOCAL = "blend", "online", "local"
 """The models that mix sources. Every other model has its source's name."""
@@ -157,9 +156,11 @@ def address(text: str) -> str:
     return str(found[0]).lower()
 
 
-def nearest(word: str, valid: Collection[str]) -> str:
+def nearest(word: str, valid: Collection[str], likeness: float = 0.3) -> str:
     """The end of a sentence about a mistyped word."""
-    close = get_close_matches(word.lower(), list(valid), n=1, cutoff=0.3)
+    from difflib import get_close_matches
+
+    close = get_close_matches(word.lower(), list(valid), n=1, cutoff=likeness)
     return f"; did you mean {close[0]!r}?" if close else ""
 
 
@@ -181,10 +182,8 @@ def _source(name: str, table: Any) -> SourceSettings:
         table[key] = _in_lower_case(table[key])
     source = _convert(table, SourceSettings, prefix)
     # A kind that is no misspelling may be an uninstalled package's, and fails that source alone.
-    if source.kind not in kinds() and get_close_matches(source.kind, list(kinds()), cutoff=0.75):
-        raise PenchantError(
-            f"{prefix}kind: there is no {source.kind!r}{nearest(source.kind, kinds())}"
-        )
+    if not is_kind(source.kind) and (hint := nearest(source.kind, kinds(), likeness=0.75)):
+        raise PenchantError(f"{prefix}kind: there is no {source.kind!r}{hint}")
     MarkStyle.parse(source.mark)
     return source
 

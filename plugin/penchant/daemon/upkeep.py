@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from penchant.daemon.followers import Follower
 from penchant.home import Home
 from penchant.operations.keeper import Keeper
-from penchant.operations.models.fitting import current_snapshot
+from penchant.operations.models.freshness import current_snapshot
 from penchant.operations.workers import Workers
 from penchant.store.store import Counter
 from penchant_filters.mail.policy import MIN_HISTORY

@@ -21,7 +21,7 @@ from penchant_filters.mail.policy import FLAGGED
 from penchant_profiles.document import Document
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.formats.mail import read_mail
-from penchant_profiles.model.judgments import Answer, Side
+from penchant_profiles.model.answers import Answer, Side
 from penchant_profiles.sources.base import SourceSettings
 from penchant_profiles.sources.imap.account import Account
 from penchant_profiles.sources.imap.connection import Connection

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from penchant.experiments.evidence import Table
 from penchant.experiments.inference import holm
 from penchant.store.survey import TermList
-from penchant_profiles.model.judgments import MAX_SPECIFICITY, Answer, Side
+from penchant_profiles.model.answers import MAX_SPECIFICITY, Answer, Side
 
 _Count = Annotated[int, Meta(ge=0)]
 _Share = Annotated[float, Meta(ge=0, le=1)]

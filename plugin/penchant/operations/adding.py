@@ -20,7 +20,8 @@ from penchant.operations.errands import apart
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.base import Checkpoint, Found, SourceSettings, expanded
 from penchant_profiles.sources.disk.tree import LocalSource
-from penchant_profiles.sources.kinds import SourceKind, kinds, open_source
+from penchant_profiles.sources.kind import SourceKind
+from penchant_profiles.sources.kinds import kinds, open_source
 from penchant_profiles.sources.people import FindsPeople
 from penchant_profiles.sources.recognising import UnrecognisedError, form_of, kind_of
 

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Literal
 from penchant.home import Home
 from penchant_profiles.errors import PenchantError, UnreadableError, describe
 from penchant_profiles.sources.base import Role, Source, SourceSettings
-from penchant_profiles.sources.disk.skipping import PRIVATE_MARKER
 from penchant_profiles.sources.disk.tree import LocalSource
 from penchant_profiles.sources.kinds import kinds, open_source
+from penchant_profiles.user_folders import PRIVATE_MARKER
 
 if TYPE_CHECKING:
     from penchant_profiles.sources.imap.connection import Connection

@@ -16,14 +16,13 @@ import numpy as np
 
 from penchant.home import Home
 from penchant.operations.workers import Workers, threads
-from penchant.store.database import without
 from penchant.store.store import Counter
 from penchant_filters.search.engine import Batch, how_to_install, is_installed, require_engine
 from penchant_filters.search.fields import Entry, entry_of
 from penchant_filters.search.index import SEGMENT_CHARACTERS, SEGMENT_DOCUMENTS
 from penchant_profiles.sources.base import Role
 from penchant_profiles.text.analyser import Vector, vector_of
-from penchant_profiles.text.terms import Indices
+from penchant_profiles.text.terms import Indices, without
 
 FEW = 300
 """Up to this many documents are analysed at once, in the calling thread."""

@@ -4,7 +4,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from penchant.home import Home
-from penchant.operations.models.fitting import current_snapshot
 from penchant.store.store import Counter
 from penchant_filters.mail.policy import MIN_HISTORY
 from penchant_profiles.sources.base import Role
@@ -62,13 +61,15 @@ def size_on_disk(home: Home) -> int:
 
 
 def why_not_flagging(home: Home) -> str | None:
-    snapshot = home.snapshots.current()
     if not home.config.of_kind("imap"):
         return "there is no IMAP account"
     if not home.config.mail.flag:
         return "mail.flag is false in the config"
     if home.store.get(Counter.PAUSED):
         return "paused; `penchant mail resume` goes on"
+    from penchant.operations.models.freshness import current_snapshot  # which loads numpy
+
+    snapshot = home.snapshots.current()
     if snapshot and not current_snapshot(home):
         return "the model has yet to be fitted to the changed settings"
     if not snapshot or not snapshot.has_profile:

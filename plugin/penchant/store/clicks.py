@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec import json
 
 from penchant.store.database import Database
-from penchant_filters.search.weights import DEFAULT_WEIGHTS, Page, Weights
+from penchant_filters.search.signals import DEFAULT_WEIGHTS, Page, Weights
 
 _REMEMBERED = 500
 _LATEST = f"(SELECT * FROM clicks ORDER BY id DESC LIMIT {_REMEMBERED})"

@@ -7,12 +7,12 @@ import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
-
-import numpy as np
+from typing import TYPE_CHECKING, Any
 
 from penchant_profiles.errors import PenchantError
-from penchant_profiles.text.terms import Indices
+
+if TYPE_CHECKING:
+    from penchant_profiles.text.terms import Indices
 
 _APPLICATION_ID = 0x50434854  # "PCHT"
 _PATIENCE_SECONDS = 60
@@ -53,8 +53,10 @@ class Database:
     def column(self, sql: str, *values: Any, **named: Any) -> list[Any]:
         return [row[0] for row in self.execute(sql, *values, **named)]
 
-    def keys(self, sql: str, *values: Any, **named: Any) -> Indices:
+    def keys(self, sql: str, *values: Any, **named: Any) -> "Indices":
         """The column called `key`, ascending and each once. No Python object is made for a row."""
+        import numpy as np  # `status` does without
+
         joined = self.value(f"SELECT group_concat(key) FROM ({sql})", *values, **named)
         keys = np.sort(np.fromstring(joined or "", np.int64, sep=","))
         return keys[np.diff(keys, prepend=-1) > 0]
@@ -123,7 +125,3 @@ class Database:
 def listed(values: Iterable[str | int]) -> str:
     """A parameter for `IN (SELECT value FROM json_each(?))`, which takes any number of values."""
     return json.dumps(list(values), default=int)  # numpy has integers of its own
-
-
-def without(keys: Indices, others: Indices) -> Indices:
-    return keys[~np.isin(keys, others)]

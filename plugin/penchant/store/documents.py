@@ -3,13 +3,15 @@
 import json
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from penchant.store.database import Database, listed
 from penchant_profiles.document import Document, Kind, Part, Person, digest
-from penchant_profiles.model.copies import Listing
+from penchant_profiles.model.listing import Listing
 from penchant_profiles.sources.base import Role
-from penchant_profiles.text.terms import Indices
+
+if TYPE_CHECKING:
+    from penchant_profiles.text.terms import Indices
 
 # Anyone can put the user's address in From. On a server, mail is theirs only if it lies in Sent.
 IS_OWN_MAIL = """
@@ -109,13 +111,13 @@ class Documents:
     def mail_named(self, message_id: str) -> list[int]:
         return self._db.column("SELECT key FROM documents WHERE message = ?", digest(message_id))
 
-    def all_keys(self) -> Indices:
+    def all_keys(self) -> "Indices":
         return self._db.keys("SELECT key FROM documents INDEXED BY documents_by_sender")
 
     def last_key(self) -> int:
         return self._db.value("SELECT max(key) FROM documents") or 0
 
-    def searchable(self, sources: Collection[str]) -> Indices:
+    def searchable(self, sources: Collection[str]) -> "Indices":
         return self._db.keys(
             f"SELECT key FROM locations WHERE {_IN_SOURCES} AND role != 'network'",
             sources=listed(sources),

@@ -1,8 +1,9 @@
 """Every mark, written down before it is set."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 from penchant.store.database import Database, listed
 from penchant_filters.mail.styles import MarkStyle
@@ -18,8 +19,7 @@ class MarkState(StrEnum):
     UNDONE = "undone"
 
 
-@dataclass(frozen=True, slots=True)
-class Mark:
+class Mark(Struct, frozen=True):
     item: int
     identity: str
     style: MarkStyle

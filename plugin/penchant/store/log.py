@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any, NamedTuple
 
+from msgspec import Struct
 from msgspec.json import decode
 
 from penchant.store.database import Database, listed
@@ -20,8 +21,7 @@ FOLLOW_UP = 30 * DAY
 _NAMES = "(SELECT value FROM json_each(:names))"
 
 
-@dataclass(frozen=True, slots=True)
-class Arrival:
+class Arrival(Struct, frozen=True):
     item: int
     source: str
     identity: str
@@ -51,8 +51,7 @@ class Judged(NamedTuple):
         return Score(self.value, decode(self.reasons or "[]", type=tuple[Reason, ...]))
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(Struct, frozen=True):
     """One message's rows of the log, joined."""
 
     arrived: float

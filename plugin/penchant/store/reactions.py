@@ -1,7 +1,7 @@
 """What the user has shown or said about stored mail, other than by answering it."""
 
 from penchant.store.database import Database
-from penchant_filters.mail.examples import Reaction
+from penchant_filters.mail.outcomes import Reaction
 
 
 class Reactions:

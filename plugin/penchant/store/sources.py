@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Collection
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from penchant.store.database import Database, listed
 from penchant.store.survey import Survey
@@ -13,8 +14,7 @@ from penchant_profiles.sources.imap.folders import KEYWORD
 _TABLES = ("locations", "containers", "seen")
 
 
-@dataclass(frozen=True, slots=True)
-class SourceState:
+class SourceState(Struct, frozen=True):
     synced: float | None = None
     error: str | None = None
     remaining: int = 0

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from penchant.store.database import Database
-from penchant_profiles.model.judgments import Answer, Side
+from penchant_profiles.model.answers import Answer, Side
 
 
 @dataclass(frozen=True, slots=True)

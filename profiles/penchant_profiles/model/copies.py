@@ -2,22 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
+from penchant_profiles.model.listing import Listing
 from penchant_profiles.text.words import fold, normalise
 
 _TELLING_LETTERS = 20  # a shorter title, such as "Editorial", may be that of several papers
 _YEAR = 365.25 * 86_400
-
-
-class Listing(NamedTuple):
-    source: str
-    key: int
-    title: str
-    size: int
-    written: float | None
-    is_paper: bool
-    """An entry of a profile counts as one only if a paper has its title."""
 
 
 def repeats(listings: Sequence[Listing]) -> Iterator[Listing]:

@@ -1,53 +1,21 @@
 """What a person's answers about terms do to their blend, and its work and personal sides."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from enum import StrEnum
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
 
-from penchant_profiles.errors import PenchantError
+from penchant_profiles.model.answers import Answer, Side
 from penchant_profiles.model.usage import Usage, blend, only, term_id
 from penchant_profiles.text.bags import sum_by
 from penchant_profiles.text.terms import MAX_PHRASE_WORDS, Floats, TermIds, look_up, run_ids
 from penchant_profiles.text.words import LINK
 
-MAX_SPECIFICITY = 5
-
 _GAIN_PER_POINT = 0.1  # of specificity
 _UNDECIDED = 0.01  # the probability that judged terms need to halve the doubt about a source
 _LEAST_LEAN = 0.1  # below this, a term is taken for the other side's
 
-
-class Side(StrEnum):
-    PROFESSIONAL = "professional"
-    PERSONAL = "personal"
-    BOTH = "both"
-
-
-@dataclass(frozen=True, slots=True)
-class Answer:
-    specificity: int = 0
-    """0 for an irrelevant term, which has no side."""
-    side: Side | None = None
-
-    def __post_init__(self) -> None:
-        if self.specificity not in (range(1, MAX_SPECIFICITY + 1) if self.side else (0,)):
-            raise PenchantError(
-                f"a relevant term needs a specificity from 1 to {MAX_SPECIFICITY}, "
-                "and professional, personal or both"
-            )
-
-    @property
-    def is_relevant(self) -> bool:
-        return self.side is not None
-
-    def is_on(self, side: Side) -> bool:
-        return self.side in (side, Side.BOTH)
-
-
-IRRELEVANT = Answer()
 
 Judgments: TypeAlias = Mapping[tuple[int, ...], Answer]
 """By the ids of a term's words."""

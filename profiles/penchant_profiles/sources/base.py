@@ -8,7 +8,6 @@ so a source that is cut off resumes where it was.
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal, Protocol, TypeAlias
@@ -55,8 +54,7 @@ class Role(StrEnum):
     ATTACHMENT = "attachment"
 
 
-@dataclass(frozen=True, slots=True)
-class Found:
+class Found(Struct, frozen=True):
     container: str
     item: str
     document: Document
@@ -70,15 +68,13 @@ class Found:
     """The document was known, and comes without its text."""
 
 
-@dataclass(frozen=True, slots=True)
-class Sighted:
+class Sighted(Struct, frozen=True):
     """Mail that is not kept, yet must never later be taken for new."""
 
     identities: Collection[str]
 
 
-@dataclass(frozen=True, slots=True)
-class Reacted:
+class Reacted(Struct, frozen=True):
     """All the items of a container that are now starred by the user, and that are answered."""
 
     container: str
@@ -86,15 +82,13 @@ class Reacted:
     answered: Collection[str]
 
 
-@dataclass(frozen=True, slots=True)
-class Gone:
+class Gone(Struct, frozen=True):
     container: str
     items: Collection[str] | None = None
     """None: the container itself, with all its items."""
 
 
-@dataclass(frozen=True, slots=True)
-class Checkpoint:
+class Checkpoint(Struct, frozen=True):
     """The container has been read up to `cursor`, with these problems, which replace the last."""
 
     container: str
@@ -102,15 +96,13 @@ class Checkpoint:
     problems: Collection[str] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Expect:
+class Expect(Struct, frozen=True):
     """About this many more items are to come."""
 
     count: int
 
 
-@dataclass(frozen=True, slots=True)
-class Flush:
+class Flush(Struct, frozen=True):
     """All that came before must be stored before the source goes on, since it will look at it."""
 
 

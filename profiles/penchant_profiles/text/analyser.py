@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from importlib.metadata import version
 from itertools import chain
 from operator import itemgetter
 from sys import intern
@@ -32,7 +31,6 @@ from penchant_profiles.text.words import (
 TITLE_BOOST = 4
 """In the index, a word of the title counts as often as this."""
 
-_REVISION = 3  # raise it when any text comes out differently: the caches are then rebuilt
 _SUBJECT_TAGS = re.compile(r"(?:\s*(?:(?:re|fwd?|aw|wg|antw|sv)\s?:|\[[^\]]{1,80}\]))+", re.I)
 
 
@@ -98,10 +96,6 @@ _END_OF_PASSAGE = _MEMOS[FALLBACK]["."]
 def index_term(language: str, stem: str) -> str:
     """Stems are kept apart by language, or German rules would find "corn" for "corner"."""
     return intern(f"{language}:{stem}")
-
-
-def analyser_version() -> str:
-    return f"{_REVISION}-{version('pystemmer')}"
 
 
 def bare_subject(subject: str) -> str:

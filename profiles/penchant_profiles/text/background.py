@@ -1,10 +1,10 @@
 """How common words are in general."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from msgspec import Struct
 
 from penchant_profiles.text.bags import sum_by
 from penchant_profiles.text.terms import Floats, TermIds, look_up
@@ -14,8 +14,7 @@ _WORDFREQ_CODES = {"no": "nb"}
 _RAREST_LISTED = 1e-7  # below this wordfreq lists mostly names and misspellings
 
 
-@dataclass(frozen=True, slots=True)
-class Background:
+class Background(Struct, frozen=True):
     """Word probabilities by word id."""
 
     ids: TermIds

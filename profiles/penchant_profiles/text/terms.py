@@ -1,9 +1,9 @@
 """Terms are words and phrases of two or three words, each named by one 64-bit number."""
 
-from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from penchant_profiles.text.words import GAP, LINK
@@ -18,8 +18,7 @@ MAX_PHRASE_WORDS = 3
 _MIX = np.uint64(0x9E3779B97F4A7C15)  # odd, so multiplying by it loses nothing
 
 
-@dataclass(frozen=True, slots=True)
-class Occurrences:
+class Occurrences(Struct, frozen=True):
     """Every occurrence of a term in a run of words."""
 
     ids: TermIds
@@ -69,3 +68,7 @@ def look_up(
     result = np.full(len(ids), float(missing))
     result[is_found] = values[places]
     return result
+
+
+def without(keys: Indices, others: Indices) -> Indices:
+    return keys[~np.isin(keys, others)]

@@ -14,8 +14,8 @@ from penchant.operations.jobs import daemon_lock, try_lock, writer_lock
 from penchant.store.copies import disown_flags, retarget
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.base import expanded
-from penchant_profiles.sources.disk.skipping import PRIVATE_MARKER
 from penchant_profiles.sources.imap.login_files import write_privately
+from penchant_profiles.user_folders import PRIVATE_MARKER
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from penchant.operations.sheets import write_csv
 from penchant_profiles.errors import PenchantError, UnreadableError
 from penchant_profiles.formats.plain import MEGABYTE, decode, read_bytes, unix_lines
 from penchant_profiles.formats.table import column_key, header_of, read_table
-from penchant_profiles.model.judgments import IRRELEVANT, MAX_SPECIFICITY, Answer, Side
+from penchant_profiles.model.answers import IRRELEVANT, MAX_SPECIFICITY, Answer, Side
 from penchant_profiles.text.words import fold, normalise
 
 _SIDES = {side.value: side for side in Side} | {

@@ -12,7 +12,8 @@ from penchant.home import Home
 from penchant.operations.jobs import Job, request
 from penchant_profiles.document import digest
 from penchant_profiles.errors import PenchantError
-from penchant_profiles.model.judgments import Answer, Side, adjusted, side_blend
+from penchant_profiles.model.answers import Answer, Side
+from penchant_profiles.model.judgments import adjusted, side_blend
 from penchant_profiles.model.usage import Usage, blend
 from penchant_profiles.text.analyser import readings
 from penchant_profiles.text.terms import MAX_PHRASE_WORDS

@@ -16,7 +16,6 @@ from penchant.caches.records import read_record, write_record
 from penchant.home import Home
 from penchant.operations.models.vectors import vectors_for
 from penchant.store.collection import cards, keys_in
-from penchant.store.database import without
 from penchant.store.store import Counter
 from penchant_filters.experts.catalogue import Catalogue
 from penchant_filters.experts.identities import identify
@@ -25,7 +24,7 @@ from penchant_filters.experts.postings import Postings
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.model.copies import repeats
 from penchant_profiles.text.analyser import bare_subject
-from penchant_profiles.text.terms import Indices
+from penchant_profiles.text.terms import Indices, without
 
 _CENSUS, _POSTINGS = "census.bin", "postings.bin"
 _UNPOSTED = 500  # documents that a reader may have to post for itself

@@ -25,10 +25,10 @@ from penchant.operations.expertise.hit_counts import hit_counts, public_keys
 from penchant.operations.expertise.mining import Method, revision_stamp, settings_stamp
 from penchant.operations.expertise.people import directory
 from penchant.operations.workers import Workers, threads
-from penchant.store.database import listed, without
+from penchant.store.database import listed
 from penchant_profiles.document import digest
 from penchant_profiles.expertise.noun_phrases import phrases_of
-from penchant_profiles.text.terms import Indices
+from penchant_profiles.text.terms import Indices, without
 
 _FEW = 2000  # so many are not worth a further process
 _BATCH = 500

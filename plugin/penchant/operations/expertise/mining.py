@@ -21,11 +21,11 @@ from penchant.caches.topics import (
 from penchant.home import Home
 from penchant.operations.expertise.collection import collection_keys
 from penchant.operations.jobs import Job, request
-from penchant.store.database import without
 from penchant.store.store import Counter
 from penchant_profiles.document import digest
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.expertise.topics import Topics, Yield
+from penchant_profiles.text.terms import without
 
 _T = TypeVar("_T")
 _PROGRESS_SECONDS = 5

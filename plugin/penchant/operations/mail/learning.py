@@ -7,12 +7,13 @@ from itertools import compress
 
 import numpy as np
 
-from penchant.config.settings import BLEND, Config
+from penchant.config.settings import BLEND
 from penchant.home import Home
 from penchant.operations.mail.rehearsing import Rehearsal, flagging_arms
+from penchant.operations.mail.scoring import preferences
 from penchant.operations.models.vectors import vectors_for
 from penchant_filters.mail.examples import Example, examples_from
-from penchant_filters.mail.judging import Calibration, Preferences, weigh_up
+from penchant_filters.mail.judging import Calibration, weigh_up
 from penchant_filters.mail.learned import Learned
 from penchant_filters.mail.policy import MIN_HISTORY
 from penchant_filters.mail.scoring import mail_bags, mail_evidence
@@ -35,10 +36,6 @@ class Lesson:
     calibrations: dict[str, Calibration]
     has_threshold: bool
     rehearsals: dict[str, Rehearsal]
-
-
-def preferences(config: Config) -> Preferences:
-    return Preferences(config.me, config.mail.always, config.mail.never)
 
 
 def learn(home: Home, models: Mapping[str, TermModel]) -> Lesson:

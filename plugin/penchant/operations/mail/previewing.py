@@ -9,7 +9,8 @@ from penchant.home import Home
 from penchant.operations.ingesting import is_arrival
 from penchant.operations.mail.learning import HISTORY
 from penchant.operations.mail.triage import candidate_of, flags_left, judge
-from penchant.operations.models.fitting import current_snapshot, fit
+from penchant.operations.models.fitting import fit
+from penchant.operations.models.freshness import current_snapshot
 from penchant_filters.mail.policy import DAY, Candidate
 from penchant_filters.score import Score
 from penchant_profiles.document import Document

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from penchant.config.settings import Config, MailSettings
-from penchant.operations.models.arms import arm_named
+from penchant.operations.models.choosing import arm_named
 from penchant_filters.mail.policy import DAY, flag_share, threshold
 from penchant_profiles.text.terms import Floats, Indices, Mask
 

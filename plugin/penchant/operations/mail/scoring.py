@@ -5,13 +5,13 @@ from functools import partial
 from itertools import islice
 
 from penchant.caches.snapshot import Snapshot
-from penchant.config.settings import BLEND
+from penchant.config.settings import BLEND, Config
 from penchant.home import Home
-from penchant.operations.mail.learning import preferences
 from penchant.operations.models.choosing import require_model
-from penchant_filters.mail.judging import Judge
+from penchant_filters.evidence import term_reasons
+from penchant_filters.mail.judging import Judge, Preferences
 from penchant_filters.mail.scoring import mail_bags, mail_evidence
-from penchant_filters.score import Score, term_reasons
+from penchant_filters.score import Score
 from penchant_profiles.document import Document
 from penchant_profiles.text.analyser import spell, wording_of
 
@@ -40,6 +40,10 @@ def judge_of(home: Home, snapshot: Snapshot, arm: str = BLEND) -> Judge:
         calibration,
         preferences(home.config),
     )
+
+
+def preferences(config: Config) -> Preferences:
+    return Preferences(config.me, config.mail.always, config.mail.never)
 
 
 def _by_profile(snapshot: Snapshot, arm: str, documents: Sequence[Document]) -> list[Score]:

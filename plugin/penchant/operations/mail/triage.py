@@ -10,8 +10,8 @@ from penchant.config.settings import BLEND, LEARNED, RANDOM, SENDER, UNPERSONALI
 from penchant.experiments.baselines import Senders, draw
 from penchant.home import Home
 from penchant.operations.mail.scoring import judge_of
-from penchant.operations.models.arms import arm_named
-from penchant.operations.models.fitting import current_snapshot
+from penchant.operations.models.choosing import arm_named
+from penchant.operations.models.freshness import current_snapshot
 from penchant.store.log import Arrival
 from penchant.store.store import Counter
 from penchant_filters.mail.outcomes import Outcome

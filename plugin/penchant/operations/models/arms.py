@@ -18,7 +18,7 @@ from penchant.config.settings import (
     Config,
 )
 from penchant.experiments.evidence import ArmInfo, Purpose
-from penchant_profiles.sources.kinds import kinds
+from penchant_profiles.sources.kinds import kind_named
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,14 +62,6 @@ def arms_of(config: Config, written: Collection[str], networked: Collection[str]
     return arms
 
 
-def arm_named(config: Config, profile: str | None) -> str:
-    """What `--profile` means. "work" and "personal" are the survey's, unless they are taken."""
-    is_taken = profile in config.sources or profile in config.arms
-    if not is_taken and f"{BLEND}/{profile}" in (WORK, PERSONAL, EXPERTISE):
-        return f"{BLEND}/{profile}"
-    return profile or BLEND
-
-
 def info_of(config: Config, arms: Mapping[str, Arm], name: str) -> ArmInfo | None:
     """None for a name in the log that means nothing any more."""
     if name in (RANDOM, SENDER, UNPERSONALISED):
@@ -91,4 +83,4 @@ def info_of(config: Config, arms: Mapping[str, Arm], name: str) -> ArmInfo | Non
 
 
 def _origin(config: Config, source: str) -> str:
-    return ONLINE if kinds()[config.sources[source].kind].is_online_profile else LOCAL
+    return ONLINE if kind_named(config.sources[source].kind).is_online_profile else LOCAL

@@ -1,10 +1,17 @@
 """The fitted model that `--profile` asks for, or why there is none."""
 
 from penchant.caches.snapshot import Snapshot
-from penchant.config.settings import BLEND, EXPERTISE, LOCAL, ONLINE, PERSONAL, WORK
+from penchant.config.settings import BLEND, EXPERTISE, LOCAL, ONLINE, PERSONAL, WORK, Config
 from penchant.home import Home
-from penchant.operations.models.arms import arm_named
 from penchant_profiles.errors import PenchantError
+
+
+def arm_named(config: Config, profile: str | None) -> str:
+    """What `--profile` means. "work" and "personal" are the survey's, unless they are taken."""
+    is_taken = profile in config.sources or profile in config.arms
+    if not is_taken and f"{BLEND}/{profile}" in (WORK, PERSONAL, EXPERTISE):
+        return f"{BLEND}/{profile}"
+    return profile or BLEND
 
 
 def require_model(home: Home, profile: str | None) -> tuple[Snapshot, str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from penchant.home import Home
-from penchant.operations.models.fitting import current_snapshot
+from penchant.operations.models.freshness import current_snapshot
 from penchant_filters.score import Reason, Score
 from penchant_profiles.text.analyser import readings
 from penchant_profiles.text.languages import FALLBACK

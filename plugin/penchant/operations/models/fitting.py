@@ -8,12 +8,13 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from penchant.caches.snapshot import OPENED, Snapshot, Summary, write_snapshot
+from penchant.caches.snapshot import OPENED, Summary, write_snapshot
 from penchant.config.settings import PERSONAL, WORK, Config
 from penchant.home import Home
 from penchant.operations.experiments.surveying import answers_stamp
 from penchant.operations.mail.learning import learn
-from penchant.operations.models.arms import arm_named
+from penchant.operations.models.choosing import arm_named
+from penchant.operations.models.freshness import current_snapshot, settings_hash
 from penchant.operations.models.modelling import (
     Writings,
     estimate_usages,
@@ -27,8 +28,6 @@ from penchant_filters.search.rerank import Taste, personal_evidence
 from penchant_profiles.document import digest
 from penchant_profiles.model.term_model import Tally, term_model
 from penchant_profiles.model.usage import Usage, estimate
-from penchant_profiles.sources.base import expanded
-from penchant_profiles.sources.kinds import uses
 from penchant_profiles.text.analyser import readings
 from penchant_profiles.text.background import background_for
 from penchant_profiles.text.bags import Run, bags_of
@@ -77,14 +76,6 @@ def warm_up() -> None:
     background_for([FALLBACK], None)
 
 
-def current_snapshot(home: Home) -> Snapshot | None:
-    """The latest snapshot, unless the settings have changed since."""
-    snapshot = home.snapshots.current()
-    return (
-        snapshot if snapshot and snapshot.summary.settings == _settings_hash(home.config) else None
-    )
-
-
 def fit(home: Home, staging: Path) -> None:
     config, stored = home.config, home.store.documents
     writings = writings_of(home, config)
@@ -110,7 +101,7 @@ def fit(home: Home, staging: Path) -> None:
     models = {arm: tastes[arm].model for arm in usages.arms}
     lesson = learn(home, models)
     summary = Summary(
-        settings=_settings_hash(config),
+        settings=settings_hash(config),
         evidence=evidence,
         documents=len(analysed),
         last_key=last_key,
@@ -155,21 +146,6 @@ def _personal_scores(
         for arm, taste in tastes.items():
             scores[arm].append(personal_evidence(bags, np.array(list(batch)), taste).totals)
     return keys, {arm: np.concatenate(parts) for arm, parts in scores.items()}
-
-
-def _settings_hash(config: Config) -> str:
-    sources = {
-        name: (source.kind, source.target, uses(source), source.weight, source.network)
-        for name, source in config.sources.items()
-    }
-    background = expanded(config.profile.background or "")
-    edited = background.stat().st_mtime_ns if background.is_file() else 0
-    flagging = config.mail.share, config.mail.per_day, config.mail.always, config.mail.never
-    return digest(
-        msgspec.json.encode(
-            [config.me, config.names, config.profile, edited, flagging, sources, config.arms]
-        )
-    )
 
 
 def _evidence_hash(home: Home, writings: Mapping[str, Writings]) -> str:

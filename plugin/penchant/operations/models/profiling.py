@@ -9,9 +9,8 @@ from msgspec.structs import replace
 
 from penchant.config.settings import BLEND, Config
 from penchant.home import Home
-from penchant.operations.models.arms import arm_named
-from penchant.operations.models.choosing import no_model
-from penchant.operations.models.fitting import current_snapshot
+from penchant.operations.models.choosing import arm_named, no_model
+from penchant.operations.models.freshness import current_snapshot
 from penchant.operations.models.modelling import (
     Modeller,
     arms_for,

@@ -1,28 +1,28 @@
 """Mixes two arms' rankings of a search, and credits the one whose result is opened."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from random import Random
 
 import numpy as np
+from msgspec import Struct
 
 from penchant.config.settings import UNPERSONALISED
 from penchant.experiments.team_draft import team_draft
 from penchant.home import Home
-from penchant.operations.models.arms import arm_named
+from penchant.operations.models.choosing import arm_named
 from penchant.operations.search.ranking import Ranking, plain_ranking, rank_matches
 from penchant.store.store import Counter
 from penchant_filters.search.matching import Matches
 from penchant_filters.search.query import Query
-from penchant_filters.search.rerank import Signal
+from penchant_filters.search.signals import Signal
 from penchant_profiles.document import digest
 
 _DEPTH = 500
 _ARM_SIGNALS = Signal.QUERY, Signal.PROFILE
 
 
-@dataclass(frozen=True, slots=True)
-class Draft:
+class Draft(Struct, frozen=True):
     ranking: Ranking
     arms: tuple[str, ...]
     query: str

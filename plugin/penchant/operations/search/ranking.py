@@ -13,17 +13,13 @@ from penchant.home import Home
 from penchant.operations.models.choosing import require_model
 from penchant.operations.models.vectors import vectors_for
 from penchant.store.store import Counter
-from penchant_filters.score import Evidence, Reason, term_reasons
+from penchant_filters.evidence import Evidence, term_reasons
+from penchant_filters.score import Reason
 from penchant_filters.search.matching import Matches
 from penchant_filters.search.query import Query
-from penchant_filters.search.rerank import (
-    Signal,
-    affinity,
-    personal_evidence,
-    recency,
-    standardised,
-)
-from penchant_filters.search.weights import Page, learn_weights
+from penchant_filters.search.rerank import affinity, personal_evidence, recency, standardised
+from penchant_filters.search.signals import Page, Signal
+from penchant_filters.search.weights import learn_weights
 from penchant_profiles.document import Document, digest
 from penchant_profiles.text.analyser import EMPTY_VECTOR, Vector, spell, vector_of, wording_of
 from penchant_profiles.text.bags import Run, bags_of

@@ -2,12 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from typing import TypeVar
 
 import numpy as np
+from msgspec import Struct
 
 from penchant.home import Home
 from penchant.operations.models.choosing import require_model
@@ -37,8 +37,7 @@ _PAGE = 10
 _PATIENCE = 200  # how many documents are read to work out a figure
 
 
-@dataclass(frozen=True, slots=True)
-class Hit:
+class Hit(Struct, frozen=True):
     rank: int
     place: int
     """Among the matches and their ranking."""

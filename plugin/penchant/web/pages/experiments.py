@@ -19,7 +19,7 @@ from penchant.web.background import errands
 from penchant.web.context import done, given, home
 from penchant.web.pages import finding_views
 from penchant_profiles.errors import PenchantError
-from penchant_profiles.model.judgments import IRRELEVANT, MAX_SPECIFICITY, Answer, Side
+from penchant_profiles.model.answers import IRRELEVANT, MAX_SPECIFICITY, Answer, Side
 
 _DRAWING, _FINISHING = "drawing the survey", "finishing the survey"
 _PAUSE_SECONDS = 15

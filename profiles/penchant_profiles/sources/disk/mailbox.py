@@ -12,9 +12,10 @@ from penchant_profiles.formats.files import Entry, mail_entries
 from penchant_profiles.formats.mbox import is_mbox
 from penchant_profiles.formats.readers import READERS
 from penchant_profiles.sources.base import Change, Checkpoint, Found, Known, Role
-from penchant_profiles.sources.disk.skipping import PRIVATE_MARKER, is_placeholder
+from penchant_profiles.sources.disk.skipping import is_placeholder
 from penchant_profiles.sources.disk.tree import TreeSource
 from penchant_profiles.sources.mail_folders import has_unwanted_label, is_unwanted
+from penchant_profiles.user_folders import PRIVATE_MARKER
 
 _COMPLETED = "/completed"  # no file's name: it marks that the first pass reached its end
 _LETTERS = re.compile(r"[:;!]2,([A-Za-z]*)$")

@@ -5,8 +5,7 @@ import re
 import stat
 from pathlib import Path
 
-PRIVATE_MARKER = ".penchant-skip"
-"""No folder with this file in it is read. Penchant puts one in its own."""
+from penchant_profiles.user_folders import PRIVATE_MARKER
 
 MARKERS = {
     PRIVATE_MARKER: "",

@@ -29,8 +29,8 @@ from penchant_profiles.sources.base import (
 from penchant_profiles.sources.disk import skipping
 from penchant_profiles.sources.disk.bookmarks import Bookmark
 from penchant_profiles.sources.disk.patterns import Patterns
-from penchant_profiles.sources.disk.skipping import PRIVATE_MARKER
 from penchant_profiles.sources.disk.walking import ONLINE_ONLY, Survey
+from penchant_profiles.user_folders import PRIVATE_MARKER
 
 _MAX_PROBLEMS_PER_FILE = 20
 _WORTH_A_BOOKMARK = 500  # messages
