@@ -1,3 +1,4 @@
+import os
 import re
 import sqlite3
 import subprocess
@@ -12,7 +13,7 @@ from penchant.demo import server
 from penchant.store.database import Database
 from penchant_profiles.sources.base import SourceSettings
 from penchant_profiles.sources.kinds import kinds
-from tests.samples import mail, write
+from tests.samples import GLACIERS, mail, write
 
 EXAMPLE = (Path(__file__).parent.parent / "config.example.toml").read_text()
 
@@ -115,13 +116,39 @@ def test_mail_cannot_control_the_terminal(penchant, tmp_path):
         assert "\ufffd[2J [red]firn" in shown and "\x1b" not in shown and "\x07" not in shown
 
 
-def test_a_search_loads_no_heavy_library(penchant, tmp_path):
-    penchant.add("folder", write(tmp_path / "notes", {"a.txt": "firn"}))
-    command = [sys.executable, "-X", "importtime", "-m", "penchant", "search", "firn"]
-    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
-    assert "numpy" in loaded
-    assert not loaded & {"sklearn", "scipy", "nltk", "wordfreq", "httpx", "imapclient", "rich"}
+HEAVY = {"sklearn", "scipy", "nltk", "wordfreq", "httpx", "imapclient", "rich", "flask", "asyncio"}
+NEEDLESS = HEAVY | {"importlib.metadata", "difflib", "statistics", "numpy.ma", "whoosh.index"}
+# `-X importtime` leaves out what `import_module` loads.
+LISTING_MODULES = """import atexit, sys
+atexit.register(lambda: print(*sys.modules, file=sys.stderr))
+from penchant.cli.main import main
+main()"""
+
+
+@pytest.mark.parametrize(
+    ("words", "said", "unused"),
+    [
+        ("search firn", "your terms", {"email", "filelock", "penchant.operations.models.fitting"}),
+        ("mail filter", "X-Penchant-Score", {"filelock", "penchant.operations.mail.learning"}),
+        ("status", "notes", {"email", "numpy", "regex", "whoosh"}),
+        ("TAB", "notes", {"email", "numpy", "regex", "whoosh"}),
+    ],
+)
+def test_a_quick_command_loads_only_what_it_uses(penchant, tmp_path, words, said, unused):
+    notes = {f"{at}.txt": f"{GLACIERS} firn {at}" for at in range(30)}
+    penchant.add("folder", write(tmp_path / "notes", notes))
+    tab = {"_PENCHANT_COMPLETE": "bash_complete", "COMP_WORDS": "penchant sync", "COMP_CWORD": "2"}
+    done = subprocess.run(
+        [sys.executable, "-c", LISTING_MODULES, *words.split()],
+        input=mail("Firn", GLACIERS).decode(),
+        env=os.environ | (tab if words == "TAB" else {}),
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    loaded = set(done.stderr.split())
+    assert said in done.stdout and "click" in loaded
+    assert not loaded & (NEEDLESS | unused)
 
 
 def test_the_demo(penchant):

@@ -32,7 +32,7 @@ from penchant_filters.search.query import (
 )
 from penchant_filters.search.verifying import is_written_in
 from penchant_profiles.document import Document
-from penchant_profiles.text.terms import Floats, Indices, Mask
+from penchant_profiles.text.terms import Floats, Indices, Mask, is_among
 
 _K1, _B = 1.2, 0.75
 
@@ -187,7 +187,7 @@ class _Evaluation:
                 written = self._columns.written
                 found = (written != 0) & (start <= written) & (written < end)
             case Among(keys):
-                found = np.isin(self._columns.keys, np.asarray(keys, np.int64))
+                found = is_among(self._columns.keys, np.asarray(keys, np.int64))
         return _Bounds(found, found)
 
     def _of_phrase(self, phrase: Phrase) -> _Bounds:

@@ -9,7 +9,7 @@ from penchant_filters.evidence import Evidence, weigh
 from penchant_profiles.model.term_model import TermModel
 from penchant_profiles.model.usage import PINNED, Usage
 from penchant_profiles.text.bags import Bags
-from penchant_profiles.text.terms import Floats, Indices, look_up
+from penchant_profiles.text.terms import Floats, Indices, is_among, look_up
 
 _COMMONEST = np.exp(-3)  # a term this probable tells no documents apart
 _DAY = 86_400
@@ -44,7 +44,7 @@ def personal_evidence(bags: Bags, keys: Indices, taste: Taste) -> Evidence:
 
     counts = np.sqrt(np.sqrt(bags.counts))  # that a term is there says more than how often
     # A document that went into the model gets credit only for what the others put there.
-    own = np.flatnonzero(np.isin(keys, taste.keys)[bags.documents])
+    own = np.flatnonzero(is_among(keys, taste.keys)[bags.documents])
     in_all = look_up(model.ids, taste.occurrences, bags.ids[own])
     counts[own] *= np.sqrt(1 - bags.occurrences[own] / np.maximum(in_all, bags.occurrences[own]))
     return weigh(replace(bags, counts=counts), model, worth, np.sqrt(bags.sizes + 1))

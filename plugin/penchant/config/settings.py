@@ -35,6 +35,7 @@ RANDOM, SENDER, UNPERSONALISED = BASELINES = (
 _S = TypeVar("_S", bound=Struct)
 _Rule = Annotated[str, Meta(min_length=2)]
 _NAME = re.compile(r"\w[\w.@+-]{0,63}")
+_KEY = re.compile(r"(?m)^[^\S\n]*(?:\[(?P<table>\w+)[.\]]|(?P<key>\w+)[^\S\n]*=[^\S\n]*)")
 _ADDRESS = re.compile(r"[^\s@<>,;]+@[^\s@<>,;]+")
 
 
@@ -140,12 +141,13 @@ def parse_config(text: str) -> Config:
 def with_plain_keys(text: str) -> str:
     """`[Mail]` and `Share = ` are meant as `[mail]` and `share = `."""
     shapes: list[type[Struct]] = [Config, SourceSettings, ArmSettings, *_SECTIONS.values()]
-    keys = "|".join(key for shape in shapes for key in shape.__struct_fields__)
-    return re.sub(
-        rf"(?im)^[^\S\n]*(?:\[(?:{keys})[.\]]|(?:{keys})[^\S\n]*=[^\S\n]*)",
-        lambda found: found[0].lower().replace("\xa0", " "),
-        text,
-    )
+    keys = {key for shape in shapes for key in shape.__struct_fields__}
+
+    def plain(found: re.Match[str]) -> str:
+        is_ours = (found["table"] or found["key"]).lower() in keys
+        return found[0].lower().replace("\xa0", " ") if is_ours else found[0]
+
+    return _KEY.sub(plain, text)
 
 
 def address(text: str) -> str:

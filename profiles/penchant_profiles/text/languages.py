@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import chain
 
 from whoosh.lang.stopwords import stoplists
@@ -24,12 +25,7 @@ EMPTY_WORDS = {
 }
 
 # One letter is as often a variable or an initial as it is a word.
-_SPEAKERS = {
-    word: tuple(code for code in LANGUAGES if word in EMPTY_WORDS[code])
-    for word in frozenset().union(*EMPTY_WORDS.values())
-    if len(word) > 1
-}
-_CLUES = frozenset(_SPEAKERS)
+_CLUES = frozenset(word for words in EMPTY_WORDS.values() for word in words if len(word) > 1)
 _MIN_CLUES = 2
 
 
@@ -76,4 +72,9 @@ def _clues_needed(length: int) -> int:
 
 
 def _votes(clues: frozenset[str]) -> Counter[str]:
-    return Counter(chain.from_iterable(map(_SPEAKERS.__getitem__, clues)))
+    return Counter(chain.from_iterable(map(_speakers, clues)))
+
+
+@cache
+def _speakers(clue: str) -> tuple[str, ...]:
+    return tuple(code for code in LANGUAGES if clue in EMPTY_WORDS[code])

@@ -1,5 +1,6 @@
 """Terms are words and phrases of two or three words, each named by one 64-bit number."""
 
+from collections.abc import Collection
 from typing import TypeAlias
 
 import numpy as np
@@ -68,6 +69,12 @@ def look_up(
     result = np.full(len(ids), float(missing))
     result[is_found] = values[places]
     return result
+
+
+def is_among(keys: Indices, others: Collection[int] | Indices) -> Mask:
+    """Keys lie close together, so a table is quickest. numpy's other way imports `numpy.ma`."""
+    table = others if isinstance(others, np.ndarray) else np.fromiter(others, np.int64)
+    return np.isin(keys, table, kind="table")
 
 
 def without(keys: Indices, others: Indices) -> Indices:

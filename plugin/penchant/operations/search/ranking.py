@@ -24,7 +24,7 @@ from penchant_profiles.document import Document, digest
 from penchant_profiles.text.analyser import EMPTY_VECTOR, Vector, spell, vector_of, wording_of
 from penchant_profiles.text.bags import Run, bags_of
 from penchant_profiles.text.languages import FALLBACK
-from penchant_profiles.text.terms import Floats, Indices
+from penchant_profiles.text.terms import Floats, Indices, is_among
 from penchant_profiles.text.words import normalise, stem
 
 Reasons: TypeAlias = tuple[Reason, ...]
@@ -162,7 +162,7 @@ def _signals(
     if snapshot and (arm := profile or BLEND) in snapshot.summary.arms:
         general[Signal.PROFILE] = _affinity(snapshot, arm, candidates)
     if opened := home.store.clicks.opened():
-        general[Signal.OPENED] = np.isin(candidates.keys, list(opened)).astype(np.float64)
+        general[Signal.OPENED] = is_among(candidates.keys, opened).astype(np.float64)
         # A model that is asked for by name stands alone, so that models compare fairly.
         if snapshot and not profile and (known := snapshot.summary.opened):
             trust = known / (known + _HALF_TRUST_OPENED)
@@ -171,7 +171,7 @@ def _signals(
     signals = {Signal.QUERY: standardised(candidates.relevance)}
     signals |= {one: general[one] / query.length**2 for one in Signal if one in general}
     if times := home.store.clicks.opened_for(_query_hash(query)):
-        places = np.flatnonzero(np.isin(candidates.keys, list(times)))
+        places = np.flatnonzero(is_among(candidates.keys, times))
         signals[Signal.OPENED_FOR_QUERY] = shares = np.zeros(len(candidates.keys))
         shares[places] = [times[key] for key in candidates.keys[places].tolist()]
         shares /= max(times.values())

@@ -29,7 +29,7 @@ from penchant_filters.search.query import Query
 from penchant_filters.search.snippets import Highlighted, highlighted, snippet
 from penchant_profiles.document import Document
 from penchant_profiles.errors import PenchantError
-from penchant_profiles.text.terms import Floats, Indices, Mask
+from penchant_profiles.text.terms import Floats, Indices, Mask, is_among
 
 _T = TypeVar("_T")
 _BATCH = 25
@@ -116,7 +116,7 @@ class Results:
         matches, shown = self.matches, set[int]()
         for places in _best_first(matches, self._scores):
             places = places[self._is_match[places] | self._is_unsure[places]]
-            places = places[~np.isin(matches.threads[places], list(shown))]
+            places = places[~is_among(matches.threads[places], shown)]
             for place, document in self._confirmed(places):
                 if (thread := int(matches.threads[place])) not in shown:
                     shown.add(thread)
