@@ -120,6 +120,7 @@ def threads(count: int) -> Iterator[ThreadPoolExecutor]:
 def _serve() -> None:
     if hasattr(os, "nice"):
         os.nice(10)
+    gc.disable()  # until the first task has been imported
     try:
         while True:
             function, paths, config, arguments = pickle.load(sys.stdin.buffer)
