@@ -32,7 +32,7 @@ from penchant_filters.search.query import (
 )
 from penchant_filters.search.verifying import is_written_in
 from penchant_profiles.document import Document
-from penchant_profiles.text.terms import Floats, Indices, Mask, is_among
+from penchant_profiles.text.terms import Floats, Indices, Mask, find, is_among
 
 _K1, _B = 1.2, 0.75
 
@@ -44,7 +44,7 @@ class Columns(Struct, frozen=True, dict=True):
     lengths: Indices
     written: Indices
     threads: Indices
-    """Numbered from 0."""
+    """Numbers below that of the rows."""
     is_live: Mask
 
     @cached_property
@@ -122,15 +122,15 @@ def find_matches(query: Query, postings: Postings) -> Matches:
 
 def thread_roots(messages: Indices, threads: Indices) -> Indices:
     """Some mail names only its parent, so a thread is followed up as far as it is stored."""
-    order = np.argsort(messages)
-    known, roots = messages[order], threads.copy()
-    rows = np.flatnonzero(roots != messages)
+    names, numbers = np.unique(threads, return_inverse=True)
+    replies = np.flatnonzero(threads != messages)
+    replies = replies[np.argsort(messages[replies])]
+    is_reply, places = find(messages[replies], names)
+    roots, branches = np.arange(len(names)), np.flatnonzero(is_reply)
+    roots[branches] = numbers[replies[places]]
     for _ in range(20):  # each round doubles the reach; forged headers can form a ring
-        above = order[np.searchsorted(known, roots[rows]).clip(max=len(known) - 1)]
-        goes_on = (messages[above] == roots[rows]) & (roots[above] != roots[rows])
-        rows = rows[goes_on]
-        roots[rows] = roots[above[goes_on]]
-    return np.unique(roots, return_inverse=True)[1]
+        roots[branches] = roots[roots[branches]]
+    return roots[numbers]
 
 
 class _Evaluation:

@@ -40,7 +40,7 @@ def source_statuses(home: Home) -> list[SourceStatus]:
                 uses(settings),
                 state.synced,
                 record.count(),
-                len(stored.with_role(name, Role.OWN)) + len(stored.own_mail(name, home.config.me)),
+                stored.count_with_role(name, Role.OWN) + len(stored.own_mail(name, home.config.me)),
                 state.remaining,
                 state.error,
                 [

@@ -148,6 +148,10 @@ class Documents:
             role,
         )
 
+    def count_with_role(self, source: str, role: Role) -> int:
+        select = "SELECT count(DISTINCT key) FROM locations WHERE source = ? AND role = ?"
+        return int(self._db.value(select, source, role))
+
     def own_mail(self, source: str, me: Collection[str]) -> list[int]:
         return self._db.column(
             f"""SELECT DISTINCT d.key FROM documents d

@@ -53,7 +53,7 @@ def joined(ids: TermIds, others: NDArray[np.unsignedinteger]) -> TermIds:
     return ids * _MIX + others
 
 
-def find(table: TermIds, ids: TermIds) -> tuple[Mask, Indices]:
+def find(table: NDArray[np.integer], ids: NDArray[np.integer]) -> tuple[Mask, Indices]:
     """Which of `ids` are in the sorted `table`, and where those are."""
     if not len(table):
         return np.zeros(len(ids), dtype=bool), np.zeros(0, dtype=np.int64)
