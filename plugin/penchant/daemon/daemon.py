@@ -1,6 +1,8 @@
 """Holds the home's lock, follows the config's sources, and does what commands ask."""
 
+import ctypes
 import logging
+import platform
 import sys
 import threading
 import time
@@ -18,12 +20,14 @@ from penchant.web.server import serving
 from penchant_profiles.errors import PenchantError, describe
 
 _TICK_SECONDS = 0.2
+_M_ARENA_MAX = -8  # from malloc.h
 
 log = logging.getLogger(__name__)
 
 
 def run(home: Home, stop: threading.Event, port: int | None = None) -> None:
     """Returns soon after `stop` is set. Work in hand is dropped, and resumed on the next run."""
+    _share_one_heap()
     only_one, writer = daemon_lock(home.paths), writer_lock(home.paths)
     if not try_lock(only_one, 1):  # `status` takes it for an instant
         raise PenchantError(f"Penchant is already running for {home.paths.data}")
@@ -39,6 +43,12 @@ def run(home: Home, stop: threading.Event, port: int | None = None) -> None:
     finally:
         writer.release()
         only_one.release()
+
+
+def _share_one_heap() -> None:
+    """glibc gives each thread a heap, and each would keep the memory of its largest search."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _wait_for(writer: BaseFileLock, stop: threading.Event) -> bool:
