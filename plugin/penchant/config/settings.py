@@ -3,7 +3,6 @@
 import re
 import tomllib
 from collections.abc import Collection, Mapping
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -16,7 +15,7 @@ from penchant_filters.mail.styles import MarkStyle
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.formats.plain import read_text
 from penchant_profiles.sources.base import SourceSettings, Use
-from penchant_profiles.sources.kinds import kinds, uses
+from penchant_profiles.sources.kinds import is_kind, kinds, uses
 
 BLEND, ONLINE, LOCAL = "blend", "online", "local"
 """The models that mix sources. Every other model has its source's name."""
@@ -36,6 +35,7 @@ RANDOM, SENDER, UNPERSONALISED = BASELINES = (
 _S = TypeVar("_S", bound=Struct)
 _Rule = Annotated[str, Meta(min_length=2)]
 _NAME = re.compile(r"\w[\w.@+-]{0,63}")
+_KEY = re.compile(r"(?m)^[^\S\n]*(?:\[(?P<table>\w+)[.\]]|(?P<key>\w+)[^\S\n]*=[^\S\n]*)")
 _ADDRESS = re.compile(r"[^\s@<>,;]+@[^\s@<>,;]+")
 
 
@@ -141,12 +141,13 @@ def parse_config(text: str) -> Config:
 def with_plain_keys(text: str) -> str:
     """`[Mail]` and `Share = ` are meant as `[mail]` and `share = `."""
     shapes: list[type[Struct]] = [Config, SourceSettings, ArmSettings, *_SECTIONS.values()]
-    keys = "|".join(key for shape in shapes for key in shape.__struct_fields__)
-    return re.sub(
-        rf"(?im)^[^\S\n]*(?:\[(?:{keys})[.\]]|(?:{keys})[^\S\n]*=[^\S\n]*)",
-        lambda found: found[0].lower().replace("\xa0", " "),
-        text,
-    )
+    keys = {key for shape in shapes for key in shape.__struct_fields__}
+
+    def plain(found: re.Match[str]) -> str:
+        is_ours = (found["table"] or found["key"]).lower() in keys
+        return found[0].lower().replace("\xa0", " ") if is_ours else found[0]
+
+    return _KEY.sub(plain, text)
 
 
 def address(text: str) -> str:
@@ -157,9 +158,11 @@ def address(text: str) -> str:
     return str(found[0]).lower()
 
 
-def nearest(word: str, valid: Collection[str]) -> str:
+def nearest(word: str, valid: Collection[str], likeness: float = 0.3) -> str:
     """The end of a sentence about a mistyped word."""
-    close = get_close_matches(word.lower(), list(valid), n=1, cutoff=0.3)
+    from difflib import get_close_matches
+
+    close = get_close_matches(word.lower(), list(valid), n=1, cutoff=likeness)
     return f"; did you mean {close[0]!r}?" if close else ""
 
 
@@ -181,10 +184,8 @@ def _source(name: str, table: Any) -> SourceSettings:
         table[key] = _in_lower_case(table[key])
     source = _convert(table, SourceSettings, prefix)
     # A kind that is no misspelling may be an uninstalled package's, and fails that source alone.
-    if source.kind not in kinds() and get_close_matches(source.kind, list(kinds()), cutoff=0.75):
-        raise PenchantError(
-            f"{prefix}kind: there is no {source.kind!r}{nearest(source.kind, kinds())}"
-        )
+    if not is_kind(source.kind) and (hint := nearest(source.kind, kinds(), likeness=0.75)):
+        raise PenchantError(f"{prefix}kind: there is no {source.kind!r}{hint}")
     MarkStyle.parse(source.mark)
     return source
 

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Collection
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from penchant.store.database import Database, listed
 from penchant.store.survey import Survey
@@ -14,8 +15,7 @@ _TABLES = ("locations", "containers", "seen")
 _PAUSE = "\npause"  # a container that no source has; its cursor is when the pause ends
 
 
-@dataclass(frozen=True, slots=True)
-class SourceState:
+class SourceState(Struct, frozen=True):
     synced: float | None = None
     error: str | None = None
     remaining: int = 0

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from penchant_profiles.document import Document, Kind, Part, Person, digest
 from penchant_profiles.formats.dates import read_date
-from penchant_profiles.model.copies import Listing, repeats
+from penchant_profiles.model.copies import repeats
+from penchant_profiles.model.listing import Listing
 
 ORCID_ID = r"(?:\d{4}-){3}\d{3}[\dX]"
 _HEADING = re.compile(r"^(?:Abstract|ABSTRACT)[:.]? (?=[A-Z])")  # not "Abstract algebra is"

@@ -2,28 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from penchant_profiles.document import Part, Person
+from penchant_profiles.model.listing import Listing
 from penchant_profiles.text.words import fold, normalise
 
 _TELLING_LETTERS = 20  # a shorter title, such as "Editorial", may be that of several papers
 _YEAR = 365.25 * 86_400
 _NAME_WORD = re.compile(r"[^\W\d_]{2,}")
 _SPELLED_UMLAUT = re.compile(r"(?<=[aou])e")
-
-
-class Listing(NamedTuple):
-    source: str
-    key: int
-    title: str
-    size: int
-    written: float | None
-    is_paper: bool
-    """An entry of a profile counts as one only if a paper has its title."""
-    people: Callable[[], Sequence[Person]] = tuple
-    """Asked for only if another listing has the title."""
 
 
 class _Byline(NamedTuple):

@@ -1,9 +1,10 @@
 """Terms are words and phrases of two or three words, each named by one 64-bit number."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
 from typing import TypeAlias
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from penchant_profiles.text.words import GAP, LINK
@@ -18,8 +19,7 @@ MAX_PHRASE_WORDS = 3
 _MIX = np.uint64(0x9E3779B97F4A7C15)  # odd, so multiplying by it loses nothing
 
 
-@dataclass(frozen=True, slots=True)
-class Occurrences:
+class Occurrences(Struct, frozen=True):
     """Every occurrence of a term in a run of words."""
 
     ids: TermIds
@@ -53,7 +53,7 @@ def joined(ids: TermIds, others: NDArray[np.unsignedinteger]) -> TermIds:
     return ids * _MIX + others
 
 
-def find(table: TermIds, ids: TermIds) -> tuple[Mask, Indices]:
+def find(table: NDArray[np.integer], ids: NDArray[np.integer]) -> tuple[Mask, Indices]:
     """Which of `ids` are in the sorted `table`, and where those are."""
     if not len(table):
         return np.zeros(len(ids), dtype=bool), np.zeros(0, dtype=np.int64)
@@ -69,3 +69,13 @@ def look_up(
     result = np.full(len(ids), float(missing))
     result[is_found] = values[places]
     return result
+
+
+def is_among(keys: Indices, others: Collection[int] | Indices) -> Mask:
+    """Keys lie close together, so a table is quickest. numpy's other way imports `numpy.ma`."""
+    table = others if isinstance(others, np.ndarray) else np.fromiter(others, np.int64)
+    return np.isin(keys, table, kind="table")
+
+
+def without(keys: Indices, others: Indices) -> Indices:
+    return keys[~np.isin(keys, others)]

@@ -16,8 +16,8 @@ from penchant.store.copies import disown_flags, retarget
 from penchant.store.replaced import has_synced_since, is_open_elsewhere
 from penchant_profiles.errors import PenchantError, describe_with_path
 from penchant_profiles.sources.base import expanded
-from penchant_profiles.sources.disk.skipping import PRIVATE_MARKER
 from penchant_profiles.sources.imap.login_files import write_privately
+from penchant_profiles.user_folders import PRIVATE_MARKER
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,22 +13,18 @@ from penchant.home import Home
 from penchant.operations.models.choosing import require_model
 from penchant.operations.models.vectors import vectors_for
 from penchant.store.store import Counter
-from penchant_filters.score import Evidence, Reason, term_reasons
+from penchant_filters.evidence import Evidence, term_reasons
+from penchant_filters.score import Reason
 from penchant_filters.search.matching import Matches
 from penchant_filters.search.query import Query
-from penchant_filters.search.rerank import (
-    Signal,
-    affinity,
-    personal_evidence,
-    recency,
-    standardised,
-)
-from penchant_filters.search.weights import Page, learn_weights
+from penchant_filters.search.rerank import affinity, personal_evidence, recency, standardised
+from penchant_filters.search.signals import Page, Signal
+from penchant_filters.search.weights import learn_weights
 from penchant_profiles.document import Document, digest
 from penchant_profiles.text.analyser import EMPTY_VECTOR, Vector, spell, vector_of, wording_of
 from penchant_profiles.text.bags import Run, bags_of
 from penchant_profiles.text.languages import FALLBACK
-from penchant_profiles.text.terms import Floats, Indices
+from penchant_profiles.text.terms import Floats, Indices, is_among
 from penchant_profiles.text.words import normalise, stem
 
 Reasons: TypeAlias = tuple[Reason, ...]
@@ -166,7 +162,7 @@ def _signals(
     if snapshot and (arm := profile or BLEND) in snapshot.summary.arms:
         general[Signal.PROFILE] = _affinity(snapshot, arm, candidates)
     if opened := home.store.clicks.opened():
-        general[Signal.OPENED] = np.isin(candidates.keys, list(opened)).astype(np.float64)
+        general[Signal.OPENED] = is_among(candidates.keys, opened).astype(np.float64)
         # A model that is asked for by name stands alone, so that models compare fairly.
         if snapshot and not profile and (known := snapshot.summary.opened):
             trust = known / (known + _HALF_TRUST_OPENED)
@@ -175,7 +171,7 @@ def _signals(
     signals = {Signal.QUERY: standardised(candidates.relevance)}
     signals |= {one: general[one] / query.length**2 for one in Signal if one in general}
     if times := home.store.clicks.opened_for(_query_hash(query)):
-        places = np.flatnonzero(np.isin(candidates.keys, list(times)))
+        places = np.flatnonzero(is_among(candidates.keys, times))
         signals[Signal.OPENED_FOR_QUERY] = shares = np.zeros(len(candidates.keys))
         shares[places] = [times[key] for key in candidates.keys[places].tolist()]
         shares /= max(times.values())

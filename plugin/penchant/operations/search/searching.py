@@ -2,12 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from typing import TypeVar
 
 import numpy as np
+from msgspec import Struct
 
 from penchant.home import Home
 from penchant.operations.models.choosing import require_model
@@ -29,7 +29,7 @@ from penchant_filters.search.query import Query
 from penchant_filters.search.snippets import Highlighted, highlighted, snippet
 from penchant_profiles.document import Document
 from penchant_profiles.errors import PenchantError
-from penchant_profiles.text.terms import Floats, Indices, Mask
+from penchant_profiles.text.terms import Floats, Indices, Mask, is_among
 
 _T = TypeVar("_T")
 _BATCH = 25
@@ -37,8 +37,7 @@ _PAGE = 10
 _PATIENCE = 200  # how many documents are read to work out a figure
 
 
-@dataclass(frozen=True, slots=True)
-class Hit:
+class Hit(Struct, frozen=True):
     rank: int
     place: int
     """Among the matches and their ranking."""
@@ -117,7 +116,7 @@ class Results:
         matches, shown = self.matches, set[int]()
         for places in _best_first(matches, self._scores):
             places = places[self._is_match[places] | self._is_unsure[places]]
-            places = places[~np.isin(matches.threads[places], list(shown))]
+            places = places[~is_among(matches.threads[places], shown)]
             for place, document in self._confirmed(places):
                 if (thread := int(matches.threads[place])) not in shown:
                     shown.add(thread)
