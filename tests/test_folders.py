@@ -276,3 +276,14 @@ def test_recognising_a_target(tmp_path):
         *("mixed", "empty", "a.PDF"),
     }
     assert not any(kind.recognises("") for kind in (FolderSource, MailboxSource))
+
+
+def test_penchants_own_files_are_never_opened_but_the_users_beside_them_are(penchant, notes):
+    (notes / "state.txt").symlink_to(penchant.folder / "penchant.db")
+    beside = write(penchant.folder, {"refs.bib": "@article{a, title={Firn}}"})
+    penchant.add("bibliography", beside / "refs.bib")
+    penchant.add("folder", notes)
+    assert "Firn" in penchant.found("firn")
+    assert "state.txt: is a link to one of Penchant's own files" in penchant("status").output
+    penchant("source", "add", "mail", penchant.folder / "penchant.db")
+    assert "one of Penchant's own files" in penchant("sync", status=1).output

@@ -37,6 +37,11 @@ class Paths:
     def default(cls) -> Self:
         return cls(config_folder() / "config.toml", data_folder())
 
+    @property
+    def restoring(self) -> Path:
+        """Where a backup is unpacked. What a crash leaves there is private text."""
+        return self.data / ".restoring"
+
 
 class Home:
     """Safe to share between threads. The caches need numpy, so they are imported on first use."""

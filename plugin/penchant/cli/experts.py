@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 import click
 
+from penchant.cli.options import METHOD
 from penchant.cli.output import json_option, print_json, say, warn
 from penchant.cli.people import group_option, limit_option, print_evidence, span
 from penchant.home import Home, Paths
@@ -19,7 +20,7 @@ _SHOWN = 3
 @limit_option(10)
 @click.option(
     "--method",
-    type=click.Choice(["default", "paper"]),
+    type=METHOD,
     help="paper: exactly Bordea and Buitelaar's score, for the exact phrase.",
 )
 @click.option(

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
+from penchant.cli.options import COUNT
 from penchant.cli.output import json_option, print_json, print_table, say, warn
 from penchant.home import Home, Paths
 from penchant.operations.expertise import people as operation
@@ -24,7 +25,7 @@ group_option = click.option(
 def limit_option(default: int) -> Callable[[_F], _F]:
     return click.option(
         "--limit",
-        type=click.IntRange(1, 10**9),
+        type=COUNT,
         default=default,
         show_default=True,
         help="How many.",

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from penchant.cli.hits import hit_row, open_hit, print_hit
+from penchant.cli.options import COUNT
 from penchant.cli.output import json_option, print_json, profile_option, say, warn
 from penchant.home import Home, Paths
 from penchant.operations.search import searching
@@ -15,7 +16,6 @@ from penchant.store.store import Counter
 from penchant_profiles.errors import PenchantError
 
 _LOST_QUOTES = re.compile(r'^(-|-?[A-Za-z]+:)((?!.* (?:OR |NOT |AND |-\S))[^":()]+ [^":()]+)$')
-_COUNT = click.IntRange(1, 10**9)
 
 
 class _Search(click.Command):
@@ -29,9 +29,9 @@ class _Search(click.Command):
 @profile_option
 @click.option("--plain", is_flag=True, help="Turn personalisation off.")
 @click.option("--explain", is_flag=True, help="Show what personalisation moved, and why.")
-@click.option("--limit", type=_COUNT, default=10, metavar="K", help="Hits on a page; 10.")
-@click.option("--page", type=_COUNT, default=1, metavar="N", help="Which page of hits.")
-@click.option("--open", "opened", type=_COUNT, metavar="N", help="Open hit N, and learn from it.")
+@click.option("--limit", type=COUNT, default=10, metavar="K", help="Hits on a page; 10.")
+@click.option("--page", type=COUNT, default=1, metavar="N", help="Which page of hits.")
+@click.option("--open", "opened", type=COUNT, metavar="N", help="Open hit N, and learn from it.")
 @json_option
 def search(
     query: tuple[str, ...],

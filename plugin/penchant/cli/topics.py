@@ -8,6 +8,7 @@ from dataclasses import asdict
 
 import click
 
+from penchant.cli.options import COUNT
 from penchant.cli.output import json_option, print_json, print_table, say, warn
 from penchant.home import Home, Paths
 from penchant.operations.expertise.collection import require_sources
@@ -31,7 +32,7 @@ _LISTED, _EXPORTED, _DETAILED = 20, 500, 10
 @click.option("--group", metavar="NAME", help="A group's topics, with evidence.")
 @click.option(
     "--top",
-    type=click.IntRange(1, 10**9),
+    type=COUNT,
     metavar="K",
     help=f"How many.  [default: {_LISTED}; {_DETAILED} of each for a TOPIC; {_EXPORTED} in SKOS]",
 )

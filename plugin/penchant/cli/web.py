@@ -14,6 +14,7 @@ from penchant.home import Home, Paths
 from penchant.operations.jobs import is_daemon_running
 from penchant.web import access
 from penchant_profiles.errors import PenchantError
+from penchant_profiles.user_folders import write_privately
 
 _PATIENCE_SECONDS = 30
 
@@ -59,6 +60,6 @@ def show(paths: Paths, *, only_print: bool = False) -> None:
     if not only_print and (has_desktop() or os.environ.get("BROWSER")):
         # Through a file, since every user of the machine can see a browser's arguments.
         page = paths.data / "web-open.html"
-        access.write_private(page, f'<meta http-equiv="refresh" content="0; url={link}">')
+        write_privately(page, f'<meta http-equiv="refresh" content="0; url={link}">'.encode())
         webbrowser.open(page.as_uri())
         say("If no page opens, paste that link into your browser.", dim=True, err=True)

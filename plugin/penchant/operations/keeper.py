@@ -295,7 +295,7 @@ class Keeper:
     def _check_caches(self) -> None:
         home = self.home
         stale = [one for one in home.cache.parent.glob(f"{CACHE_PREFIX}*") if one != home.cache]
-        for folder in [*stale, home.cache / "staging"]:
+        for folder in [*stale, home.cache / "staging", home.paths.restoring]:
             shutil.rmtree(folder, ignore_errors=True)
         try:
             home.vectors.keys()

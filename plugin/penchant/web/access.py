@@ -5,10 +5,10 @@ import secrets
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Self
 
 from penchant.home import Paths
+from penchant_profiles.user_folders import write_privately
 
 HOST = "127.0.0.1"
 TICKET_MINUTES = 15
@@ -29,7 +29,7 @@ class Keys:
     @classmethod
     def renewed(cls, paths: Paths) -> Self:
         token = secrets.token_hex(_TOKEN_LENGTH // 2)
-        write_private(paths.data / "web-token", token)
+        write_privately(paths.data / "web-token", token.encode())
         return cls(token)
 
     @property
@@ -82,9 +82,3 @@ def address(paths: Paths) -> str | None:
 def login_link(paths: Paths) -> str | None:
     site = address(paths)
     return site and f"{site}/login?ticket={Keys.of(paths).ticket()}"
-
-
-def write_private(path: Path, text: str) -> None:
-    with NamedTemporaryFile("w", dir=path.parent, prefix=path.name, delete=False) as file:
-        file.write(text)
-    Path(file.name).replace(path)

@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
+from flask import Flask
 from waitress.server import create_server
 
 from penchant.home import Paths
@@ -16,6 +17,7 @@ from penchant.web import access
 from penchant.web.app import create_app
 from penchant.web.receiving import STRANGERS_BYTES, channel_for
 from penchant_profiles.errors import PenchantError
+from penchant_profiles.user_folders import write_privately
 
 log = logging.getLogger(__name__)
 
@@ -38,8 +40,9 @@ def serving(
         server: Any = create_server(respond, sockets=[listener], **options)
         server.channel_class = channel_for(paths)
         access.Keys.of(paths)
-        access.write_private(access.port_file(paths), str(listener.getsockname()[1]))
+        write_privately(access.port_file(paths), b"%d" % listener.getsockname()[1])
         threading.Thread(target=server.run, name="web", daemon=True).start()
+        threading.Thread(target=_compile_templates, args=[app], daemon=True).start()
         try:
             yield
         finally:
@@ -58,6 +61,12 @@ def _listen(port: int, *, is_strict: bool) -> socket.socket:
             raise PenchantError(cause) from None
         log.warning("%s; taking a free one", cause)
         return socket.create_server((access.HOST, 0))
+
+
+def _compile_templates(app: Flask) -> None:
+    """Or that would be most of the time of a page's first view."""
+    for name in app.jinja_env.list_templates():
+        app.jinja_env.get_template(name)
 
 
 def _close_all(server: Any) -> None:

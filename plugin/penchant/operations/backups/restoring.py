@@ -16,8 +16,7 @@ from penchant.store.copies import disown_flags, retarget
 from penchant.store.replaced import has_synced_since, is_open_elsewhere
 from penchant_profiles.errors import PenchantError, describe_with_path
 from penchant_profiles.sources.base import expanded
-from penchant_profiles.sources.imap.login_files import write_privately
-from penchant_profiles.user_folders import PRIVATE_MARKER
+from penchant_profiles.user_folders import PRIVATE_MARKER, write_privately
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +73,7 @@ def _workshop(paths: Paths) -> Iterator[Path]:
             if not try_lock(lock, 1):
                 raise PenchantError(cause)
             stack.callback(lock.release)
-        folder = paths.data / ".restoring"
+        folder = paths.restoring
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(mode=0o700)
         stack.callback(shutil.rmtree, folder, ignore_errors=True)

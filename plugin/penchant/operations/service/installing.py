@@ -15,7 +15,7 @@ from penchant.operations.service.manager import MARKER, Manager
 from penchant.operations.service.systemd import Systemd
 from penchant_profiles.document import digest
 from penchant_profiles.errors import PenchantError
-from penchant_profiles.sources.imap.login_files import write_privately
+from penchant_profiles.user_folders import write_privately
 
 PLATFORM: str = sys.platform
 START_SECONDS = 30

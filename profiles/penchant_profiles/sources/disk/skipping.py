@@ -43,6 +43,7 @@ _MADE_BESIDE = {
     "public": ("hugo.toml", "hugo.yaml", "config.toml", "gatsby-config.js"),
     "renv": ("renv.lock",),
 }
+_PENCHANTS = re.compile(r"\.(db(-shm|-wal)?|lock)$|^web-(token|open)")
 _BOILERPLATE = re.compile(
     r"(?:licen[cs]e|copying|notice|code_of_conduct|cmakelists|robots|requirements)"
     r"[\w-]*\.(?:txt|md|rst)",
@@ -96,7 +97,18 @@ def why_not_file(root: Path, name: str) -> str | None:
         return "is named like a file of passwords or keys"
     if may_be_boilerplate(name) and _first_beside(root / name, (*_PROJECTS, ".git")):
         return "is a software project's boilerplate"
+    if os.path.islink(path := f"{root}/{name}") and is_penchants(Path(path)):  # noqa: PTH114
+        return "is a link to one of Penchant's own files"
     return None
+
+
+def is_penchants(path: Path) -> bool:
+    """A process that opens and closes its own database's files loses SQLite's locks on them.
+    The user's files, and uploads, may lie in the data folder too."""
+    path = path.resolve()
+    return bool(_PENCHANTS.search(path.name)) and any(
+        os.path.lexists(folder / PRIVATE_MARKER) for folder in path.parents
+    )
 
 
 def may_be_boilerplate(name: str) -> bool:

@@ -51,6 +51,8 @@ class LocalSource(Source):
     def require_root(self) -> None:
         if not self.root.exists():
             raise PenchantError(f"{self.root} is not there; what was learned from it is kept")
+        if skipping.is_penchants(self.root):
+            raise PenchantError(f"{self.root} is one of Penchant's own files")
 
 
 class TreeSource(LocalSource):

@@ -7,8 +7,9 @@ import msgspec
 
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.base import SourceSettings
-from penchant_profiles.sources.imap.login_files import login_file, write_privately
+from penchant_profiles.sources.imap.login_files import login_file
 from penchant_profiles.sources.secrets import forget_secret, save_secret, saved_secret
+from penchant_profiles.user_folders import write_privately
 
 
 class Grant(msgspec.Struct, frozen=True):

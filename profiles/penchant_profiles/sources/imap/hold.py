@@ -7,7 +7,8 @@ from pathlib import Path
 
 import msgspec
 
-from penchant_profiles.sources.imap.login_files import login_file, write_privately
+from penchant_profiles.sources.imap.login_files import login_file
+from penchant_profiles.user_folders import write_privately
 
 _MAX_REFUSALS = 3
 _HOUR = 3600
