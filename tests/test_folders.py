@@ -279,7 +279,7 @@ def test_recognising_a_target(tmp_path):
 
 
 def test_penchants_own_files_are_never_opened_but_the_users_beside_them_are(penchant, notes):
-    (notes / "state.txt").symlink_to(penchant.folder / "penchant.db")
+    (write(notes, {"ice.txt": "Ice"}) / "state.txt").symlink_to(penchant.folder / "penchant.db")
     beside = write(penchant.folder, {"refs.bib": "@article{a, title={Firn}}"})
     penchant.add("bibliography", beside / "refs.bib")
     penchant.add("folder", notes)
