@@ -28,7 +28,8 @@ else:
         """Every command imports this package, and none needs the API."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module("penchant.api.face"), name)
+        module = "face" if name in ("Penchant", "PenchantError") else "records"
+        return getattr(import_module(f"penchant.api.{module}"), name)
 
     def __dir__():
         return [*globals(), *__all__]
