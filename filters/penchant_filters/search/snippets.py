@@ -97,12 +97,14 @@ def _occurrences(text: str, query: Query, languages: frozenset[str]) -> Iterator
 
 def _likely_words(text: str, wanted: set[str]) -> Iterator[regex.Match[str]]:
     """Those that begin as a wanted one does, or are not ASCII. That spares analysing the rest."""
-    initials = "|".join(sorted({re.escape(word[:2].rstrip("+#")) for word in wanted}))
-    starts = rf"(?<![a-z0-9])(?:{initials})"
-    if not text.isascii():
-        starts = rf"(?<![a-z0-9])(?={initials}|[a-z0-9]{{1,64}}+[^\0-\x7f])|[^\0-\x7f]"
+    initials = sorted({re.escape(word[:2].rstrip("+#")) for word in wanted})
+    if text.isascii():  # a pattern that opens with plain letters is found many times faster
+        starts = re.finditer("|".join(f"{one}(?<![a-z0-9]{one})" for one in initials), text.lower())
+    else:
+        pattern = rf"(?<![a-z0-9])(?={'|'.join(initials)}|[a-z0-9]{{1,64}}+[^\0-\x7f])|[^\0-\x7f]"
+        starts = re.finditer(pattern, text, re.I | re.A)
     end = 0
-    for start in re.finditer(starts, text, re.I | re.A):
+    for start in starts:
         if start.start() >= end and (token := _WORD.match(text, start.start())):
             end = token.end()
             yield token
