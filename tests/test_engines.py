@@ -1,5 +1,6 @@
 """What every engine must do. They hold the same terms, so they must give the same scores too."""
 
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -280,6 +281,9 @@ def test_a_missing_extra_is_named_and_loses_nothing(penchant, notes, monkeypatch
     penchant("sync")
     with penchant.home() as home:
         assert (home.index.name, len(home.index.keys())) == ("whoosh", 41)
+    shutil.rmtree(penchant.folder / "cache")
+    penchant("sync")
+    assert engine_of(penchant) == ["whoosh"]
 
 
 def test_going_back_needs_no_tantivy(penchant, notes, monkeypatch):

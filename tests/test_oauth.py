@@ -22,7 +22,7 @@ def visit(page):
 
 @pytest.fixture
 def issuer(monkeypatch):
-    monkeypatch.setattr(login, "_has_screen", lambda: True)
+    monkeypatch.setattr(login, "has_screen", lambda: True)
     monkeypatch.setattr("webbrowser.open", visit)
     monkeypatch.setenv(login.CLIENT_SECRET_VARIABLE, CLIENT_SECRET)
     with issuing() as fake:
@@ -74,7 +74,7 @@ def test_a_sign_in_lies_in_the_home_that_has_the_account(
 
 def test_microsoft_by_device_code_on_a_headless_machine(penchant, issuer, sign_in, monkeypatch):
     pauses = []
-    monkeypatch.setattr(login, "_has_screen", lambda: False)
+    monkeypatch.setattr(login, "has_screen", lambda: False)
     monkeypatch.setattr(oauth, "time", SimpleNamespace(monotonic=lambda: 0, sleep=pauses.append))
     issuer.while_waiting.append((400, {"error": "slow_down"}))
     result = sign_in("microsoft", "--tenant", "example.org")
@@ -111,7 +111,7 @@ def test_a_sign_in_that_fails_adds_nothing(penchant, issuer, sign_in, monkeypatc
     assert "Ask your admin" in sign_in("microsoft", status=1).stderr
     monkeypatch.delenv(login.CLIENT_SECRET_VARIABLE)
     assert "client secret" in sign_in("google", status=1).stderr
-    monkeypatch.setattr(login, "_has_screen", lambda: False)
+    monkeypatch.setattr(login, "has_screen", lambda: False)
     monkeypatch.setattr(oauth, "_SIGN_IN_SECONDS", 0)
     said = sign_in("microsoft", "--sign-in", "browser", status=1).stderr
     assert "ssh -N -L" in said and "nobody signed in" in said

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import click
 
-from penchant.cli.output import json_option, print_json, say, warn
+from penchant.cli.options import json_option
+from penchant.cli.output import print_json, say, warn
 from penchant.cli.progress import showing_progress
 from penchant.home import Home, Paths
 from penchant.operations import jobs

@@ -5,7 +5,8 @@ from dataclasses import asdict
 
 import click
 
-from penchant.cli.output import json_option, print_json, say
+from penchant.cli.options import json_option
+from penchant.cli.output import print_json, say
 from penchant.home import Home, Paths
 from penchant.operations.doctor import Check, examine
 

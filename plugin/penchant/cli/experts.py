@@ -5,8 +5,8 @@ from dataclasses import asdict
 
 import click
 
-from penchant.cli.options import METHOD
-from penchant.cli.output import json_option, print_json, say, warn
+from penchant.cli.options import METHOD, json_option
+from penchant.cli.output import print_json, say, warn
 from penchant.cli.people import group_option, limit_option, print_evidence, span
 from penchant.home import Home, Paths
 from penchant.operations.expertise import experts as operation

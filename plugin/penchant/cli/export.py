@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from penchant.cli.options import COUNT, MOST
-from penchant.cli.output import json_option, print_json, say
+from penchant.cli.options import COUNT, MOST, json_option
+from penchant.cli.output import print_json, say
 from penchant.home import Home, Paths
 from penchant.operations import exporting
 

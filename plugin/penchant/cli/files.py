@@ -7,16 +7,8 @@ from pathlib import Path
 
 import click
 
-from penchant.cli.output import (
-    json_option,
-    print_json,
-    print_json_batches,
-    profile_option,
-    say,
-    scored_json,
-    scored_text,
-    warn,
-)
+from penchant.cli.options import json_option, profile_option
+from penchant.cli.output import print_json, print_json_batches, say, scored_json, scored_text, warn
 from penchant.home import Home, Paths
 from penchant.operations.mail.scoring_files import score_files
 from penchant.operations.reading import Complain, read_paths

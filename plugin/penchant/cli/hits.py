@@ -1,6 +1,5 @@
 """Shows and opens the hits of a search."""
 
-import os
 import shutil
 import sys
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any
 
 import click
 
+from penchant.cli.desktop import has_screen
 from penchant.cli.output import byline, print_reasons, say, scored_row
 from penchant.operations.describing import printable
 from penchant.operations.search.searching import Hit
@@ -49,7 +49,7 @@ def print_hit(hit: Hit, plain_rank: int | None = None) -> None:
 def open_hit(hit: Hit) -> None:
     """A file opens in its own program. Anything else is shown as text, so mail stays unread."""
     document, path = hit.document, Path(hit.document.id)
-    if document.kind is Kind.FILE and path.is_file() and has_desktop():
+    if document.kind is Kind.FILE and path.is_file() and _can_launch():
         say(f"Opening {path}", err=True)
         if click.launch(str(path)) == 0:
             return
@@ -59,11 +59,8 @@ def open_hit(hit: Hit) -> None:
     click.echo_via_pager(printable("\n".join([*lines, "", document.text])))
 
 
-def has_desktop() -> bool:
-    if sys.platform in ("darwin", "win32"):
-        return True
-    has_screen = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
-    return bool(has_screen and shutil.which("xdg-open"))
+def _can_launch() -> bool:
+    return has_screen() and (sys.platform in ("darwin", "win32") or bool(shutil.which("xdg-open")))
 
 
 def _print_marked(marked: Highlighted, **style: Any) -> None:

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from penchant.cli.files import documents_at, paths_argument
-from penchant.cli.options import METHOD
-from penchant.cli.output import json_option, print_json, say
+from penchant.cli.options import METHOD, json_option
+from penchant.cli.output import print_json, say
 from penchant.operations.describing import one_line
 from penchant.operations.expertise import keyphrases as operation
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 import msgspec
 
+from penchant.cli.desktop import has_screen
 from penchant.cli.output import say, warn
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.base import SourceSettings, expanded
@@ -76,7 +77,7 @@ def _sign_in(settings: SourceSettings, flow: str | None, data: Path) -> None:
     if before and not flow:
         return
     is_google, user = settings.oauth == "google", Address.parse(settings.target).user
-    if flow == "device" or not (flow == "browser" or is_google or _has_screen()):
+    if flow == "device" or not (flow == "browser" or is_google or has_screen()):
         grant = application.sign_in_by_device(
             lambda page, code: _tell(
                 f"On any device, open {page}, enter {code}, and sign in as {user}."
@@ -104,15 +105,9 @@ def _client_secret(saved: str | None) -> str:
 def _show_page(page: str, port: int) -> None:
     _tell(f"Sign in on this page:\n\n  {page}\n")
     # Without a screen, `webbrowser` would start a text browser, in which nobody can sign in.
-    if not (_has_screen() and webbrowser.open(page)):
+    if not (has_screen() and webbrowser.open(page)):
         _tell("If your browser is on another machine, first run this there:")
         _tell(f"  ssh -N -L {port}:127.0.0.1:{port} THIS-MACHINE")
-
-
-def _has_screen() -> bool:
-    if sys.platform in ("darwin", "win32"):
-        return "SSH_CONNECTION" not in os.environ
-    return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
 
 
 def _is_terminal() -> bool:

@@ -4,7 +4,8 @@ import sys
 
 import click
 
-from penchant.cli.output import json_option, print_json, print_scored, say, scored_row, warn
+from penchant.cli.options import json_option
+from penchant.cli.output import print_json, print_scored, say, scored_row, warn
 from penchant.home import Home, Paths
 from penchant.operations.status import why_not_flagging
 from penchant_profiles.errors import describe

@@ -15,10 +15,7 @@ from penchant_profiles.document import Document, Kind
 if TYPE_CHECKING:
     from penchant_filters.score import Score
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON array.")
-profile_option = click.option(
-    "--profile", "source", metavar="NAME", help="Use this source's model instead of the blend."
-)
+NO_SOURCES = "There are no sources yet; see `penchant source add --help`."
 
 
 def styled(text: str, **style: Any) -> str:

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 import click
 
-from penchant.cli.options import COUNT
-from penchant.cli.output import json_option, print_json, print_table, say, warn
+from penchant.cli.options import COUNT, json_option
+from penchant.cli.output import print_json, print_table, say, warn
 from penchant.home import Home, Paths
 from penchant.operations.expertise import people as operation
 from penchant.operations.expertise.collection import Evidence

@@ -5,8 +5,8 @@ from typing import Literal
 
 import click
 
-from penchant.cli.options import COUNT, METHOD
-from penchant.cli.output import json_option, print_json, print_table, profile_option, say, warn
+from penchant.cli.options import COUNT, METHOD, json_option, profile_option
+from penchant.cli.output import print_json, print_table, say, warn
 from penchant.home import Home, Paths
 from penchant.operations.models.profiling import Term, overridden, paper_terms, top_terms
 

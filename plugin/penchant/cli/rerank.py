@@ -12,8 +12,8 @@ from typing import Any
 import click
 from msgspec import to_builtins
 
-from penchant.cli.options import COUNT
-from penchant.cli.output import json_option, print_json, profile_option, warn
+from penchant.cli.options import COUNT, json_option, profile_option
+from penchant.cli.output import print_json, warn
 from penchant.home import Home, Paths
 from penchant.operations.describing import one_line
 from penchant.operations.models.choosing import require_model

@@ -7,7 +7,8 @@ import threading
 import click
 
 from penchant.cli.logs import daemon_logging
-from penchant.cli.output import json_option, print_json, say, warn
+from penchant.cli.options import json_option
+from penchant.cli.output import NO_SOURCES, print_json, say, warn
 from penchant.cli.progress import showing_progress
 from penchant.home import Home, Paths
 from penchant.operations import jobs
@@ -27,7 +28,7 @@ def sync(names: tuple[str, ...], as_json: bool) -> None:
         if as_json:
             print_json(report._asdict() for report in reports)
         elif not reports:
-            say("There are no sources yet; see `penchant source add --help`.")
+            say(NO_SOURCES)
         for report in reports:
             if report.error:
                 warn(f"{report.source} failed: {report.error}")

@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from penchant.cli.hits import hit_row, open_hit, print_hit
-from penchant.cli.options import COUNT
-from penchant.cli.output import json_option, print_json, profile_option, say, warn
+from penchant.cli.options import COUNT, json_option, profile_option
+from penchant.cli.output import print_json, say, warn
 from penchant.home import Home, Paths
 from penchant.operations.search import searching
 from penchant.operations.search.searching import Results

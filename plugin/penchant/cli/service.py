@@ -2,7 +2,8 @@
 
 import click
 
-from penchant.cli.output import json_option, print_json, say, warn
+from penchant.cli.options import json_option
+from penchant.cli.output import print_json, say, warn
 from penchant.home import Home, Paths
 from penchant.operations.daemon_log import log_file
 from penchant.operations.service import installing

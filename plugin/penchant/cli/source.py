@@ -8,7 +8,8 @@ import click
 
 from penchant.cli.account_options import account_options, check_account_options
 from penchant.cli.login import prepare_login
-from penchant.cli.output import json_option, print_json, print_table, say, warn
+from penchant.cli.options import json_option
+from penchant.cli.output import NO_SOURCES, print_json, print_table, say, warn
 from penchant.cli.picking import with_person_picked
 from penchant.config.settings import nearest
 from penchant.home import Home, Paths
@@ -135,7 +136,7 @@ def list_sources(as_json: bool) -> None:
         cells = [(row["name"], row["kind"], ",".join(row["use"]), row["target"]) for row in rows]
         print_table(("name", "kind", "use", "target"), cells)
     else:
-        say("There are no sources yet; see `penchant source add --help`.")
+        say(NO_SOURCES)
 
 
 @source.command()

@@ -4,7 +4,8 @@ from dataclasses import asdict
 
 import click
 
-from penchant.cli.output import json_option, print_json, print_table, say
+from penchant.cli.options import json_option
+from penchant.cli.output import NO_SOURCES, print_json, print_table, say
 from penchant.home import Home, Paths
 from penchant.operations.daemon_log import log_file
 from penchant.operations.describing import ago
@@ -42,7 +43,7 @@ def status(as_json: bool) -> None:
             say(f"Failed:    {task}: {cause}", fg="red")
     say()
     if not sources:
-        say("There are no sources yet; see `penchant source add --help`.")
+        say(NO_SOURCES)
         return
     rows = [
         (one.name, one.kind, f"{one.documents:,}", f"{one.own:,}", ago(one.synced))

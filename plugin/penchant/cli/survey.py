@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from penchant.cli.options import METHOD
-from penchant.cli.output import json_option, print_json, say, warn
+from penchant.cli.options import METHOD, json_option
+from penchant.cli.output import print_json, say, warn
 from penchant.home import Home, Paths
 from penchant.operations.describing import printable
 from penchant.operations.experiments import survey_lists, survey_sheet, surveying

@@ -8,8 +8,8 @@ from dataclasses import asdict
 
 import click
 
-from penchant.cli.options import COUNT
-from penchant.cli.output import json_option, print_json, print_table, say, warn
+from penchant.cli.options import COUNT, json_option
+from penchant.cli.output import print_json, print_table, say, warn
 from penchant.home import Home, Paths
 from penchant.operations.expertise.collection import require_sources
 from penchant.operations.expertise.mining import Method, Mined, mined

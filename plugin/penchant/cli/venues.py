@@ -7,7 +7,8 @@ from typing import NoReturn
 
 import click
 
-from penchant.cli.output import json_option, print_json, say, warn
+from penchant.cli.options import json_option
+from penchant.cli.output import print_json, say, warn
 from penchant.cli.people import limit_option, print_evidence
 from penchant.home import Home, Paths
 from penchant.operations.expertise import venues as operation

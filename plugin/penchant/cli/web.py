@@ -7,7 +7,7 @@ import webbrowser
 
 import click
 
-from penchant.cli.hits import has_desktop
+from penchant.cli.desktop import has_screen
 from penchant.cli.output import say
 from penchant.cli.running import run
 from penchant.home import Home, Paths
@@ -57,7 +57,7 @@ def show(paths: Paths, *, only_print: bool = False) -> None:
             raise PenchantError("the daemon serves no pages yet; see `penchant status`")
         time.sleep(0.05)
     say(link)
-    if not only_print and (has_desktop() or os.environ.get("BROWSER")):
+    if not only_print and (has_screen() or os.environ.get("BROWSER")):
         # Through a file, since every user of the machine can see a browser's arguments.
         page = paths.data / "web-open.html"
         write_privately(page, f'<meta http-equiv="refresh" content="0; url={link}">'.encode())

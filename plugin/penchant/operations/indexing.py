@@ -14,10 +14,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from penchant.config.settings import SearchSettings
 from penchant.home import Home
 from penchant.operations.workers import Workers, threads
 from penchant.store.store import Counter
-from penchant_filters.search.engine import Batch, how_to_install, is_installed, require_engine
+from penchant_filters.search.engine import Batch, how_to_install, is_installed
 from penchant_filters.search.fields import Entry, entry_of
 from penchant_filters.search.index import SEGMENT_CHARACTERS, SEGMENT_DOCUMENTS
 from penchant_profiles.sources.base import Role
@@ -95,9 +96,9 @@ class Indexer:
 
     def _reset(self) -> None:
         store, engine = self._home.store, self._home.config.search.engine
-        require_engine(engine)
         store.set(Counter.REBUILDING, bool(store.documents.last_key()))
-        self._home.index.reset(engine)
+        # A missing extra must not keep mail from being read and flagged.
+        self._home.index.reset(engine if is_installed(engine) else SearchSettings().engine)
         store.advance(Counter.REVISION)
 
     def prune(self) -> Backlog:
