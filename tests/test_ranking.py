@@ -11,6 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from penchant.config.editing import editing
+from penchant.operations.models.fitting import Fitter
+from penchant.operations.search import ranking
 from penchant.operations.search.ranking import rank_documents
 from penchant.operations.search.searching import search
 from penchant.store.database import Database
@@ -209,3 +211,25 @@ def test_unknown_and_future_dates_are_neither_new_nor_old():
     now = 1000 * DAY
     new, old, unknown, future = recency(np.array([now, DAY, 0, 2 * now]), now)
     assert new > unknown == future == 0 > old
+
+
+def test_far_ahead_of_the_model_only_the_best_new_matches_are_scored(
+    penchant, library, monkeypatch
+):
+    monkeypatch.setattr(ranking, "_MAX_UNFITTED", 1)
+    monkeypatch.setattr(Fitter, "fit_if_due", lambda self: None)
+    news = {"best.txt": f"Firn firn firn. {BREAD}", "weak.txt": f"Firn. {GLACIERS} {BREAD}"}
+    write(library, news)
+    penchant("sync")
+    assert [hit["signals"]["profile"] for hit in penchant.json("search", "firn")] == [0, 0]
+    monkeypatch.setattr(ranking, "_MAX_UNFITTED", 2)
+    by_title = {hit["title"]: hit["signals"]["profile"] for hit in penchant.json("search", "firn")}
+    assert by_title["weak.txt"] > by_title["best.txt"]
+
+
+def test_a_long_hit_has_reasons_even_if_its_opening_has_none(penchant, library):
+    write(library, {"long.txt": f"Tarn. {BREAD * 100} {GLACIERS}"})
+    penchant("sync")
+    [hit] = penchant.json("search", "tarn")
+    terms = [one["term"] for one in hit["reasons"] if one["kind"] == "profile"]
+    assert terms and all(term in GLACIERS.lower() for term in terms)

@@ -81,6 +81,10 @@ class Snapshot:
     def learned(self) -> Learned:
         return Learned(*(self._arrays[f"/{column.name}"] for column in fields(Learned)))
 
+    def has_scores(self, arm: str) -> bool:
+        """Whether the fit scored any document for it."""
+        return not np.isnan(self._arrays[f"{arm}/personal"]).all()
+
     def personal_scores(self, arm: str, keys: Indices) -> Floats:
         """How well each document fits the model; NaN for one that the fit has not scored."""
         return self._arrays[f"{arm}/personal"].take(keys, mode="clip").astype(np.float64)

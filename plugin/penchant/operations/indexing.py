@@ -54,7 +54,6 @@ class Indexer:
         self._home = home
         self._workers = workers
         self._bulk = threading.Lock()
-        self._cores = threading.Semaphore(Workers.count)
         self._in_hand = _NONE
         self._missed = ""
 
@@ -195,8 +194,7 @@ class Indexer:
             yield from pool.map(lambda batch: self._take(batch, backlog), batches)
 
     def _take(self, batch: list[int], backlog: Backlog) -> int:
-        with self._cores:
-            self._analyse(*backlog.part(batch))
+        self._analyse(*backlog.part(batch))
         return len(batch)
 
     def _analyse(self, keys: list[int], fresh: set[int], searchable: set[int]) -> None:

@@ -28,10 +28,10 @@ class Background(Struct, frozen=True):
 def general_frequencies(language: str, rarest: float = 0) -> dict[str, float]:
     import wordfreq  # slow to import, and only needed to fit a model
 
+    # Not `get_frequency_list`, which keeps up to 70 MB for each language.
+    path = wordfreq.available_languages()[_WORDFREQ_CODES.get(language, language)]
     frequencies: dict[str, float] = {}
-    for centibels, words in enumerate(
-        wordfreq.get_frequency_list(_WORDFREQ_CODES.get(language, language))
-    ):
+    for centibels, words in enumerate(wordfreq.read_cBpack(path)):
         if (frequency := 10 ** (-centibels / 100)) >= rarest:
             frequencies.update(dict.fromkeys(words, frequency))
     return frequencies

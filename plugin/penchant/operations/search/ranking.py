@@ -1,8 +1,8 @@
 """Puts what matched in the order that suits the user, and learns from what they open."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -13,7 +13,7 @@ from penchant.home import Home
 from penchant.operations.models.choosing import require_model
 from penchant.operations.models.vectors import vectors_for
 from penchant.store.store import Counter
-from penchant_filters.evidence import Evidence, term_reasons
+from penchant_filters.evidence import Evidence, Weights, term_reasons
 from penchant_filters.score import Reason
 from penchant_filters.search.matching import Matches
 from penchant_filters.search.query import Query
@@ -21,7 +21,15 @@ from penchant_filters.search.rerank import affinity, personal_evidence, recency,
 from penchant_filters.search.signals import Page, Signal
 from penchant_filters.search.weights import learn_weights
 from penchant_profiles.document import Document, digest
-from penchant_profiles.text.analyser import EMPTY_VECTOR, Vector, spell, vector_of, wording_of
+from penchant_profiles.model.term_model import Origins
+from penchant_profiles.text.analyser import (
+    EMPTY_VECTOR,
+    Vector,
+    spell,
+    spellings,
+    vector_of,
+    wording_of,
+)
 from penchant_profiles.text.bags import Run, bags_of
 from penchant_profiles.text.languages import FALLBACK
 from penchant_profiles.text.terms import Floats, Indices, is_among
@@ -30,6 +38,8 @@ from penchant_profiles.text.words import normalise, stem
 Reasons: TypeAlias = tuple[Reason, ...]
 
 _BATCH = 1000
+_OPENING = 4000  # characters
+_MAX_UNFITTED = 500
 _HALF_TRUST_OPENED = 2
 _WORTH_SAYING = 0.4
 _WORDING = {
@@ -65,6 +75,7 @@ class _Candidates:
     written: Indices
     vectors: Callable[[Indices], list[Vector]]
     """Of those at some places."""
+    are_indexed: bool = False
 
 
 def plain_ranking(relevance: Floats) -> Ranking:
@@ -78,7 +89,7 @@ def rank_matches(home: Home, query: Query, matches: Matches, profile: str | None
         found = vectors_for(home, keys := matches.keys[places].tolist())
         return [found.get(key, EMPTY_VECTOR) for key in keys]
 
-    candidates = _Candidates(matches.keys, matches.scores, matches.written, vectors)
+    candidates = _Candidates(matches.keys, matches.scores, matches.written, vectors, True)
     return _rank(home, query, candidates, profile)
 
 
@@ -138,17 +149,29 @@ def _rank(home: Home, query: Query, candidates: _Candidates, profile: str | None
     def reasons(documents: Mapping[int, Document]) -> list[Reasons]:
         if not snapshot or Signal.PROFILE not in parts or not documents:
             return list(map(learned, documents))
-        wordings = list(map(wording_of, documents.values()))
-        vectors = [one.vector for one in wordings]
-        leading = _evidence(snapshot, profile or BLEND, keys[list(documents)], vectors).leading()
-        return [
-            (*term_reasons(terms, spelled, snapshot.origins), *learned(place))
-            for place, terms, spelled in zip(
-                documents, leading, spell(wordings, leading), strict=True
-            )
-        ]
+        places = np.array(list(documents))
+        evidence = _evidence(snapshot, profile or BLEND, keys[places], candidates.vectors(places))
+        found = _spelt_reasons(list(documents.values()), evidence.leading(), snapshot.origins)
+        return [(*terms, *learned(place)) for place, terms in zip(documents, found, strict=True)]
 
     return Ranking(parts, reasons, signals)
+
+
+def _spelt_reasons(
+    documents: list[Document], leading: list[Weights], origins: Origins
+) -> Iterator[list[Reason]]:
+    """A document's weightiest terms recur, so its opening is mostly enough to spell them."""
+    openings = [wording_of(_opening(one)) for one in documents]
+    for document, terms, spelled in zip(documents, leading, spell(openings, leading), strict=True):
+        if terms and not spelled:
+            spelled = spellings(document, terms)
+        yield term_reasons(terms, spelled, origins)
+
+
+def _opening(document: Document) -> Document:
+    if len(document.text) <= _OPENING:
+        return document
+    return replace(document, text=document.text[:_OPENING].rpartition(" ")[0])
 
 
 def _signals(
@@ -181,10 +204,15 @@ def _signals(
 def _affinity(snapshot: Snapshot, arm: str, candidates: _Candidates) -> Floats:
     personal = snapshot.personal_scores(arm, candidates.keys)
     unknown = np.flatnonzero(np.isnan(personal))
+    if candidates.are_indexed and snapshot.has_scores(arm):
+        # A sync can run far ahead of the model. Until the next fit, the weaker matches are average.
+        unknown = unknown[np.argsort(-candidates.relevance[unknown])[:_MAX_UNFITTED]]
     for start in range(0, len(unknown), _BATCH):
         some = unknown[start : start + _BATCH]
         evidence = _evidence(snapshot, arm, candidates.keys[some], candidates.vectors(some))
         personal[some] = evidence.totals
+    if (is_left := np.isnan(personal)).any():
+        personal[is_left] = np.median(personal[~is_left])
     return affinity(personal)
 
 
