@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from penchant.cli.options import Callback
-from penchant.cli.output import json_option, print_json, print_table, say
+from penchant.cli.options import Callback, json_option
+from penchant.cli.output import print_json, print_table, say
 from penchant.experiments.evidence import Table
 from penchant.experiments.findings import Section, number_columns, shown
 from penchant.experiments.page import page
