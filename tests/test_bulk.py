@@ -7,9 +7,11 @@ import threading
 import tracemalloc
 from itertools import islice
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
+from penchant.daemon import memory
 from penchant.operations import indexing
 from penchant.operations.keeper import Keeper
 from penchant.operations.workers import Workers
@@ -26,6 +28,7 @@ from penchant_profiles.formats.mbox import split_mbox
 from penchant_profiles.sources.base import Found, Gone, Role, SourceSettings
 from penchant_profiles.sources.disk import tree
 from penchant_profiles.text.analyser import vector_of
+from penchant_profiles.text.memo import Memo
 from tests.conftest import eventually
 from tests.samples import note, write
 
@@ -155,3 +158,16 @@ def test_lines_without_spaces_are_not_remembered():
     kept, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert kept < 100_000
+
+
+def test_memos_are_emptied_once_after_a_busy_spell(monkeypatch):
+    clock = SimpleNamespace(wall=0, cpu=0)
+    clocks = SimpleNamespace(monotonic=lambda: clock.wall, process_time=lambda: clock.cpu)
+    monkeypatch.setattr(memory, "time", clocks)
+    shedding, memo, kept = memory.Shedding(), Memo(str.upper, 10), []
+    for used in (0, 3, 3, 0, 0):
+        assert memo["firn"] == "FIRN"
+        clock.wall, clock.cpu = clock.wall + 6, clock.cpu + used
+        shedding.tick()
+        kept.append(bool(memo))
+    assert kept == [True, True, True, False, True]

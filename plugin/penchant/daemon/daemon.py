@@ -1,8 +1,6 @@
 """Holds the home's lock, follows the config's sources, and does what commands ask."""
 
-import ctypes
 import logging
-import platform
 import sys
 import threading
 import time
@@ -11,6 +9,7 @@ from contextlib import nullcontext
 from filelock import BaseFileLock
 
 from penchant.daemon.followers import Follower
+from penchant.daemon.memory import Shedding, share_one_heap
 from penchant.daemon.upkeep import keep_up
 from penchant.home import Home
 from penchant.operations.jobs import Job, daemon_lock, try_lock, writer_lock
@@ -20,14 +19,13 @@ from penchant.web.server import serving
 from penchant_profiles.errors import PenchantError, describe
 
 _TICK_SECONDS = 0.2
-_M_ARENA_MAX = -8  # from malloc.h
 
 log = logging.getLogger(__name__)
 
 
 def run(home: Home, stop: threading.Event, port: int | None = None) -> None:
     """Returns soon after `stop` is set. Work in hand is dropped, and resumed on the next run."""
-    _share_one_heap()
+    share_one_heap()
     only_one, writer = daemon_lock(home.paths), writer_lock(home.paths)
     if not try_lock(only_one, 1):  # `status` takes it for an instant
         raise PenchantError(f"Penchant is already running for {home.paths.data}")
@@ -43,12 +41,6 @@ def run(home: Home, stop: threading.Event, port: int | None = None) -> None:
     finally:
         writer.release()
         only_one.release()
-
-
-def _share_one_heap() -> None:
-    """glibc gives each thread a heap, and each would keep the memory of its largest search."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _wait_for(writer: BaseFileLock, stop: threading.Event) -> bool:
@@ -75,8 +67,10 @@ class _Daemon:
         )
         upkeep.start()
         log.info("running, with %d sources", len(self._followers))
+        shedding = Shedding()
         try:
             while not stop.wait(_TICK_SECONDS):
+                shedding.tick()
                 self._follow_config()
                 for number, name in self._keeper.home.store.jobs.after(self._last_job):
                     self._last_job = number

@@ -1,7 +1,7 @@
 """Remembers what short texts came to, so that most text costs one look-up per piece."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 _T = TypeVar("_T")
 _LONGEST = 120
@@ -15,6 +15,7 @@ class Memo(dict[str, _T]):
 
     def __init__(self, compute: Callable[[str], _T], size: int) -> None:
         self._compute, self._size = compute, size
+        _all.append(self)
 
     def __missing__(self, text: str) -> _T:
         value = self._compute(text)
@@ -23,3 +24,11 @@ class Memo(dict[str, _T]):
                 self.clear()
             self[text] = value
         return value
+
+
+_all: list[Memo[Any]] = []
+
+
+def forget_all() -> None:
+    for memo in _all:
+        memo.clear()

@@ -39,7 +39,7 @@ Reasons: TypeAlias = tuple[Reason, ...]
 
 _BATCH = 1000
 _OPENING = 4000  # characters
-_MAX_UNFITTED = 500
+_MAX_UNFITTED = 250
 _HALF_TRUST_OPENED = 2
 _WORTH_SAYING = 0.4
 _WORDING = {

@@ -1,0 +1,42 @@
+"""Keeps a daemon that is mostly idle from holding the memory of its busiest moment."""
+
+import ctypes
+import gc
+import platform
+import time
+
+from penchant_profiles.text.memo import forget_all
+
+_M_ARENA_MAX = -8
+_QUIET_SECONDS = 5
+_BUSY_SHARE = 0.03  # of a core
+
+
+def share_one_heap() -> None:
+    """glibc gives each thread a heap, and each would keep the memory of its largest search."""
+    if glibc := _glibc():
+        glibc.mallopt(_M_ARENA_MAX, 1)
+
+
+class Shedding:
+    """Gives back what searches and bulk work left behind, once after each busy spell."""
+
+    def __init__(self) -> None:
+        self._since, self._used = time.monotonic(), time.process_time()
+        self._was_busy = False
+
+    def tick(self) -> None:
+        if (passed := time.monotonic() - self._since) < _QUIET_SECONDS:
+            return
+        is_busy = time.process_time() - self._used > _BUSY_SHARE * passed
+        if self._was_busy and not is_busy:
+            forget_all()
+            gc.collect()
+            if glibc := _glibc():
+                glibc.malloc_trim(0)
+        self._since, self._used = time.monotonic(), time.process_time()
+        self._was_busy = is_busy
+
+
+def _glibc() -> ctypes.CDLL | None:
+    return ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
