@@ -4,7 +4,7 @@ import logging
 import socket
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
@@ -16,6 +16,7 @@ from penchant.operations.live_home import LiveHome
 from penchant.web import access
 from penchant.web.app import create_app
 from penchant.web.receiving import STRANGERS_BYTES, channel_for
+from penchant_filters.search.parsing import parse_query
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.user_folders import write_privately
 
@@ -42,7 +43,7 @@ def serving(
         access.Keys.of(paths)
         write_privately(access.port_file(paths), b"%d" % listener.getsockname()[1])
         threading.Thread(target=server.run, name="web", daemon=True).start()
-        threading.Thread(target=_compile_templates, args=[app], daemon=True).start()
+        threading.Thread(target=_warm_up, args=[app, live], daemon=True).start()
         try:
             yield
         finally:
@@ -63,10 +64,12 @@ def _listen(port: int, *, is_strict: bool) -> socket.socket:
         return socket.create_server((access.HOST, 0))
 
 
-def _compile_templates(app: Flask) -> None:
-    """Or that would be most of the time of a page's first view."""
+def _warm_up(app: Flask, live: LiveHome) -> None:
+    """Or this would be most of the time of a page's first view."""
     for name in app.jinja_env.list_templates():
         app.jinja_env.get_template(name)
+    with suppress(Exception):  # a search meets the same failure, and mends or reports it
+        live.current().index.matches(parse_query("penchant"))
 
 
 def _close_all(server: Any) -> None:
