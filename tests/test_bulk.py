@@ -160,14 +160,14 @@ def test_lines_without_spaces_are_not_remembered():
     assert kept < 100_000
 
 
-def test_memos_are_emptied_once_after_a_busy_spell(monkeypatch):
+def test_memos_are_emptied_after_a_busy_spell_and_in_a_long_one(monkeypatch):
     clock = SimpleNamespace(wall=0, cpu=0)
     clocks = SimpleNamespace(monotonic=lambda: clock.wall, process_time=lambda: clock.cpu)
     monkeypatch.setattr(memory, "time", clocks)
     shedding, memo, kept = memory.Shedding(), Memo(str.upper, 10), []
-    for used in (0, 3, 3, 0, 0):
+    for used in (0, 3, 3, 0, 0, *[3] * 11):
         assert memo["firn"] == "FIRN"
         clock.wall, clock.cpu = clock.wall + 6, clock.cpu + used
         shedding.tick()
         kept.append(bool(memo))
-    assert kept == [True, True, True, False, True]
+    assert kept == [True, True, True, False, *[True] * 11, False]

@@ -9,6 +9,7 @@ from penchant_profiles.text.memo import forget_all
 
 _M_ARENA_MAX = -8
 _QUIET_SECONDS = 5
+_LONGEST_SPELL = 60  # seconds
 _BUSY_SHARE = 0.03  # of a core
 
 
@@ -19,23 +20,24 @@ def share_one_heap() -> None:
 
 
 class Shedding:
-    """Gives back what searches and bulk work left behind, once after each busy spell."""
+    """Gives back what searches and bulk work leave behind, after a busy spell or in a long one."""
 
     def __init__(self) -> None:
         self._since, self._used = time.monotonic(), time.process_time()
-        self._was_busy = False
+        self._busy_for = 0.0
 
     def tick(self) -> None:
         if (passed := time.monotonic() - self._since) < _QUIET_SECONDS:
             return
         is_busy = time.process_time() - self._used > _BUSY_SHARE * passed
-        if self._was_busy and not is_busy:
+        self._busy_for += passed * is_busy
+        if self._busy_for > (_LONGEST_SPELL if is_busy else 0):
+            self._busy_for = 0
             forget_all()
             gc.collect()
             if glibc := _glibc():
                 glibc.malloc_trim(0)
         self._since, self._used = time.monotonic(), time.process_time()
-        self._was_busy = is_busy
 
 
 def _glibc() -> ctypes.CDLL | None:
