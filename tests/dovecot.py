@@ -18,7 +18,7 @@ from pathlib import Path
 
 from imapclient import IMAPClient
 
-from penchant.demo.server import await_port, free_port, make_certificates
+from penchant.demo.server import await_port, free_ports, make_certificates
 
 USER, PASSWORD = "ann", "s3cret-of-ann"
 PROGRAM = shutil.which("dovecot", path=f"{os.environ['PATH']}:/usr/sbin:/usr/local/sbin")
@@ -116,7 +116,7 @@ class Dovecot:
         # Not under pytest's folder, which Dovecot's unprivileged processes cannot enter.
         self.folder = Path(tempfile.mkdtemp(prefix="dovecot-"))
         self.folder.chmod(0o755)
-        self.port, self.starttls_port = free_port(), free_port()
+        self.port, self.starttls_port = free_ports(2)
         self.url = f"imaps://{USER}@127.0.0.1:{self.port}"
         self.ca_file = self.folder / "ca.pem"
         self.config = self.folder / "dovecot.conf"

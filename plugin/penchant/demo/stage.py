@@ -1,6 +1,8 @@
 """A temporary home with the daemon running, and the world that sends it mail."""
 
+import atexit
 import os
+import shutil
 import threading
 import time
 from collections.abc import Iterator
@@ -74,10 +76,12 @@ def staged() -> Iterator[Stage]:
     os.environ[server.PASSWORD_VARIABLE] = server.PASSWORD
     post = Post(Random(1))
     with (
-        TemporaryDirectory(prefix="penchant-demo-") as name,
+        TemporaryDirectory(prefix="penchant-demo-", ignore_cleanup_errors=True) as name,
         server.mail_server(folder := Path(name)) as account,
         Account(account, folder).connect() as connection,
     ):
+        # A thread of the daemon may still write while the folder is being deleted.
+        atexit.register(shutil.rmtree, name, ignore_errors=True)
         _fill_mailbox(connection, post)
         paths = Paths.within(folder / "home")
         configuring.initialise(paths, [person.ADDRESS])

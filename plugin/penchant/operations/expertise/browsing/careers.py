@@ -64,7 +64,7 @@ def _periods(months: NDArray[np.datetime64], has_months: bool) -> tuple[list[str
     is_short = has_months and np.ptp(months).astype(int) < _MOST_BARS
     dates = months if is_short else months.astype("datetime64[Y]")
     count = np.clip(np.ptp(dates).astype(int) + 1, _LEAST_BARS, _MOST_BARS)
-    periods = dates.max() - np.arange(count)[::-1]
+    periods = dates.max() - np.arange(count)[::-1].astype(np.ptp(dates).dtype)
     labels = list(map(str, periods))
     if dates.min() < periods[0]:
         labels[0] = f"to {labels[0]}"
