@@ -11,8 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from penchant.daemon import memory
-from penchant.operations import indexing
+from penchant.operations import indexing, memory
 from penchant.operations.keeper import Keeper
 from penchant.operations.workers import Workers
 from penchant.store.database import Database

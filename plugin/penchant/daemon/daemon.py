@@ -9,11 +9,11 @@ from contextlib import nullcontext
 from filelock import BaseFileLock
 
 from penchant.daemon.followers import Follower
-from penchant.daemon.memory import Shedding, share_one_heap
 from penchant.daemon.upkeep import keep_up
 from penchant.home import Home
 from penchant.operations.jobs import Job, daemon_lock, try_lock, writer_lock
 from penchant.operations.keeper import Keeper
+from penchant.operations.memory import Shedding, share_one_heap
 from penchant.web import access
 from penchant.web.server import serving
 from penchant_profiles.errors import PenchantError, describe

@@ -1,6 +1,5 @@
 """The collection with its people, words and topics, ready for questions."""
 
-import ctypes
 import threading
 from contextlib import suppress
 from functools import cached_property
@@ -12,6 +11,7 @@ from penchant.operations.expertise.atlas import Atlas, read_atlas
 from penchant.operations.expertise.collection import Census, census, library, saved_census
 from penchant.operations.expertise.mining import Mined, last_mined
 from penchant.operations.expertise.people import directory
+from penchant.operations.memory import give_back
 from penchant_filters.experts.directory import Directory
 from penchant_filters.experts.library import Library
 from penchant_filters.experts.voting import heard
@@ -150,8 +150,7 @@ class _Lookout:
     def _let_go(self) -> None:
         with self._lock:
             self._held = None
-        with suppress(AttributeError, TypeError):  # only glibc has it, and needs to be asked
-            ctypes.CDLL(None).malloc_trim(0)
+        give_back()
 
 
 _lookout = _Lookout()

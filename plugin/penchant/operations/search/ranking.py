@@ -89,7 +89,9 @@ def rank_matches(home: Home, query: Query, matches: Matches, profile: str | None
         found = vectors_for(home, keys := matches.keys[places].tolist())
         return [found.get(key, EMPTY_VECTOR) for key in keys]
 
-    candidates = _Candidates(matches.keys, matches.scores, matches.written, vectors, True)
+    candidates = _Candidates(
+        matches.keys, matches.scores, matches.written, vectors, are_indexed=True
+    )
     return _rank(home, query, candidates, profile)
 
 
@@ -204,7 +206,7 @@ def _signals(
 def _affinity(snapshot: Snapshot, arm: str, candidates: _Candidates) -> Floats:
     personal = snapshot.personal_scores(arm, candidates.keys)
     unknown = np.flatnonzero(np.isnan(personal))
-    if candidates.are_indexed and snapshot.has_scores(arm):
+    if len(unknown) > _MAX_UNFITTED and candidates.are_indexed and snapshot.has_scores(arm):
         # A sync can run far ahead of the model. Until the next fit, the weaker matches are average.
         unknown = unknown[np.argsort(-candidates.relevance[unknown])[:_MAX_UNFITTED]]
     for start in range(0, len(unknown), _BATCH):

@@ -19,6 +19,12 @@ def share_one_heap() -> None:
         glibc.mallopt(_M_ARENA_MAX, 1)
 
 
+def give_back() -> None:
+    """glibc keeps freed memory until it is asked."""
+    if glibc := _glibc():
+        glibc.malloc_trim(0)
+
+
 class Shedding:
     """Gives back what searches and bulk work leave behind, after a busy spell or in a long one."""
 
@@ -35,8 +41,7 @@ class Shedding:
             self._busy_for = 0
             forget_all()
             gc.collect()
-            if glibc := _glibc():
-                glibc.malloc_trim(0)
+            give_back()
         self._since, self._used = time.monotonic(), time.process_time()
 
 
