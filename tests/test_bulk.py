@@ -5,29 +5,32 @@ import sqlite3
 import sys
 import threading
 import tracemalloc
+from email.utils import getaddresses
 from itertools import islice
 from random import Random
 from types import SimpleNamespace
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from penchant.operations import indexing, memory
 from penchant.operations.keeper import Keeper
+from penchant.operations.models import fitting
 from penchant.operations.workers import Workers
 from penchant.store.database import Database
 from penchant.store.schema import MIGRATIONS
 from penchant.store.sources import SourceRecord
 from penchant.store.store import Store
-from penchant_filters.search.fields import entry_of
 from penchant_filters.search.parsing import parse_query
 from penchant_filters.search.verifying import is_written_in
 from penchant_profiles.errors import PenchantError, StoppedError
 from penchant_profiles.formats import files
+from penchant_profiles.formats.mail import read_mail
 from penchant_profiles.formats.mbox import split_mbox
 from penchant_profiles.sources.base import Found, Gone, Role, SourceSettings
 from penchant_profiles.sources.disk import tree
-from penchant_profiles.text.analyser import vector_of
-from penchant_profiles.text.memo import Memo
+from penchant_profiles.text.memo import Memo, forgettable
 from tests.conftest import eventually
 from tests.samples import note, write
 
@@ -93,7 +96,7 @@ def test_a_sources_count_follows_its_places_from_format_2_on(tmp_path):
 
 
 def test_what_goes_while_it_is_being_indexed_leaves_no_trace(penchant, tmp_path, monkeypatch):
-    monkeypatch.setattr(indexing, "_LEAST_BATCH", 2)
+    monkeypatch.setattr(indexing, "_FIRST_BATCH", 2)
     notes = write(tmp_path / "notes", {"a.txt": "firn", "b.txt": "firn", "c.txt": "zqsecret firn"})
     penchant("source", "add", "folder", notes)
     with penchant.home() as home:
@@ -109,10 +112,49 @@ def test_what_goes_while_it_is_being_indexed_leaves_no_trace(penchant, tmp_path,
             (notes / "c.txt").unlink()
             keeper.pull("notes")
             threading.Timer(0.2, may_commit.set).start()
+        keeper.indexer.catch_up()
         stored = home.store.documents.all_keys().tolist()
         assert sorted(home.index.keys()) == home.vectors.keys().tolist() == stored == [1, 2]
         keeper.indexer.tidy(purge=True)
     assert penchant.files_holding("zqsecret") == []
+
+
+def test_sync_fits_again_for_a_trifle_more_only_when_it_is_asked_or_overdue(
+    penchant, tmp_path, monkeypatch
+):
+    def is_fitted_by(*arguments, adding=()):
+        write(notes, dict.fromkeys(adding, "tarn"))
+        with penchant.home() as home:
+            before = home.snapshots.current().number
+            penchant("sync", *arguments)
+            return home.snapshots.current().number != before
+
+    monkeypatch.setattr(fitting, "_SMALL_COLLECTION", 100)
+    notes = write(tmp_path / "notes", {f"{n}.txt": f"firn {n}" for n in range(150)})
+    penchant.add("folder", notes, "--name", "notes")
+    assert not is_fitted_by(adding=["a.txt"])
+    assert len(penchant.found("tarn")) == 1
+    assert is_fitted_by(adding=["b.txt"])
+    assert is_fitted_by("notes", adding=["c.txt"])
+    (notes / "0.txt").unlink()
+    assert is_fitted_by()
+    assert is_fitted_by(adding=["1.txt"])  # an edit takes words back
+    assert not is_fitted_by(adding=["d.txt"])
+    monkeypatch.setattr(fitting, "DAY", 0)
+    assert is_fitted_by()
+
+
+mailboxes = st.sampled_from(
+    ["a@x.org", "Ann B. <a.b@x.org>", '"Lee, Ann" <l@x.org>', '"A" <A@x.org>', "team: c@x.org", ""]
+)
+
+
+@given(st.lists(mailboxes, min_size=1, max_size=4), st.sampled_from([",", ", "]))
+def test_recipients_that_are_parsed_apart_are_those_of_the_whole_header(some, comma):
+    header = comma.join(["b@x.org", *some])
+    people = read_mail(f"To: {header}\n\n".encode()).people
+    expected = [(name, one.lower()) for name, one in getaddresses([header.strip()]) if one]
+    assert not expected or [(one.name, one.address) for one in people] == expected
 
 
 def process_id(home):
@@ -149,7 +191,7 @@ def test_lines_without_spaces_are_not_remembered():
 
     def read():
         document = note("\n".join("".join(chance.choices(characters, k=38)) for _ in range(100)))
-        return is_written_in(document, wanted), entry_of(1, document), vector_of(document)
+        return is_written_in(document, wanted)
 
     read()
     tracemalloc.start()
@@ -163,7 +205,7 @@ def test_memos_are_emptied_after_a_busy_spell_and_in_a_long_one(monkeypatch):
     clock = SimpleNamespace(wall=0, cpu=0)
     clocks = SimpleNamespace(monotonic=lambda: clock.wall, process_time=lambda: clock.cpu)
     monkeypatch.setattr(memory, "time", clocks)
-    shedding, memo, kept = memory.Shedding(), Memo(str.upper, 10), []
+    shedding, memo, kept = memory.Shedding(), forgettable(Memo(str.upper, 10)), []
     for used in (0, 3, 3, 0, 0, *[3] * 11):
         assert memo["firn"] == "FIRN"
         clock.wall, clock.cpu = clock.wall + 6, clock.cpu + used

@@ -6,6 +6,7 @@ import sys
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
+from random import Random
 
 import pytest
 from hypothesis import given, settings
@@ -15,7 +16,6 @@ from penchant import Penchant, PenchantError
 from penchant.config.editing import editing
 from penchant.operations import doctor
 from penchant_filters.search.engine import DamagedIndexError
-from penchant_filters.search.fields import entry_of
 from penchant_filters.search.index import Index
 from penchant_filters.search.parsing import parse_query
 from penchant_filters.search.query import AllOf, Prefix, Query
@@ -34,7 +34,7 @@ def note(text, *people):
 
 def add(index, documents):
     with tempfile.TemporaryDirectory(dir=index._folder.parent) as staging:
-        index.commit(index.add(map(entry_of, documents, documents.values()), Path(staging)))
+        index.commit(index.add(documents, Path(staging)))
 
 
 def found(index, query, documents=None):
@@ -109,6 +109,26 @@ def test_both_engines_after_any_changes_equal_a_fresh_index(texts, steps, querie
         assert whoosh.vocabulary(["en:m"], ["en:use"]) == tantivy.vocabulary(["en:m"], ["en:use"])
 
 
+def test_words_that_many_documents_share_are_found_as_rare_ones_are():
+    """tantivy keeps them apart, and a word may be common in one segment and rare in the next."""
+    chance, documents = Random(0), {}
+    with empty("whoosh") as whoosh, empty("tantivy") as tantivy:
+        for size in (200, 5, 30):
+            some = {
+                len(documents) + at + 1: note(
+                    " ".join(chance.choices(WORDS, [0.6**n for n in range(len(WORDS))], k=9))
+                )
+                for at in range(size)
+            }
+            documents |= some
+            for index in (whoosh, tantivy):
+                add(index, some)
+                index.remove([min(some)])
+        for query in [*WORDS, "mod*", "us* -dying", '"use model"', "title:use OR v3"]:
+            assert found(tantivy, query, documents) == found(whoosh, query, documents) != {}
+        assert whoosh.vocabulary(["en:"], []) == tantivy.vocabulary(["en:"], [])
+
+
 @settings(max_examples=25)
 @given(TEXTS, st.lists(phrase, min_size=8, max_size=12), st.lists(prefix, min_size=4, max_size=6))
 def test_the_index_rules_out_no_phrase_or_prefix_that_the_text_has(texts, phrases, prefixes):
@@ -169,7 +189,7 @@ def test_a_reader_sees_another_writer_also_when_that_changes_the_engine(index):
     add(index, {1: note("firn")})
     assert list(found(reader, "firn")) == [1]
     with tempfile.TemporaryDirectory() as staging:
-        late = index.add([entry_of(3, note("firn"))], Path(staging))
+        late = index.add({3: note("firn")}, Path(staging))
         index.reset(other)
         index.commit(late)
     add(index, {2: note("firn")})
@@ -194,14 +214,13 @@ def test_damage_to_any_file_is_noticed_or_harmless(index):
 _CRASH = """
 import os, sys
 from pathlib import Path
-from penchant_filters.search.fields import entry_of
 from penchant_filters.search.index import Index
 from penchant_profiles.document import Document, Kind
 
 index = Index(folder := Path(sys.argv[1]))
 (staging := folder.parent / "staging").mkdir()
-entries = [entry_of(key, Document(Kind.FILE, "", "", "firn")) for key in (1, 2)]
-batch, steps = index.add(entries, staging), iter(range(int(sys.argv[2])))
+notes = {key: Document(Kind.FILE, "", "", "firn") for key in (1, 2)}
+batch, steps = index.add(notes, staging), iter(range(int(sys.argv[2])))
 
 def crash(event, arguments):
     if event in ("os.rename", "os.remove") and next(steps, None) is None:

@@ -5,6 +5,7 @@ import time
 from dataclasses import replace
 from types import SimpleNamespace
 
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -133,7 +134,8 @@ def test_feedback_scores_no_document_again_and_teaches_as_a_whole_fit_does(
     def arrays():
         with penchant.home() as home:
             snapshot = home.snapshots.current()
-        return {name: one.tobytes() for name, one in snapshot._arrays.items()}, snapshot.summary
+        summary = msgspec.structs.replace(snapshot.summary, fitted=0)
+        return {name: one.tobytes() for name, one in snapshot._arrays.items()}, summary
 
     mailbox(interesting("Ice", message_id="<ice@example.org>", age=6 * DAY))
     now = time.time()

@@ -9,7 +9,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from penchant_filters.search.fields import entry_of
 from penchant_filters.search.index import Index
 from penchant_filters.search.parsing import parse_query
 from penchant_filters.search.snippets import snippet
@@ -199,7 +198,7 @@ def engine(request):
     with tempfile.TemporaryDirectory() as name:
         engine = Index(Path(name) / "index")
         engine.reset(request.param)
-        engine.commit(engine.add(map(entry_of, range(len(TEXTS)), DOCUMENTS), Path(name)))
+        engine.commit(engine.add(dict(enumerate(DOCUMENTS)), Path(name)))
         yield engine
         engine.close()
 

@@ -217,7 +217,7 @@ def test_far_ahead_of_the_model_only_the_best_new_matches_are_scored(
     penchant, library, monkeypatch
 ):
     monkeypatch.setattr(ranking, "_MAX_UNFITTED", 1)
-    monkeypatch.setattr(Fitter, "fit_if_due", lambda self: None)
+    monkeypatch.setattr(Fitter, "fit_if_due", lambda self, may_wait: None)
     news = {"best.txt": f"Firn firn firn. {BREAD}", "weak.txt": f"Firn. {GLACIERS} {BREAD}"}
     write(library, news)
     penchant("sync")

@@ -13,7 +13,6 @@ from whoosh.query import And, Term
 from penchant import Penchant
 from penchant.operations import jobs
 from penchant.operations.keeper import Keeper
-from penchant_filters.search.fields import entry_of
 from penchant_filters.search.index import Index
 from penchant_filters.search.parsing import parse_query
 from penchant_filters.search.snippets import snippet
@@ -253,8 +252,8 @@ def test_the_index_agrees_with_a_set_and_with_whooshs_own_searcher(steps):
         for is_addition, some in steps:
             if is_addition:
                 notes = {key: f"firn {'serac' * (key % 2)}" for key in sorted(some)}
-                entries = [entry_of(k, Document(Kind.FILE, "", "", t)) for k, t in notes.items()]
-                index.commit(index.add(entries, folder))
+                files = {key: Document(Kind.FILE, "", "", text) for key, text in notes.items()}
+                index.commit(index.add(files, folder))
             else:
                 index.remove(some)
             expected = expected | some if is_addition else expected - some

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from penchant_filters.search.fields import entry_of
+from penchant_filters.search.entries import entries_of
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.formats.frequencies import read_frequencies
-from penchant_profiles.text.analyser import spell, spellings, vector_of, wording_of
+from penchant_profiles.text.analyser import spell, spellings, vector_of, wordings_of
 from penchant_profiles.text.authored import authored
 from penchant_profiles.text.terms import occurrences
 from penchant_profiles.text.words import GAP
@@ -27,7 +27,7 @@ def test_phrases_stop_at_punctuation_and_stop_words_but_not_at_of():
 def test_each_document_of_a_batch_has_its_own_commonest_spelling():
     texts = "glacier, glaciers, glaciers", "", "the café, glacier, glaciers", "glaciers"
     glacier = int(vector_of(note("glacier")).words.max())
-    spelled = spell([wording_of(note(text)) for text in texts], [[glacier]] * 3 + [[]])
+    spelled = spell(wordings_of(map(note, texts)), [[glacier]] * 3 + [[]])
     assert spelled == [{glacier: "glaciers"}, {}, {glacier: "glacier"}, {}]
 
 
@@ -62,7 +62,7 @@ def test_each_language_of_a_mixed_text_keeps_its_own_stop_words():
         "The war and the hat are in this museum.\nDer Gletscher hat nicht mit dem Eis und war auch"
     )
     assert terms(text) == {"war", "hat", "museum", "gletscher", "eis"}
-    assert entry_of(1, note(text)).counts["de:gletsch"] == 1
+    assert "de:gletsch" in entries_of({1: note(text)}).terms
 
 
 @given(st.text(), st.text())

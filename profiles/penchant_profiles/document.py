@@ -74,7 +74,10 @@ class Document:
 
     @property
     def author(self) -> Person:
-        return next((one for one in self.people if one.part is Part.AUTHOR), Person(""))
+        for person in self.people:
+            if person.part is Part.AUTHOR:
+                return person
+        return Person("")
 
 
 def digest(*parts: str | bytes) -> str:

@@ -44,9 +44,10 @@ class Postings(Struct, frozen=True):
             is_word = run.words > LINK
             documents, in_text = run.documents[is_word], run.positions[is_word] >= 0
             pairs = run.words[is_word].astype(np.int64) << 24 | (documents + len(keys))
-            pairs, which, counts = np.unique(pairs, return_inverse=True, return_counts=True)
-            in_texts = np.bincount(which[in_text], minlength=len(pairs))
-            marks = np.minimum(in_texts, _COUNT) | _IN_TITLE * (counts > in_texts)
+            uses = np.sort(pairs << 1 | in_text)  # those in the title come first
+            firsts = np.flatnonzero(np.diff(uses >> 1, prepend=-1))
+            pairs, in_texts = uses[firsts] >> 1, np.add.reduceat(uses & 1, firsts)
+            marks = np.minimum(in_texts, _COUNT) | _IN_TITLE * (uses[firsts] & 1 == 0)
             entries.append(pairs.astype(np.uint64) << 8 | marks.astype(np.uint64))
             lengths.append(np.bincount(documents[in_text], minlength=run.size))
             keys += batch

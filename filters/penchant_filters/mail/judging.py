@@ -16,7 +16,7 @@ from penchant_filters.mail.signals import Envelope, Relation
 from penchant_filters.score import Reason, Score
 from penchant_profiles.document import Document
 from penchant_profiles.model.term_model import Origins, TermModel
-from penchant_profiles.text.analyser import Wording, spell, wording_of
+from penchant_profiles.text.analyser import Wordings, spell, wordings_of
 from penchant_profiles.text.terms import Floats
 
 # Content is in standard deviations of past mail and levels off at its ceiling, so no amount of
@@ -136,11 +136,11 @@ class Judge(Struct, frozen=True):
     preferences: Preferences
 
     def scores(
-        self, documents: Sequence[Document], wordings: Sequence[Wording] | None = None
+        self, documents: Sequence[Document], wordings: Wordings | None = None
     ) -> list[Score]:
         """Above 0 is above the threshold. `wordings`: the documents', if they are at hand."""
-        wordings = wordings or list(map(wording_of, documents))
-        mails, vectors = list(map(Envelope.of, documents)), [one.vector for one in wordings]
+        wordings = wordings or wordings_of(documents)
+        mails, vectors = list(map(Envelope.of, documents)), wordings.vectors
         topics, opinions = (
             mail_evidence(mail_bags(vectors), self.model),
             self.learned.opinions(mails, vectors),

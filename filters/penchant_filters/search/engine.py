@@ -1,15 +1,15 @@
 """What Penchant needs of a search engine."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Protocol
 
 from msgspec import Struct
 
-from penchant_filters.search.fields import Entry
 from penchant_filters.search.matching import Matches
 from penchant_filters.search.query import Query
+from penchant_profiles.document import Document
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.text.terms import Indices
 
@@ -35,7 +35,7 @@ def require_engine(name: str) -> None:
 
 
 class Batch(Struct, frozen=True):
-    """Entries that have been written, and that no search sees yet."""
+    """Documents that have been written, and that no search sees yet."""
 
     folder: Path
     receipt: Any
@@ -53,7 +53,7 @@ class Engine(Protocol):
     def born(self) -> int:
         """Differs after each reset."""
 
-    def add(self, entries: Iterable[Entry], staging: Path) -> Batch:
+    def add(self, documents: Mapping[int, Document], staging: Path) -> Batch:
         """The slow part of indexing, which any process can do in an empty folder."""
 
     def commit(self, batch: Batch) -> None:

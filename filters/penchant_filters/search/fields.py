@@ -1,71 +1,54 @@
 """The index terms of a document, and of a query's words. Every engine holds the same ones."""
 
-from array import array
-from collections import Counter
-from dataclasses import dataclass
-from functools import cache, lru_cache, partial
-from hashlib import blake2b
-from itertools import chain
-from operator import itemgetter
+from functools import lru_cache
 from os.path import commonprefix
 from pathlib import PurePath
-from typing import TypeAlias
 from urllib.parse import quote
 from zlib import crc32
 
 from penchant_filters.search.query import Field, Prefix, Word
-from penchant_profiles.document import Document, Kind, Part
-from penchant_profiles.text.analyser import TITLE_BOOST, index_term
-from penchant_profiles.text.languages import FALLBACK, LANGUAGES, passages
-from penchant_profiles.text.memo import Memo
+from penchant_profiles.document import Document, Part
+from penchant_profiles.text import words as analysis
+from penchant_profiles.text.analyser import index_term
+from penchant_profiles.text.languages import FALLBACK, LANGUAGES
+from penchant_profiles.text.memo import Memo, forgettable
 from penchant_profiles.text.words import (
     MAX_WORD_LENGTH,
     fold,
     is_unspaced,
     normalise,
     stem,
-    token_words,
-    tokens_of,
     words_of,
 )
+
+TERMS_OF_A_WORD = 3
 
 _STEMMED = (Field.TEXT, Field.TITLE)
 _UNSTEMMED = (Field.FROM, Field.TO, Field.TYPE)
 _PARTS = {Field.FROM: (Part.AUTHOR, Part.USER, Part.ALIAS), Field.TO: (Part.TO, Part.CC)}
 _SAME_TYPE = {"email": "mail", "eml": "mail", "markdown": "md", "htm": "html", "text": "txt"}
-_NOON = 43_200
 _INITIAL = 3  # letters
 
-_Piece: TypeAlias = tuple[tuple[str, ...], bytes]
-"""The terms and the initials of some text."""
+
+def word_terms(language: str, word: analysis.Word) -> tuple[str, str, str]:
+    """Blank where it has none. A stem cannot tell whether "universit*" is there, so the word as
+    written is a term too. And 3.11 is in v3.11."""
+    if not word.stem:
+        return "", "", ""
+    form = number = ""
+    if not word.stem.startswith(written := fold(word.text)):
+        form = _form(written, len(commonprefix([written, word.stem])))  # noqa: RUF071
+    if _is_version(written):
+        number = index_term(language, written[1:])
+    return index_term(language, word.stem), form, number
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
-    """What the index keeps of a document."""
-
-    key: int
-    counts: Counter[str]
-    length: int
-    initials: bytes
-    """For each word in order, 16-bit hashes of how its stem and the word itself begin."""
-    written: int
-    """0 if unknown."""
-    message: int
-    thread: int
-    """Hashes of a mail's Message-ID, and of the earliest one that it refers to. Else the key."""
-
-
-def entry_of(key: int, document: Document) -> Entry:
-    counts, length, initials = _text_terms(document)
-    others = [_field_terms(one, text) for one in _UNSTEMMED for text in texts_of(document, one)]
-    counts.update(chain.from_iterable(others))
-    # A paper's date is a day in UTC. From noon it is that day everywhere.
-    is_dated_by_day = document.kind in (Kind.PAPER, Kind.PROFILE)
-    written = int(document.written + _NOON * is_dated_by_day) if document.written is not None else 0
-    if document.kind is not Kind.MAIL:
-        return Entry(key, counts, length, initials, written, key, key)
-    return Entry(key, counts, length, initials, written, _hash(document.id), _hash(document.thread))
+def unstemmed_terms(document: Document) -> list[str]:
+    terms: list[str] = []
+    for field in _UNSTEMMED:
+        for text in texts_of(document, field):
+            terms += _field_terms(field, text)
+    return terms
 
 
 def texts_of(document: Document, field: Field) -> list[str]:
@@ -116,13 +99,13 @@ def openings_of(prefix: Prefix) -> list[str]:
 
 
 def initials_of(word: Word | Prefix) -> set[int]:
-    """One of these is in `Entry.initials` wherever the word is. Empty if there is no telling."""
+    """One of these is in `Entries.initials` wherever the word is. Empty if there is no telling."""
     if is_unspaced(word.text):  # single characters stand between their pairs
         return set()
     if isinstance(word, Word):
-        return {_initial(stem(word.text, language)) for language in LANGUAGES}
+        return {initial(stem(word.text, language)) for language in LANGUAGES}
     typed = fold(word.text)
-    return {_initial(typed)} if len(typed) >= _INITIAL and not _is_version(typed) else set()
+    return {initial(typed)} if len(typed) >= _INITIAL and not _is_version(typed) else set()
 
 
 def openings(field: Field) -> list[str]:
@@ -139,57 +122,7 @@ def _searched_words(chunk: str) -> tuple[str, ...]:
     return tuple(word for word in words if not (len(word) == 1 and word in pairs))
 
 
-searched_words = Memo(_searched_words, 50_000).__getitem__
-
-
-def _text_terms(document: Document) -> tuple[Counter[str], int, bytes]:
-    """The counts, the length and the initials. Quotes and people count. A title is too short to
-    tell its language by, so it is judged with the text's opening."""
-    heading = normalise(f"{document.title} {document.file_name}").split()
-    people = [f"{one.name} {one.address}" for one in document.people]
-    text = normalise("\n".join([document.text, *people]))
-    found: list[_Piece] = []
-    for language, chunks in passages(f"{' '.join(heading)}\n{text}"):
-        found += map(_memo(language).__getitem__, chunks)
-    title = found[: len(heading)]
-    weighted = found + title * (TITLE_BOOST - 1)
-    counts = Counter(chain.from_iterable(map(itemgetter(0), weighted)))
-    counts.update({f"{Field.TITLE}:{term}" for terms, _ in title for term in terms})
-    initials = b"".join(map(itemgetter(1), found))
-    size = len(initials) + (TITLE_BOOST - 1) * sum(len(one) for _, one in title)
-    return counts, size // 4, initials
-
-
-@cache
-def _memo(language: str) -> Memo[_Piece]:
-    """Of space-delimited chunks. A new one is mostly known tokens in a new order."""
-    known = Memo(partial(_token, language), 40_000)
-
-    def piece(chunk: str) -> _Piece:
-        if len(tokens := tokens_of(chunk)[1]) == 1:
-            return known[tokens[0]]
-        terms: list[str] = []
-        initials = bytearray()
-        for its_terms, its_initials in map(known.__getitem__, tokens):
-            terms += its_terms
-            initials += its_initials
-        return tuple(terms), bytes(initials)
-
-    return Memo(piece, 60_000)
-
-
-def _token(language: str, token: str) -> _Piece:
-    """A stem cannot tell whether "universit*" is there, so the word as written is a term too."""
-    terms, initials = [], array("H")
-    for word, its_stem, _ in token_words(language, False, token):
-        if its_stem:
-            terms.append(index_term(language, its_stem))
-            if not its_stem.startswith(written := fold(word)):
-                terms.append(_form(written, len(commonprefix([written, its_stem]))))  # noqa: RUF071
-            if _is_version(written):  # 3.11 is in v3.11
-                terms.append(index_term(language, written[1:]))
-            initials.extend((_initial(its_stem), _initial(written)))
-    return tuple(terms), initials.tobytes()
+searched_words = forgettable(Memo(_searched_words, 50_000)).__getitem__
 
 
 def _is_version(word: str) -> bool:
@@ -206,7 +139,7 @@ def _form(written: str, cut: int) -> str:
     return f"~{written[:cut]}|{written[cut:]}"
 
 
-def _initial(text: str) -> int:
+def initial(text: str) -> int:
     return crc32(text[_is_version(text) :][:_INITIAL].encode()) & 0xFFFF
 
 
@@ -220,9 +153,3 @@ def _field_terms(field: Field, text: str) -> tuple[str, ...]:
     address = fold(normalise(text)).rpartition("<")[2].removesuffix(">")
     whole = {address, "@" + address.rpartition("@")[2]} if "@" in address else ()
     return (*terms, *(address_term(field, one) for one in whole))
-
-
-def _hash(message_id: str) -> int:
-    """Negative, so that it is no key."""
-    digest = blake2b(message_id.encode(errors="replace"), digest_size=7).digest()
-    return -1 - int.from_bytes(digest)

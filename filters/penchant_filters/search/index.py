@@ -9,7 +9,7 @@ import math
 import shutil
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from importlib import import_module
@@ -21,12 +21,11 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from penchant_filters.search.engine import Batch, DamagedIndexError, require_engine
-from penchant_filters.search.fields import Entry
+from penchant_filters.search.entries import COLUMNS, entries_of
 from penchant_filters.search.matching import Columns, Matches, find_matches, thread_roots
 from penchant_filters.search.pairs import pairs_of
 from penchant_filters.search.query import Query
 from penchant_filters.search.segments import (
-    COLUMNS,
     Library,
     OpenSegment,
     Reader,
@@ -36,6 +35,7 @@ from penchant_filters.search.segments import (
     write_segment,
     write_whole,
 )
+from penchant_profiles.document import Document
 from penchant_profiles.text.terms import Floats, Indices, Mask
 
 # Larger segments would search faster, but one deletion costs the rewriting of one segment.
@@ -124,10 +124,10 @@ class Index:
         with self._segments() as segments:
             return {key for one in segments for key in one.keys[one.rows_of(wanted)].tolist()}
 
-    def add(self, entries: Iterable[Entry], staging: Path) -> Batch:
+    def add(self, documents: Mapping[int, Document], staging: Path) -> Batch:
         with self._blaming_damage():
             library = _library(name := self.name)
-        return Batch(staging, (name, write_segment(library, staging, entries)))
+        return Batch(staging, (name, write_segment(library, staging, entries_of(documents))))
 
     def commit(self, batch: Batch) -> None:
         name, segment = batch.receipt

@@ -5,7 +5,8 @@ and every segment, and a prefix can stand for thousands of terms.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -17,7 +18,7 @@ _ROW = np.dtype([("text", "<u4"), ("start", "<u4"), ("end", "<u4"), ("holders", 
 
 
 def lexicon_bytes(
-    terms: Sequence[bytes], starts: Sequence[int], ends: Sequence[int], holders: Indices
+    terms: Sequence[bytes], starts: Indices, ends: Indices, holders: Indices
 ) -> bytes:
     rows = np.zeros(len(terms) + 1, _ROW)
     rows["text"][1:] = np.cumsum(list(map(len, terms)))
@@ -62,3 +63,13 @@ class Lexicon:
                 yield near[
                     slice(*(bisect_left(near, one, key=self._term) for one in (first, last)))
                 ]
+
+
+def holders_in(lexicons: Iterable[Lexicon], wanted: Wanted) -> Counter[str]:
+    found = Counter[str]()
+    for lexicon in lexicons:
+        for span in lexicon.find(wanted):
+            holders = lexicon.rows["holders"][span.start : span.stop].tolist()
+            for term, number in zip(lexicon.terms(span), holders, strict=True):
+                found[term] += number
+    return found

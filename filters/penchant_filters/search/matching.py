@@ -38,7 +38,7 @@ _K1, _B = 1.2, 0.75
 
 
 class Columns(Struct, frozen=True, dict=True):
-    """One row for each document, deleted ones included; see `Entry`."""
+    """One row for each document, deleted ones included; see `Entries.table`."""
 
     keys: Indices
     lengths: Indices

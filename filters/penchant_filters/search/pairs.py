@@ -4,7 +4,7 @@ It never misses a pair, and rules out nearly every document that has the two wor
 A pair's bit for one row is next to its bit for the next, so a look-up reads three short runs.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from itertools import product
 from pathlib import Path
 
@@ -13,20 +13,22 @@ from numpy.typing import NDArray
 
 from penchant_profiles.text.terms import Indices, Mask
 
+_STEP = 30_000  # words, so that the work stays in the processor's cache
 _MIXERS = (0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93)
 
 
-def pair_bits(initials: Sequence[bytes]) -> bytes:
-    """From each row's `Entry.initials`. It takes a byte for each word."""
-    stems, forms = np.frombuffer(b"".join(initials), dtype=np.uint16).reshape(-1, 2).T
-    rows = np.repeat(np.arange(len(initials), dtype=np.int32), [len(one) // 4 for one in initials])
-    size = len(stems) + 1
-    bits = np.zeros(8 * (size + _margin(len(initials))), dtype=bool)
-    for places in (slice(None), np.flatnonzero(stems[1:] != forms[1:])):
-        seconds = stems if isinstance(places, slice) else forms
-        pairs = stems[:-1][places].astype(np.uint64) << np.uint64(16) | seconds[1:][places]
+def pair_bits(initials: NDArray[np.uint16], row_count: int) -> bytes:
+    """From `Entries.initials`. It takes a byte for each word."""
+    size = initials.shape[1] + 1
+    bits = np.zeros(8 * (size + _margin(row_count)), dtype=bool)
+    for start in range(0, size, _STEP):
+        rows, stems, forms = initials[:, start : start + _STEP + 1]
+        changed = np.flatnonzero(stems[1:] != forms[1:])
+        firsts = np.append(stems[:-1], stems[changed]).astype(np.uint64) << np.uint64(16)
+        pairs = firsts | np.append(stems[1:], forms[changed + 1])
+        owners = np.append(rows[1:], rows[changed + 1]).astype(np.int64)
         for mixer in _MIXERS:
-            bits[_starts(pairs, np.uint64(mixer), size) * 8 + rows[1:][places]] = True
+            bits[_starts(pairs, np.uint64(mixer), size) * 8 + owners] = True
     return np.packbits(bits).tobytes()
 
 

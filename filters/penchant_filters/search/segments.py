@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Protocol
@@ -10,11 +10,10 @@ from typing import Protocol
 import numpy as np
 from msgspec import Struct
 
-from penchant_filters.search.fields import Entry
+from penchant_filters.search.entries import COLUMNS, Entries
 from penchant_filters.search.pairs import Pairs, pair_bits
 from penchant_profiles.text.terms import Floats, Indices
 
-COLUMNS = 5
 _TABLE, _PAIRS = ".keys", ".pairs"
 
 Stamps = dict[str, tuple[int, int]]
@@ -46,7 +45,7 @@ class Library(Protocol):
     CONTENTS: frozenset[str]
     """The files that list the segments."""
 
-    def write(self, folder: Path, entries: Iterable[Entry]) -> str:
+    def write(self, folder: Path, entries: Entries) -> str:
         """Makes the files of one segment in an empty folder, each with the name that it returns
         in its own."""
 
@@ -58,24 +57,17 @@ class Library(Protocol):
     def read(self, folder: Path, segments: Sequence[Segment]) -> Reader: ...
 
 
-def write_segment(library: Library, folder: Path, entries: Iterable[Entry]) -> Segment:
-    table: list[tuple[int, ...]] = []
-    initials: list[bytes] = []
-
-    def noted() -> Iterator[Entry]:
-        for entry in entries:
-            table.append((entry.key, entry.length, entry.written, entry.message, entry.thread))
-            initials.append(entry.initials)
-            yield entry
-
-    name = library.write(folder, noted())
-    (folder / f"{name}{_TABLE}").write_bytes(np.array(table, dtype="<i8").tobytes())
-    (folder / f"{name}{_PAIRS}").write_bytes(pair_bits(initials))
+def write_segment(library: Library, folder: Path, entries: Entries) -> Segment:
+    if not (rows := len(entries.table)):
+        return Segment("", 0, 0, {}, {})
+    name = library.write(folder, entries)
+    (folder / f"{name}{_TABLE}").write_bytes(entries.table.astype("<i8").tobytes())
+    (folder / f"{name}{_PAIRS}").write_bytes(pair_bits(entries.initials, rows))
     stamps = {file: stamp for file, stamp in stamps_in(folder).items() if name in file}
     for file in stamps:
         _flush(folder / file)
     checksums = {file: _checksum(folder / file) for file in stamps}
-    return Segment(name, len(table), sum(row[1] for row in table), stamps, checksums)
+    return Segment(name, rows, int(entries.table[:, 1].sum()), stamps, checksums)
 
 
 def stamps_in(folder: Path) -> Stamps:

@@ -2,12 +2,12 @@
 
 Each batch is written as an index of its own, so that any process can write one, and its segment is
 then listed in the main index. tantivy tells no counts, so a count is part of its token, and a
-query gives each token its count as a score.
+query gives each token its count as a score. The commonest terms lie apart; see `common_terms`.
 """
 
 import json
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from operator import attrgetter, itemgetter
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,9 @@ import msgspec
 import numpy as np
 from tantivy import Document, Index, Occur, Query, Schema, SchemaBuilder
 
-from penchant_filters.search.fields import Entry
+from penchant_filters.search.common_terms import CommonTerms, common_bytes, is_common
+from penchant_filters.search.entries import Entries
+from penchant_filters.search.lexicon import Wanted, holders_in
 from penchant_filters.search.segments import Segment, write_whole
 from penchant_profiles.text.terms import Floats
 
@@ -25,7 +27,7 @@ _FIELD = "text"
 _META = "meta.json"
 CONTENTS = frozenset([_META])
 _HEAP = 1_000_000_000  # only a bound; tantivy would start a second segment at it
-_token = "%s=%d".__mod__
+_COMMON = ".common"
 
 
 def _schema() -> Schema:
@@ -33,16 +35,30 @@ def _schema() -> Schema:
     return builder.add_text_field(_FIELD, tokenizer_name="whitespace", index_option="basic").build()
 
 
-def write(folder: Path, entries: Iterable[Entry]) -> str:
+def write(folder: Path, entries: Entries) -> str:
     writer = Index(_schema(), str(folder)).writer(_HEAP, num_threads=1)  # one keeps the order
-    for entry in entries:
+    common = is_common(entries)
+    for text in _texts(entries.only(~common)):
         document = Document()
-        document.add_text(_FIELD, " ".join(map(_token, entry.counts.items())))
+        document.add_text(_FIELD, text)
         writer.add_document(document)
     writer.commit()
     writer.wait_merging_threads()
-    [segment] = _contents(folder)["segments"] or [{"segment_id": UUID(int=0).hex}]
-    return UUID(segment["segment_id"]).hex
+    [segment] = _contents(folder)["segments"]
+    name = UUID(segment["segment_id"]).hex
+    (folder / f"{name}{_COMMON}").write_bytes(common_bytes(entries.only(common)))
+    return name
+
+
+def _texts(entries: Entries) -> Iterator[str]:
+    """Each row's tokens."""
+    terms = np.repeat(np.arange(len(entries.terms)), entries.holders)
+    pairs, tokens = np.unique(terms << 16 | entries.counts, return_inverse=True)
+    named = zip((pairs >> 16).tolist(), (pairs & 0xFFFF).tolist(), strict=True)
+    spelled = np.array([f"{entries.terms[term]}={count}" for term, count in named], object)
+    in_order = spelled[tokens[np.argsort(entries.rows, kind="stable")]].tolist()
+    ends = np.bincount(entries.rows, minlength=len(entries.table)).cumsum().tolist()
+    return (" ".join(in_order[start:end]) for start, end in pairwise([0, *ends]))
 
 
 def save(folder: Path, segments: Sequence[Segment]) -> None:
@@ -80,6 +96,7 @@ class _Reader:
         index.config_reader("manual")
         self._schema, self._searcher = index.schema, index.searcher()
         self._starts = np.cumsum([0, *(one.rows for one in segments)])
+        self._common = [CommonTerms(folder / f"{one.name}{_COMMON}") for one in segments]
 
     def counts(self, terms: Sequence[str], openings: Sequence[str]) -> Floats:
         counts, clauses, most = np.zeros(self._starts[-1]), [], 0
@@ -98,10 +115,14 @@ class _Reader:
             )
             scores = np.fromiter(map(itemgetter(0), hits), np.float64, len(hits))
             counts[self._starts[segments] + rows] = scores
+        wanted = Wanted(terms, openings)
+        for common, (start, end) in zip(self._common, pairwise(self._starts), strict=True):
+            for run in common.postings(wanted):
+                counts[start:end] += np.bincount(run["row"], run["count"], end - start)
         return counts
 
     def holders(self, terms: Sequence[str], openings: Sequence[str]) -> dict[str, int]:
-        found: Counter[str] = Counter()
+        found = holders_in((one.lexicon for one in self._common), Wanted(terms, openings))
         for token, holders in self._tokens(terms, openings):
             found[token.rpartition("=")[0]] += holders
         return found

@@ -7,8 +7,7 @@ and importing it takes longer than a search.
 import mmap
 import pickle
 import struct
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -17,8 +16,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from penchant_filters.search.fields import Entry
-from penchant_filters.search.lexicon import Lexicon, Wanted
+from penchant_filters.search.entries import Entries
+from penchant_filters.search.lexicon import Lexicon, Wanted, holders_in
 from penchant_filters.search.segments import Segment, write_whole
 from penchant_profiles.text.terms import Floats, Indices
 
@@ -26,7 +25,7 @@ _SEGMENTS, _WHOOSHS_OWN = "segments.json", "_MAIN_0.toc"
 CONTENTS = frozenset([_SEGMENTS, _WHOOSHS_OWN])
 
 
-def write(folder: Path, entries: Iterable[Entry]) -> str:
+def write(folder: Path, entries: Entries) -> str:
     from penchant_filters.search.whoosh_writing import write_segment
 
     name, lexicon = write_segment(folder, entries)
@@ -96,13 +95,7 @@ class _Reader:
         return np.concatenate(counts)
 
     def holders(self, terms: Sequence[str], openings: Sequence[str]) -> dict[str, int]:
-        wanted, found = Wanted(terms, openings), Counter[str]()
-        for lexicon in (one.lexicon for one in self._segments):
-            for span in lexicon.find(wanted):
-                holders = lexicon.rows["holders"][span.start : span.stop].tolist()
-                for term, number in zip(lexicon.terms(span), holders, strict=True):
-                    found[term] += number
-        return found
+        return holders_in((one.lexicon for one in self._segments), Wanted(terms, openings))
 
 
 def _joined(runs: Sequence[Any]) -> Indices:

@@ -1,13 +1,10 @@
 """Writes ordinary Whoosh files, through its codec.
 
-Its own writer handles each posting as several Python objects, so they are sorted in numpy here.
+Its own writer handles each posting as several Python objects, so it is handed whole runs here.
 """
 
 import struct
-from array import array
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import count
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from pickle import dumps
 from typing import Any
@@ -19,7 +16,7 @@ from whoosh.filedb.filestore import FileStorage
 from whoosh.index import TOC
 from whoosh.util.numeric import length_to_byte
 
-from penchant_filters.search.fields import Entry
+from penchant_filters.search.entries import Entries
 from penchant_filters.search.lexicon import lexicon_bytes
 from penchant_filters.search.segments import Segment
 from penchant_profiles.text.terms import Indices
@@ -29,33 +26,21 @@ _TERM_INFO = struct.Struct(W3TermInfo._struct.format + "qi")  # then where its p
 _PROTOCOL = 3  # the first with bytes
 
 
-def write_segment(folder: Path, entries: Iterable[Entry]) -> tuple[str, bytes]:
+def write_segment(folder: Path, entries: Entries) -> tuple[str, bytes]:
     """Its name and its lexicon."""
     files, field, codec = FileStorage(str(folder)), _schema()[_FIELD], W3Codec()
     segment = codec.new_segment(files, _INDEX)
     per_document = codec.per_document_writer(files, segment)
-    numbers: defaultdict[str, int] = defaultdict(count().__next__)
-    terms, counts, sizes, longest = array("i"), array("i"), [], 0
-    for row, entry in enumerate(entries):
+    keys, lengths = entries.table.T[:2].tolist()
+    for row, (key, length) in enumerate(zip(keys, lengths, strict=True)):
         per_document.start_doc(row)
-        per_document.add_field("key", None, entry.key, 0)
-        per_document.add_field(_FIELD, field, None, entry.length)
+        per_document.add_field("key", None, key, 0)
+        per_document.add_field(_FIELD, field, None, length)
         per_document.finish_doc()
-        terms.fromlist(list(map(numbers.__getitem__, entry.counts)))
-        counts.fromlist(list(entry.counts.values()))
-        sizes.append(len(entry.counts))
-        longest = max(longest, entry.length)
     per_document.close()
-    texts = sorted(numbers)
-    ranks = np.argsort([numbers[text] for text in texts])[np.asarray(terms)]
-    order = np.sort(ranks << 32 | np.arange(len(ranks))) & 0xFFFFFFFF  # a quick stable argsort
-    rows = np.repeat(np.arange(len(sizes)), sizes)[order]
     writer = codec.field_writer(files, segment)
     writer.start_field(_FIELD, field)
-    encoded = list(map(str.encode, texts))
-    lexicon = _write_postings(
-        writer, encoded, np.bincount(ranks), rows, np.asarray(counts, np.int64)[order], longest
-    )
+    lexicon = _write_postings(writer, entries, max(lengths))
     writer.close()
     segment.create_compound_file(files)
     return segment.segment_id(), lexicon
@@ -75,10 +60,10 @@ def _schema() -> Schema:
     return Schema(key=STORED, text=KEYWORD(scorable=True))
 
 
-def _write_postings(
-    writer: Any, terms: list[bytes], holders: Indices, rows: Indices, counts: Indices, longest: int
-) -> bytes:
+def _write_postings(writer: Any, entries: Entries, longest: int) -> bytes:
     """One block for each term."""
+    terms, holders = list(map(str.encode, entries.terms)), entries.holders
+    rows, counts = entries.rows.astype(np.int64), entries.counts.astype(np.int64)
     cuts = np.cumsum(holders) - holders
     gaps = np.diff(rows, prepend=0)
     gaps[cuts] = rows[cuts]
@@ -102,7 +87,7 @@ def _write_postings(
         ends.append(end := end + len(block))
         starts.append(end - len(body))
     writer._postfile.write(b"".join(blocks))
-    return lexicon_bytes(terms, starts, ends, holders)
+    return lexicon_bytes(terms, np.array(starts), np.array(ends), holders)
 
 
 def _runs(values: Indices, cuts: Indices) -> Iterator[Sequence[int]]:

@@ -36,6 +36,7 @@ class Summary(Struct, frozen=True):
     """And of the reactions to mail, which only the learner heeds."""
     documents: int
     last_key: int
+    fitted: float
     sources: tuple[str, ...]
     arms: tuple[str, ...]
     """The names of the models: the blend, each source, and online and local if both exist."""

@@ -41,6 +41,7 @@ def cli() -> None:
     if not gc.isenabled():  # the subcommand has been imported by now
         gc.freeze()
         gc.enable()
+        gc.set_threshold(20_000)  # bulk work makes many objects, and few cycles
 
 
 def main() -> None:

@@ -19,16 +19,16 @@ from penchant.home import Home
 from penchant.operations.workers import Workers, threads
 from penchant.store.store import Counter
 from penchant_filters.search.engine import Batch, how_to_install, is_installed
-from penchant_filters.search.fields import Entry, entry_of
 from penchant_filters.search.index import SEGMENT_CHARACTERS, SEGMENT_DOCUMENTS
 from penchant_profiles.sources.base import Role
-from penchant_profiles.text.analyser import Vector, vector_of
+from penchant_profiles.text.analyser import vectors_of
 from penchant_profiles.text.terms import Indices, without
 
 FEW = 300
 """Up to this many documents are analysed at once, in the calling thread."""
 
-_LEAST_BATCH = 1000
+_FIRST_BATCH = FEW + 1
+_WORTH_A_SECOND_WORKER = 3  # batches
 _MAX_BATCHES_PER_MERGE = 3
 _NONE = np.zeros(0, np.int64)
 
@@ -54,7 +54,6 @@ class Indexer:
         self._home = home
         self._workers = workers
         self._bulk = threading.Lock()
-        self._in_hand = _NONE
         self._missed = ""
 
     def add(self, keys: Collection[int]) -> None:
@@ -118,49 +117,48 @@ class Indexer:
         Returns how many are left."""
         store = self._home.store
         with self._bulk, store.attempting("indexing"):
-            in_hand, backlog = self._in_hand, self.prune()
-            keys = without(backlog.keys, in_hand)
+            keys = (backlog := self.prune()).keys
             store.set(Counter.UNINDEXED, left := len(keys))
-            # Full batches, if it is one round of many.
-            batches = self._batches(keys, max_batches, 1 if max_batches else Workers.count)
-            for done in self._run(batches, backlog):
+            for done in self._run(self._batches(keys, max_batches), backlog):
                 store.set(Counter.UNINDEXED, left := left - done)
-            if not left and not len(in_hand):
+            if not left:
                 store.set(Counter.REBUILDING, 0)
             return left
 
+    def add_vectors(self) -> None:
+        """All that a fit needs, so that it can go on beside the rest of the catching up."""
+        home = self._home
+        with self._bulk, home.store.attempting("indexing"):
+            keys = without(home.store.documents.all_keys(), home.vectors.keys())
+            batches = self._batches(keys)
+            # A second worker would first have to meet the words that the first one knows.
+            count = Workers.count if len(batches) > _WORTH_A_SECOND_WORKER else 1
+            list(self._run(batches, Backlog(keys, _NONE), count))
+
     @contextmanager
     def keeping_pace(self) -> Iterator[None]:
-        """Meanwhile one worker takes on what is being stored. At the end, all catch up."""
+        """Meanwhile one worker takes on what is being stored."""
         is_over = threading.Event()
         with self._workers.kept(), threads(1) as pool:
             # Should it fail, catching up meets the same failure and reports it.
-            pacing = pool.submit(self._keep_pace, is_over)
+            pool.submit(self._keep_pace, is_over)
             try:
                 yield
             finally:
                 is_over.set()
-            self.catch_up()
-            if pacing.exception() or pacing.result():
-                self.catch_up()  # what it had in hand may have gone, or found another use
 
-    def _keep_pace(self, is_over: threading.Event) -> bool:
-        """Tells whether it took anything on."""
+    def _keep_pace(self, is_over: threading.Event) -> None:
         stored = self._home.store.documents
-        # A small batch gets the worker going. Full ones are cheaper to write and to search.
-        due, has_begun = stored.last_key() + _LEAST_BATCH, False
+        # Small batches get the worker going. Full ones are cheaper to write and to search.
+        due = stored.last_key() + (size := _FIRST_BATCH)
         while not is_over.wait(0 if (is_due := stored.last_key() >= due) else 0.05):
             if is_due:
                 with self._bulk:
                     last_key, backlog = stored.last_key(), self.prune()
                     batch = next(iter(self._batches(backlog.keys, 1)), [])
-                    self._in_hand, has_begun = np.array(batch, np.int64), True
-                try:
                     self._take(batch, backlog)
-                finally:
-                    self._in_hand = _NONE
-                due = last_key + SEGMENT_DOCUMENTS - (len(backlog.keys) - len(batch))
-        return has_begun
+                size = min(4 * size, SEGMENT_DOCUMENTS)
+                due = last_key + size - (len(backlog.keys) - len(batch))
 
     def tidy(self, *, purge: bool) -> None:
         """Merges small segments. With `purge`, also wipes deleted documents from the disk."""
@@ -173,24 +171,21 @@ class Indexer:
             self._home.store.database.scrub()
             self._home.vectors.database.scrub()
 
-    def _batches(
-        self, keys: Indices, count: int | None = None, workers: int = 1
-    ) -> list[list[int]]:
-        """The first so many. They shrink towards the end, so that the workers finish together."""
+    def _batches(self, keys: Indices, count: int | None = None) -> list[list[int]]:
+        """The first so many."""
         batches: list[list[int]] = []
         while len(keys) and len(batches) != count:
-            share = max(len(keys) // workers, _LEAST_BATCH)
-            if len(keys) - share <= FEW:
-                share = len(keys)
-            some = keys[: min(share, SEGMENT_DOCUMENTS)].tolist()
+            some = keys[:SEGMENT_DOCUMENTS].tolist()
             sizes = self._home.store.documents.sizes(some)
             ends = np.cumsum([sizes.get(key, 0) for key in some])
             batches.append(some[: max(np.count_nonzero(ends <= SEGMENT_CHARACTERS), 1)])
             keys = keys[len(batches[-1]) :]
         return batches
 
-    def _run(self, batches: list[list[int]], backlog: Backlog) -> Iterator[int]:
-        with self._workers.kept(), threads(Workers.count) as pool:
+    def _run(
+        self, batches: list[list[int]], backlog: Backlog, count: int = Workers.count
+    ) -> Iterator[int]:
+        with self._workers.kept(), threads(count) as pool:
             yield from pool.map(lambda batch: self._take(batch, backlog), batches)
 
     def _take(self, batch: list[int], backlog: Backlog) -> int:
@@ -212,18 +207,10 @@ def analyse(
     home: Home, keys: list[int], fresh: set[int], searchable: set[int], staging: Path
 ) -> Batch:
     """Stores a vector for each fresh key, and adds the searchable ones to the index."""
-    vectors: dict[int, Vector] = {}
-
-    def entries() -> Iterator[Entry]:
-        for key, document in home.store.documents.read(keys):
-            if key in fresh:
-                vectors[key] = vector_of(document)
-            if key in searchable:
-                yield entry_of(key, document)
-
-    batch = home.index.add(entries(), staging)
-    home.vectors.add(vectors)
-    return batch
+    documents = dict(home.store.documents.read(keys))
+    unread = {key: one for key, one in documents.items() if key in fresh}
+    home.vectors.add(dict(zip(unread, vectors_of(unread.values()), strict=True)))
+    return home.index.add({key: documents[key] for key in documents if key in searchable}, staging)
 
 
 def _analyse_many(

@@ -37,13 +37,14 @@ def ingest(
 ) -> None:
     """Adds to `ingested` as it goes. `check` may raise to stop it before a batch is stored."""
     record = home.store.source(name)
-    for batch in _batches(changes):
-        with home.store.database.transaction():
-            check()
-            before = len(ingested.added), ingested.removed
-            _store(home, record, batch, ingested)
-            if before != (len(ingested.added), ingested.removed):
-                home.store.advance(Counter.REVISION)
+    with home.store.database.in_bulk():
+        for batch in _batches(changes):
+            with home.store.database.transaction():
+                check()
+                before = len(ingested.added), ingested.removed
+                _store(home, record, batch, ingested)
+                if before != (len(ingested.added), ingested.removed):
+                    home.store.advance(Counter.REVISION)
 
 
 def is_arrival(home: Home, record: SourceRecord, found: Found, newest: float) -> bool:

@@ -7,7 +7,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast
 
@@ -237,21 +237,23 @@ class Keeper:
         accounts = [name for name in self.home.config.of_kind("imap") if name in names]
         for name in accounts:
             self._attempt(Report(name), self._allow_login)
-        with threads(1) as pool, self._indexing():
-            reports = [self.pull(name, is_asked=bool(asked)) for name in names]
-            self.triage()  # before fitting, so that mail is scored by the model it arrived under
-            if not self._is_daemon and sum(one.added for one in reports) > FEW:
-                pool.submit(warm_up)  # while the workers catch up
-        self.indexer.tidy(purge=True)
-        with threads(1) as pool:
-            collecting = pool.submit(self.keep_collection)
+        with self._workers.kept(), threads(2) as pool:
+            # A daemon's upkeep keeps pace already.
+            with nullcontext() if self._is_daemon else self.indexer.keeping_pace():
+                reports = [self.pull(name, is_asked=bool(asked)) for name in names]
+                self.triage()  # before fitting: mail is scored by the model it arrived under
+                if not self._is_daemon and sum(one.added for one in reports) > FEW:
+                    pool.submit(warm_up)
+            self.indexer.add_vectors()
+            rest = pool.submit(self._catch_up)
             try:
-                self.fitter.fit_if_due()
+                self.fitter.fit_if_due(may_wait=not asked)
             except StoppedError:
                 raise
             except PenchantError as error:
                 reports.append(Report(BLEND, error=str(error)))
-        collecting.result()
+        rest.result()
+        self.indexer.tidy(purge=True)
         self.triage(is_settled=True)
         return [
             self._attempt(report, self.mark)
@@ -260,15 +262,9 @@ class Keeper:
             for report in reports
         ]
 
-    @contextmanager
-    def _indexing(self) -> Iterator[None]:
-        """What is stored meanwhile is indexed by the end. A daemon's upkeep keeps pace already."""
-        if self._is_daemon:
-            yield
-            self.indexer.catch_up()
-        else:
-            with self.indexer.keeping_pace():
-                yield
+    def _catch_up(self) -> None:
+        self.indexer.catch_up()
+        self.keep_collection()
 
     def _undo(self, name: str) -> Report:
         def undo(name: str) -> int:

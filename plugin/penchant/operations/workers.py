@@ -54,8 +54,8 @@ class _Worker:
 
 class Workers:
     count = min(os.cpu_count() or 1, 2)
-    _cores = threading.Semaphore(count)
-    """Shared by all instances, so that indexing, fitting and pages' work never add up in memory."""
+    cores = threading.Semaphore(count)
+    """Held for any heavy work, so that indexing, fitting and pages' work never add up in memory."""
 
     def __init__(self, home: Home) -> None:
         self._home = home
@@ -68,7 +68,7 @@ class Workers:
     def call(self, function: Callable[..., _T], *arguments: Any) -> _T:
         """`function(home, *arguments)`, in another process."""
         request = pickle.dumps((function, self._home.paths, self._home.config, arguments))
-        with self._cores, self.kept():
+        with self.cores, self.kept():
             with self._lock:
                 if self._is_stopped:
                     raise StoppedError

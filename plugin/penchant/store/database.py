@@ -76,6 +76,16 @@ class Database:
             with connection:
                 yield
 
+    @contextmanager
+    def in_bulk(self) -> Iterator[None]:
+        """Meanwhile this thread has the cache to keep a large transaction's pages until its end."""
+        usual = self.value("PRAGMA cache_size")
+        self.execute("PRAGMA cache_size = -16000")  # kilobytes
+        try:
+            yield
+        finally:
+            self.execute(f"PRAGMA cache_size = {usual}")
+
     def scrub(self) -> bool:
         """Empties the write-ahead log, which still holds what was deleted, unless it is in use."""
         with self._turn:
@@ -102,6 +112,9 @@ class Database:
     def _migrate(self, migrations: Sequence[str]) -> None:
         if self._version(len(migrations)) == len(migrations):
             return
+        self.execute(
+            "PRAGMA page_size = 16384"
+        )  # only a new file heeds it; most mail then fits one
         self.execute("PRAGMA journal_mode = WAL")
         with self.transaction():
             for script in migrations[self._version(len(migrations)) :]:

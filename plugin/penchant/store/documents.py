@@ -89,8 +89,9 @@ class Documents:
         ]
 
     def sizes(self, keys: Iterable[int]) -> dict[int, int]:
-        select = "SELECT key, size FROM documents WHERE key IN (SELECT value FROM json_each(?))"
-        return dict(self._db.execute(select, listed(keys)).fetchall())
+        select = """SELECT json_group_array(json_array(key, size)) FROM documents
+            WHERE key IN (SELECT value FROM json_each(?))"""
+        return dict(json.loads(self._db.value(select, listed(keys))))
 
     def times(self, keys: Iterable[int], now: float) -> dict[int, float]:
         """When each was written or, if that is unknown or in the future, first seen."""

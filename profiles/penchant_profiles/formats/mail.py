@@ -39,6 +39,7 @@ _USED_HEADERS = frozenset(
 _BRACKETED = re.compile(r"<[^<>]+>")
 _ENCODED_WORDS = re.compile(r"(?:=\?[^?\s]+\?[bq]\?[^?]*\?=(?:\s+(?==\?))?)+", re.I)
 _ADDRESS = re.compile(r"[^\s<>,;\"()]{1,200}@[^\s<>,;\"()]{1,200}")
+_PLAIN_MAILBOX = re.compile(r' ?(?:(?:"[^"\\]*" |[\w .-]*+)<[\w.+@-]++>|[\w.+-]++@[\w.-]++)')
 _NO_REPLY = re.compile(r"(?=[dmn])(?:\b(?:no|do[-_.]?not)[-_.]?reply\b|mailer-daemon)")
 # Mail programs declare these and then use their supersets.
 _WIDER = {"iso-8859-1": "cp1252", "us-ascii": None, "gb2312": "gb18030", "ks_c_5601-1987": "cp949"}
@@ -103,7 +104,7 @@ def _parsed(raw: bytes) -> tuple[dict[str, str], Message]:
     for name in _CONTENT_HEADERS:
         if name in fields:
             content.set_raw(name, fields[name])
-    if content.get_content_maintype() in ("multipart", "message"):
+    if _kind(fields.get("content-type", ""))[0].startswith(("multipart/", "message/")):
         head = "".join(f"{name}: {value}\n" for name, value in content.raw_items())
         return fields, Parser().parsestr(f"{head}\n{text[end:]}")
     content.set_payload(text[end:])
@@ -148,6 +149,8 @@ def _decode(data: bytes, charset: str | None) -> str:
 def _people(header: str, part: Part) -> tuple[Person, ...]:
     if not header:
         return ()
+    if "," in header and all(map(_PLAIN_MAILBOX.fullmatch, mailboxes := header.split(","))):
+        return tuple(person for one in mailboxes for person in _people(one.strip(), part))
     try:
         pairs = [pair for pair in getaddresses([header]) if pair[1]]
     except RecursionError:
@@ -185,23 +188,25 @@ def _texts(part: Message) -> Iterator[str]:
         else:
             yield from filter(None, texts)
     elif part.get_content_disposition() != "attachment":
-        if (kind := part.get_content_type()) == "text/html":
+        kind, charset = _kind(str(part.get("content-type", part.get_default_type())))
+        if kind == "text/html":
             from penchant_profiles.formats.html import html_text
 
-            yield html_text(_body(part), mark_quotes=True)[1]
+            yield html_text(_body(part, charset), mark_quotes=True)[1]
         elif kind == "text/plain" or kind.startswith("multipart/"):
-            yield _body(part)
+            yield _body(part, charset)
 
 
-def _body(part: Message) -> str:
+def _body(part: Message, charset: str | None) -> str:
     data: bytes = part.get_payload(decode=True)  # type: ignore[assignment]
     if any(type(defect).__name__ == "InvalidBase64LengthDefect" for defect in part.defects):
         data = binascii.a2b_base64(data[:-1] + b"==")  # cut short one character into a group
-    return _decode(data, _charset(str(part.get("content-type", ""))))
+    return _decode(data, charset)
 
 
 @lru_cache(maxsize=256)  # slow to parse, and most mail has one of a few
-def _charset(content_type: str) -> str | None:
+def _kind(content_type: str) -> tuple[str, str | None]:
+    """The media type and the character set."""
     part = Message()
     part.set_raw("content-type", content_type)
-    return part.get_content_charset()
+    return part.get_content_type(), part.get_content_charset()

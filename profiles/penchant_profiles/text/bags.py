@@ -1,7 +1,7 @@
 """Term counts for many documents at once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +13,12 @@ from penchant_profiles.text.terms import (
     Indices,
     TermIds,
     WordIds,
+    find,
     occurrences,
 )
 
 TITLE_WEIGHT = 3.0
+_HALF = np.uint64(32)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,11 +60,17 @@ class Bags:
     sizes: Floats
     """For each document, the sum of its words' counts."""
 
+    def only(self, terms: TermIds) -> "Bags":
+        """With the rows of these sorted terms."""
+        rows = np.flatnonzero(find(terms, self.ids)[0])
+        columns = (one.name for one in fields(self) if one.name != "sizes")
+        return replace(self, **{name: getattr(self, name).take(rows) for name in columns})
+
 
 def bags_of(run: Run, half_life: float | None = None, longest: int = MAX_PHRASE_WORDS) -> Bags:
     """With `half_life`, a term that far into the text counts half as much as the first."""
     found = occurrences(run.words, longest)
-    order = np.argsort(found.ids, kind="stable")
+    order = _stable_order(found.ids)
     ids, starts = found.ids[order], found.starts[order]
     documents, positions = run.documents[starts], run.positions[starts]
     emphasis = np.where(positions < 0, TITLE_WEIGHT, 1.0)
@@ -82,6 +90,18 @@ def bags_of(run: Run, half_life: float | None = None, longest: int = MAX_PHRASE_
         starts[firsts],
         sum_by(documents[firsts], counts * (lengths == 1), run.size),
     )
+
+
+def _stable_order(ids: TermIds) -> Indices:
+    """numpy vectorises neither a stable sort nor, much, any that gives places. So each place is
+    sorted along with a number of 32 bits: a word's id, or a phrase's rank."""
+    is_word = ids >> _HALF == 0
+    words, phrases = np.flatnonzero(is_word), np.flatnonzero(~is_word)
+    phrases = phrases.take(np.argsort(ids.take(phrases)))
+    ranks = np.cumsum(np.diff(ids.take(phrases), prepend=ids[:1]) != 0, dtype=np.uint64)
+    parts = (ids.take(words), words), (ranks, phrases)
+    packed = [np.sort(numbers << _HALF | places.view(np.uint64)) for numbers, places in parts]
+    return np.concatenate(packed).view(np.int64) & 0xFFFFFFFF
 
 
 def sum_by(groups: Indices, values: NDArray[np.number], size: int) -> Floats:

@@ -26,28 +26,31 @@ EMPTY_WORDS = {
 
 # One letter is as often a variable or an initial as it is a word.
 _CLUES = frozenset(word for words in EMPTY_WORDS.values() for word in words if len(word) > 1)
+FOREIGN_CLUES = _CLUES - EMPTY_WORDS[FALLBACK]
 _MIN_CLUES = 2
 
 
-def passages(text: str) -> Iterator[tuple[str, list[str]]]:
-    """Split lower-case text into runs of one language, each a list of space-delimited chunks."""
-    chunks = text.split()
-    spoken = languages_of(chunks)
+def passages(title: str, text: str) -> Iterator[tuple[str, int]]:
+    """Of lower-case text, each run of one language, with how many space-delimited chunks it has.
+    A title is too short to tell its language by, so it is judged with the text's opening."""
+    text = " ".join(title.split()) + "\n" + text
+    spoken = languages_of(chunks := text.split())
     if len(spoken) == 1:
-        yield spoken[0], chunks
+        yield spoken[0], len(chunks)
         return
     language = spoken[0]
     for line in text.replace(". ", ".\n").splitlines():
         chunks = line.split()
-        if clues := _CLUES.intersection(chunks):  # a line without any continues the one before it
+        # A line without any continues the one before it.
+        if (clues := _CLUES.intersection(chunks)) and not clues <= EMPTY_WORDS[language]:
             language = max((language, *spoken), key=lambda one: len(clues & EMPTY_WORDS[one]))
-        yield language, chunks
+        yield language, len(chunks)
 
 
 def languages_of(chunks: Sequence[str]) -> list[str]:
     """The main language, then each other one that explains stop words which it does not."""
     clues = _CLUES.intersection(chunks)
-    if len(clues - EMPTY_WORDS[FALLBACK]) < _clues_needed(len(chunks)):
+    if len(clues & FOREIGN_CLUES) < clues_needed(len(chunks)):
         return [FALLBACK]
     spoken: list[str] = []
     while clues:
@@ -63,10 +66,10 @@ def languages_of(chunks: Sequence[str]) -> list[str]:
 
 
 def _is_clear(language: str, clues: frozenset[str], length: int) -> bool:
-    return len((clues - EMPTY_WORDS[FALLBACK]) & EMPTY_WORDS[language]) >= _clues_needed(length)
+    return len(clues & FOREIGN_CLUES & EMPTY_WORDS[language]) >= clues_needed(length)
 
 
-def _clues_needed(length: int) -> int:
+def clues_needed(length: int) -> int:
     """One is too few: "AI", "MIT" and "car" are all stop words somewhere."""
     return _MIN_CLUES + (length > 30)
 

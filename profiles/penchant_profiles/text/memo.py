@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 _T = TypeVar("_T")
+_Kept = TypeVar("_Kept", bound=list[Any] | dict[str, Any])
 _LONGEST = 120
 _LONGEST_BEYOND_ASCII = 16  # a line of Chinese is one chunk, with two terms for each character
 
@@ -15,7 +16,6 @@ class Memo(dict[str, _T]):
 
     def __init__(self, compute: Callable[[str], _T], size: int) -> None:
         self._compute, self._size = compute, size
-        _all.append(self)
 
     def __missing__(self, text: str) -> _T:
         value = self._compute(text)
@@ -26,9 +26,15 @@ class Memo(dict[str, _T]):
         return value
 
 
-_all: list[Memo[Any]] = []
+_all: list[list[Any] | dict[str, Any]] = []
+
+
+def forgettable(kept: _Kept) -> _Kept:
+    """Marks what lasts as long as the process, only to save time."""
+    _all.append(kept)
+    return kept
 
 
 def forget_all() -> None:
-    for memo in _all:
-        memo.clear()
+    for kept in _all:
+        kept.clear()

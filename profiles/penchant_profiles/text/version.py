@@ -2,7 +2,7 @@
 
 import Stemmer
 
-_REVISION = 3  # raise it when any text comes out differently: the caches are then rebuilt
+_REVISION = 4  # raise it when any text comes out differently: the caches are then rebuilt
 
 
 def analyser_version() -> str:

@@ -12,7 +12,7 @@ import regex
 import Stemmer
 
 from penchant_profiles.text.languages import EMPTY_WORDS, FALLBACK
-from penchant_profiles.text.memo import Memo
+from penchant_profiles.text.memo import Memo, forgettable
 
 GAP = 0
 """The id of anything that ends a phrase: punctuation, a stop word, a number, an address."""
@@ -23,24 +23,19 @@ MAX_WORD_LENGTH = 64
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _UNSPACED_RUN = regex.compile(f"[{_UNSPACED}]+")
-# A word with its ending, or any other character but one that only joins two words.
+# A word with its ending, or punctuation but for a mark that only joins two words.
 _SPACED = (
     r"{word}+(?:\+\+(?!{letter})|(?<=\b[cf])#(?!\w))?(?:['’](?:t|s|d|m|ll|re|ve)\b)?"
-    r"|(?!(?<=\w)[-_‐]\w)."
+    r"|(?!(?<=\w)[-_‐]\w).[!-/:-@\[-^]*+|\n"
 )
 _WORD = regex.compile(rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]", regex.V1)
 _ADDRESS = r"://|@(?<=\w@)\w|\.(?<=\w\.)(?:com|org|net|edu|gov|html?)\b"
 # `re` is several times faster than `regex`, but knows no scripts or marks.
-_ASCII_PATTERNS = (
-    re.compile(_SPACED.format(word="[^\\W_]", letter="[A-Za-z]")),
-    re.compile(_ADDRESS),
+_ASCII_TOKEN = re.compile(_SPACED.format(word="[^\\W_]", letter="[A-Za-z]"))
+_TOKEN = regex.compile(
+    f"{_UNSPACED_RUN.pattern}|" + _SPACED.format(word=_WORD.pattern, letter=r"\p{L}"), regex.V1
 )
-_PATTERNS = (
-    regex.compile(
-        f"{_UNSPACED_RUN.pattern}|" + _SPACED.format(word=_WORD.pattern, letter=r"\p{L}"), regex.V1
-    ),
-    regex.compile(_ADDRESS),
-)
+_ASCII_ADDRESS, _ANY_ADDRESS = re.compile(_ADDRESS), regex.compile(_ADDRESS)
 _WWW = regex.compile(r"\W*www\.")
 _GRAMMAR = regex.compile(r"\p{Hiragana}|[的了是在和我们]")
 _SERIAL = regex.compile(r"^\d+\w{0,2}$|^0x|\d\D+\d+\D+\d")
@@ -118,19 +113,22 @@ def words_of(chunk: str, language: str) -> tuple[Word, ...]:
 
 @cache
 def _known_words(language: str) -> Memo[tuple[Word, ...]]:
-    return Memo(partial(_words_of, language), 1 << 15)
+    return forgettable(Memo(partial(_words_of, language), 1 << 15))
 
 
 def _words_of(language: str, chunk: str) -> tuple[Word, ...]:
-    is_address, tokens = tokens_of(chunk)
-    return tuple(word for token in tokens for word in token_words(language, is_address, token))
+    of_token = partial(token_words, language, is_address(chunk))
+    return tuple(word for token in tokens_of(chunk) for word in of_token(token))
 
 
-def tokens_of(chunk: str) -> tuple[bool, list[str]]:
-    """Whether it is an address, and its words and marks."""
-    token, address = _ASCII_PATTERNS if chunk.isascii() else _PATTERNS
-    is_address = address.search(chunk) or ("www." in chunk and _WWW.match(chunk))
-    return bool(is_address), token.findall(chunk)
+def tokens_of(chunks: str) -> list[str]:
+    """The words and marks of one chunk, or of one on each line with the line breaks between."""
+    return (_ASCII_TOKEN if chunks.isascii() else _TOKEN).findall(chunks)
+
+
+def is_address(chunk: str) -> bool:
+    pattern = _ASCII_ADDRESS if chunk.isascii() else _ANY_ADDRESS
+    return bool(pattern.search(chunk) or ("www." in chunk and _WWW.match(chunk)))
 
 
 def is_unspaced(text: str) -> bool:
@@ -138,7 +136,7 @@ def is_unspaced(text: str) -> bool:
     return not text.isascii() and _UNSPACED_RUN.match(text) is not None
 
 
-def token_words(language: str, is_address: bool, token: str) -> tuple[Word, ...]:
+def token_words(language: str, in_address: bool, token: str) -> tuple[Word, ...]:
     """Those of an address are searchable but not interests."""
     if is_unspaced(token):
         return tuple(_character_pairs(token))
@@ -146,7 +144,7 @@ def token_words(language: str, is_address: bool, token: str) -> tuple[Word, ...]
         return (PUNCTUATION,)
     text, _, ending = token.replace("’", "'").partition("'")
     word = _word(text, language)
-    return (Word(word.text, word.stem, GAP) if is_address or ending == "t" else word,)
+    return (Word(word.text, word.stem, GAP) if in_address or ending == "t" else word,)
 
 
 def _word(text: str, language: str) -> Word:

@@ -13,7 +13,7 @@ from penchant_filters.mail.judging import Judge, Preferences
 from penchant_filters.mail.scoring import mail_bags, mail_evidence
 from penchant_filters.score import Score
 from penchant_profiles.document import Document
-from penchant_profiles.text.analyser import spell, wording_of
+from penchant_profiles.text.analyser import spell, wordings_of
 
 _BATCH = 100
 
@@ -47,8 +47,8 @@ def preferences(config: Config) -> Preferences:
 
 
 def _by_profile(snapshot: Snapshot, arm: str, documents: Sequence[Document]) -> list[Score]:
-    wordings = list(map(wording_of, documents))
-    evidence = mail_evidence(mail_bags([one.vector for one in wordings]), snapshot.model(arm))
+    wordings = wordings_of(documents)
+    evidence = mail_evidence(mail_bags(wordings.vectors), snapshot.model(arm))
     leading = evidence.leading()
     return [
         Score(total, tuple(term_reasons(terms, spelled, snapshot.origins)))

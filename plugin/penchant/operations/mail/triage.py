@@ -21,7 +21,7 @@ from penchant_filters.mail.styles import MarkStyle
 from penchant_filters.score import Score
 from penchant_profiles.document import Document
 from penchant_profiles.sources.base import Role
-from penchant_profiles.text.analyser import Vector, wording_of
+from penchant_profiles.text.analyser import Vector, wordings_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,13 +37,13 @@ def judge(
 ) -> Verdict:
     settings = home.config.sources.get(account)
     arm = arm_named(home.config, settings.profile if settings else None)
-    wording = wording_of(document)
+    wordings = wordings_of([document])
     scorer = judge_of(home, snapshot, arm if arm in snapshot.summary.arms else BLEND)
-    [score] = scorer.scores([document], [wording])
+    [score] = scorer.scores([document], wordings)
     is_ruled = any(one.kind == "rule" for one in score.reasons)
     has_bar = snapshot.summary.has_threshold or is_ruled
     is_good = has_bar and score.value > 0 and may_be_flagged(candidate, time.time())
-    return Verdict(score, is_good, is_ruled, wording.vector)
+    return Verdict(score, is_good, is_ruled, wordings.vectors[0])
 
 
 def flags_left(home: Home) -> float:

@@ -1,6 +1,7 @@
 """Fits the models to the store as it stands and publishes them as a snapshot."""
 
 import threading
+import time
 from collections.abc import Callable, Mapping
 from importlib import import_module
 from pathlib import Path
@@ -21,22 +22,23 @@ from penchant.operations.models.modelling import (
     listed_frequencies,
     writings_of,
 )
-from penchant.operations.models.vectors import vectors_for
+from penchant.operations.models.vectors import Bagged, vectors_for
 from penchant.operations.workers import Workers
 from penchant.store.store import Counter
+from penchant_filters.mail.policy import DAY
 from penchant_filters.search.rerank import Taste, personal_evidence
 from penchant_profiles.document import digest
 from penchant_profiles.model.term_model import Tally, term_model
 from penchant_profiles.model.usage import Usage, estimate
 from penchant_profiles.text.analyser import readings
 from penchant_profiles.text.background import background_for
-from penchant_profiles.text.bags import Run, bags_of
 from penchant_profiles.text.languages import FALLBACK
-from penchant_profiles.text.terms import Floats, TermIds
+from penchant_profiles.text.terms import Floats
 
 _BACKGROUND_SAMPLE = 30_000
 _SMALL_COLLECTION = 2000
 _NOTICEABLE_CHANGE = 200
+_TRIFLE = 0.01  # of a source's documents
 
 
 class Fitter:
@@ -45,19 +47,21 @@ class Fitter:
         self._workers = workers
         self._lock = threading.Lock()
 
-    def fit_if_due(self) -> None:
+    def fit_if_due(self, *, may_wait: bool = False) -> None:
+        """With `may_wait`, not for a trifle more of the user's writing."""
         home = self._home
         with self._lock, home.store.attempting("updating the model"):
-            if task := _due(home):
+            if task := _due(home, may_wait):
                 with home.staging() as staging:
                     if self._workers:
                         self._workers.call(task, staging)
                     else:
-                        task(home, staging)
+                        with Workers.cores:
+                            task(home, staging)
                     home.snapshots.publish(staging, home.store.advance(Counter.MODEL))
 
 
-def _due(home: Home) -> Callable[[Home, Path], None] | None:
+def _due(home: Home, may_wait: bool) -> Callable[[Home, Path], None] | None:
     """The user's own documents count at once; others' once enough have come to matter."""
     if (snapshot := current_snapshot(home)) is None:
         return fit
@@ -68,15 +72,33 @@ def _due(home: Home) -> Callable[[Home, Path], None] | None:
     )
     if change >= (1 if summary.documents < _SMALL_COLLECTION else _NOTICEABLE_CHANGE):
         return fit
-    if summary.evidence != _evidence_hash(home, writings_of(home, home.config)):
+    writings = writings_of(home, home.config)
+    if may_wait and _is_trifle(summary, writings):
+        writings = {name: one.up_to(summary.last_key) for name, one in writings.items()}
+    if summary.evidence != _evidence_hash(home, writings):
         return fit
     return None if summary.reactions == _reactions_hash(home) else _relearn
 
 
+def _is_trifle(summary: Summary, writings: Mapping[str, Writings]) -> bool:
+    """Whether what has been added since the fit can wait. A fit scores every document, so one for
+    each sent mail or new file would make it cost more with every year of the archive."""
+    return (
+        summary.documents >= _SMALL_COLLECTION
+        and 0 <= time.time() - summary.fitted < DAY
+        and all(
+            sum(key > summary.last_key for key in keys) <= _TRIFLE * len(keys)
+            for one in writings.values()
+            for keys in (one.own, one.network)
+        )
+    )
+
+
 def warm_up() -> None:
     """Loads what a fit of much text will need, for a process that is waiting to begin one."""
-    import_module("sklearn.linear_model")
-    background_for([FALLBACK], None)
+    with Workers.cores:
+        import_module("sklearn.linear_model")
+        background_for([FALLBACK], None)
 
 
 def fit(home: Home, staging: Path) -> None:
@@ -92,15 +114,17 @@ def fit(home: Home, staging: Path) -> None:
     if len((usage := _usage_of_opened(home, opened, mail)).ids):
         arms[OPENED], members[OPENED] = usage, set(opened)
     tastes: dict[str, Taste] = {}
+    terms = np.unique(np.concatenate([estimate({}).ids, *(usage.ids for usage in arms.values())]))
+    bagged = Bagged(home, terms, is_worth_keeping=len(searchable) < _BACKGROUND_SAMPLE)
     if arms:
-        terms = np.unique(np.concatenate([usage.ids for usage in arms.values()]))
-        in_mail = _tally(home, terms, mail)
-        in_index = in_mail if searchable == mail else _tally(home, terms, searchable)
+        in_index = _tally(bagged, searchable)
+        in_mail = in_index if mail == searchable else _tally(bagged, mail)
         background = background_for(usages.languages, listed_frequencies(config))
         for arm, usage in arms.items():
             model = term_model(usage, background, in_mail, in_index)
             tastes[arm] = Taste.of(model, usage, members[arm])
-    keys, personal = _personal_scores(home, _searched_by(config, tastes), searchable)
+    keys, personal = _personal_scores(bagged, _searched_by(config, tastes), searchable)
+    del bagged
     models = {arm: tastes[arm].model for arm in usages.arms}
     lesson = learn(home, models)
     summary = Summary(
@@ -109,6 +133,7 @@ def fit(home: Home, staging: Path) -> None:
         reactions=reactions,
         documents=len(analysed),
         last_key=last_key,
+        fitted=time.time(),
         sources=tuple(name for name in writings if name in models),
         arms=tuple(models),
         opened=len(members.get(OPENED, ())),
@@ -141,10 +166,10 @@ def _usage_of_opened(home: Home, opened: Mapping[int, float], mail: list[int]) -
     return estimate(vectors, mail=vectors.keys() & mail, written=opened, banned=banned)
 
 
-def _tally(home: Home, terms: TermIds, keys: list[int]) -> Tally:
-    tally = Tally(terms)
-    for batch in home.vectors.batches(keys[:: len(keys) // _BACKGROUND_SAMPLE + 1]):
-        tally.add(bags_of(Run.of(list(batch.values()))))
+def _tally(bagged: Bagged, keys: list[int]) -> Tally:
+    tally = Tally(bagged.terms)
+    for _, bags in bagged.batches(keys[:: len(keys) // _BACKGROUND_SAMPLE + 1]):
+        tally.add(bags)
     return tally
 
 
@@ -155,15 +180,14 @@ def _searched_by(config: Config, tastes: Mapping[str, Taste]) -> dict[str, Taste
 
 
 def _personal_scores(
-    home: Home, tastes: Mapping[str, Taste], searchable: list[int]
+    bagged: Bagged, tastes: Mapping[str, Taste], searchable: list[int]
 ) -> tuple[list[int], dict[str, Floats]]:
     keys: list[int] = []
     scores: dict[str, list[Floats]] = {arm: [np.zeros(0)] for arm in tastes}
-    for batch in home.vectors.batches(searchable if tastes else []):
+    for batch, bags in bagged.batches(searchable if tastes else []):
         keys += batch
-        bags = bags_of(Run.of(list(batch.values())))
         for arm, taste in tastes.items():
-            scores[arm].append(personal_evidence(bags, np.array(list(batch)), taste).totals)
+            scores[arm].append(personal_evidence(bags, np.array(batch), taste).totals)
     return keys, {arm: np.concatenate(parts) for arm, parts in scores.items()}
 
 

@@ -27,8 +27,8 @@ from penchant_profiles.text.analyser import (
     Vector,
     spell,
     spellings,
-    vector_of,
-    wording_of,
+    vectors_of,
+    wordings_of,
 )
 from penchant_profiles.text.bags import Run, bags_of
 from penchant_profiles.text.languages import FALLBACK
@@ -103,7 +103,7 @@ def rank_documents(
         np.array([home.store.documents.key_of(one.identity) or 0 for one in documents], np.int64),
         relevance,
         np.array([one.written or 0 for one in documents], np.int64),
-        lambda places: [vector_of(documents[place]) for place in places],
+        lambda places: vectors_of(documents[place] for place in places),
     )
     return _rank(home, query, candidates, profile)
 
@@ -163,7 +163,7 @@ def _spelt_reasons(
     documents: list[Document], leading: list[Weights], origins: Origins
 ) -> Iterator[list[Reason]]:
     """A document's weightiest terms recur, so its opening is mostly enough to spell them."""
-    openings = [wording_of(_opening(one)) for one in documents]
+    openings = wordings_of(map(_opening, documents))
     for document, terms, spelled in zip(documents, leading, spell(openings, leading), strict=True):
         if terms and not spelled:
             spelled = spellings(document, terms)

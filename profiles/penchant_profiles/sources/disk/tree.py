@@ -138,7 +138,7 @@ class TreeSource(LocalSource):
         )
         found = partial(self.found, is_fresh=self.is_fresh(known))
         for name, stamp in stale.items():
-            yield from self._read(files[name], stamp, known, moved, found)
+            yield from self._read(files[name], stamp, cursors.get(name), known, moved, found)
         # Reading takes time, and a file that was in the middle of being saved is back by now.
         yield from (Gone(name) for name in gone if not self._is_back(name))
         for name, cause in (survey.skipped | survey.unreachable).items():
@@ -183,12 +183,12 @@ class TreeSource(LocalSource):
         self,
         name: str,
         stamp: str,
+        cursor: str | None,
         known: Known,
         moved: Mapping[str, set[str]],
         found: Callable[[str, str, Document], Found],
     ) -> Iterator[Change]:
         container, path = valid_unicode(name), self.root / name
-        cursor = known.cursor(container)
         stored = set() if cursor is None else known.items(container)
         # A message that is known is not read again, so its problems are carried in the cursor.
         earlier = json.loads(listed) if (listed := (cursor or "").partition("\n")[2]) else {}
