@@ -11,7 +11,7 @@ from penchant_profiles.model.judgments import adjusted
 from penchant_profiles.model.term_model import Tally, salience, term_model
 from penchant_profiles.model.usage import estimate
 from penchant_profiles.text.analyser import vector_of
-from penchant_profiles.text.background import background_for
+from penchant_profiles.text.background import general_background
 from penchant_profiles.text.bags import Run, bags_of
 
 TOP = 20
@@ -24,7 +24,7 @@ def measure(mailbox):
     vectors = list(map(vector_of, mails))
     cut = labels["first_after_cut"]
     middle = (cut + len(mails)) // 2
-    everyone, background = bags_of(Run.of(vectors[:cut])), background_for({"en"}, None)
+    everyone, background = bags_of(Run.of(vectors[:cut])), general_background("en")
     results, random = {}, np.random.default_rng(0)
     for person in labels["people"]:
         numbers = [n for n in person["test_pos"] + person["test_neg"] if n >= middle]

@@ -11,7 +11,7 @@ from msgspec import msgpack
 
 _T = TypeVar("_T")
 _CHECKSUM_BYTES = 4
-_TYPES = [np.dtype(name) for name in ("?", "u1", "<u4", "<i8", "<f8")]
+_TYPES = [np.dtype(name) for name in ("?", "u1", "<u4", "<i8", "<f8", "<u8")]
 
 
 def write_record(path: Path, record: object, staging: Path) -> None:

@@ -51,7 +51,7 @@ class Keeper:
         self._workers = Workers(home)
         self.indexer = Indexer(home, self._workers)
         # A daemon must give the memory back; a command ends soon anyway.
-        self.fitter = Fitter(home, self._workers if is_daemon else None)
+        self.fitter = Fitter(home, self._workers.call if is_daemon else self._workers.call_here)
         self._miner = Miner(home, self._workers)
         self._sources: dict[str, Source] = {}
         self._locks = defaultdict[str, _Locks](lambda: _Locks(threading.Lock(), threading.Lock()))
@@ -243,7 +243,7 @@ class Keeper:
                 reports = [self.pull(name, is_asked=bool(asked)) for name in names]
                 self.triage()  # before fitting: mail is scored by the model it arrived under
                 if not self._is_daemon and sum(one.added for one in reports) > FEW:
-                    pool.submit(warm_up)
+                    pool.submit(self._workers.call_here, warm_up)
             self.indexer.add_vectors()
             rest = pool.submit(self._catch_up)
             try:

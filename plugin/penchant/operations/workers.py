@@ -16,6 +16,7 @@ from tempfile import TemporaryFile
 from typing import IO, Any, TypeVar, cast
 
 from penchant.home import Home
+from penchant.operations.memory import give_back, share_one_heap
 from penchant_profiles.errors import PenchantError, StoppedError, describe
 
 _T = TypeVar("_T")
@@ -54,7 +55,7 @@ class _Worker:
 
 class Workers:
     count = min(os.cpu_count() or 1, 2)
-    cores = threading.Semaphore(count)
+    _cores = threading.Semaphore(count)
     """Held for any heavy work, so that indexing, fitting and pages' work never add up in memory."""
 
     def __init__(self, home: Home) -> None:
@@ -68,7 +69,7 @@ class Workers:
     def call(self, function: Callable[..., _T], *arguments: Any) -> _T:
         """`function(home, *arguments)`, in another process."""
         request = pickle.dumps((function, self._home.paths, self._home.config, arguments))
-        with self.cores, self.kept():
+        with self._cores, self.kept():
             with self._lock:
                 if self._is_stopped:
                     raise StoppedError
@@ -86,6 +87,16 @@ class Workers:
         if self._is_stopped:
             raise StoppedError
         return cast(_T, reply)
+
+    def call_here(self, function: Callable[..., _T], *arguments: Any) -> _T:
+        """The same in this process, which takes a worker's place meanwhile."""
+        with self._cores:
+            with self._lock:
+                while self._idle and len(self._idle) + len(self._busy) >= self.count:
+                    self._idle.pop(0).end()
+            reply = function(self._home, *arguments)
+            give_back()
+            return reply
 
     @contextmanager
     def kept(self) -> Iterator[None]:
@@ -122,6 +133,7 @@ def threads(count: int) -> Iterator[ThreadPoolExecutor]:
 def _serve() -> None:
     if hasattr(os, "nice"):
         os.nice(10)
+    share_one_heap()
     gc.disable()  # until the first task has been imported
     try:
         while True:

@@ -1,6 +1,6 @@
 """How common words are in general."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 import numpy as np
@@ -37,21 +37,20 @@ def general_frequencies(language: str, rarest: float = 0) -> dict[str, float]:
     return frequencies
 
 
-def background_for(languages: Iterable[str], listed: Mapping[str, float] | None) -> Background:
+def highest(parts: Sequence[Background]) -> Background:
     """A word is as common as it is in the language where it is commonest."""
-    parts = [_by_stem(listed, one) if listed else _general(one) for one in languages]
     ids, rows = np.unique(np.concatenate([part.ids for part in parts]), return_inverse=True)
-    highest = np.zeros(len(ids))
-    np.maximum.at(highest, rows, np.concatenate([part.probabilities for part in parts]))
-    return Background(ids, highest)
+    most = np.zeros(len(ids))
+    np.maximum.at(most, rows, np.concatenate([part.probabilities for part in parts]))
+    return Background(ids, most)
 
 
 @cache
-def _general(language: str) -> Background:
-    return _by_stem(general_frequencies(language, _RAREST_LISTED), language)
+def general_background(language: str) -> Background:
+    return by_stem(general_frequencies(language, _RAREST_LISTED), language)
 
 
-def _by_stem(frequencies: Mapping[str, float], language: str) -> Background:
+def by_stem(frequencies: Mapping[str, float], language: str) -> Background:
     stems = np.array([word_id(stem(word, language)) for word in frequencies], np.uint64)
     ids, rows = np.unique(stems, return_inverse=True)
     return Background(ids, sum_by(rows, np.fromiter(frequencies.values(), float), len(ids)))

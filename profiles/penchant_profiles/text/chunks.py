@@ -54,6 +54,11 @@ class Chunks:
         return hashes
 
 
+def slots_of(hashes: TermIds, bits: int) -> Indices:
+    """Their places in a table."""
+    return (hashes >> np.uint64(64 - bits)).view(np.int64)
+
+
 def spread(starts: Indices, sizes: Indices) -> Indices:
     """Ranges, laid end to end."""
     places: Indices = np.repeat(starts - sizes.cumsum() + sizes, sizes)

@@ -11,20 +11,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from penchant_profiles.text.chunks import Chunks, spread
+from penchant_profiles.text.chunks import Chunks, slots_of, spread
 from penchant_profiles.text.languages import (
     FALLBACK,
-    FOREIGN_CLUES,
     LANGUAGES,
-    clues_needed,
-    passages,
 )
 from penchant_profiles.text.memo import Memo, forgettable
-from penchant_profiles.text.terms import Indices, Mask, TermIds, WordIds, find
+from penchant_profiles.text.spoken import languages_in
+from penchant_profiles.text.terms import Indices, WordIds
 from penchant_profiles.text.words import PUNCTUATION, Word, is_address, token_words, tokens_of
 
 _SLOT_BITS = 19
-_SIEVE_BITS = 18
 _TOKENS = 200_000
 _MOST_WORDS = 150_000
 _MOST_NUMBERS = 4_000_000
@@ -83,7 +80,7 @@ class Vocabulary:
     def number(self, documents: Sequence[tuple[str, str]]) -> Numbered:
         """From each one's normalised title and text."""
         chunks = Chunks(chain.from_iterable(documents))
-        spoken, breaks, languages = _languages(documents, chunks)
+        spoken, breaks, languages = languages_in(documents, chunks)
         spans = self._spans_of(chunks, spoken)
         breaks = np.sort(np.append(breaks, chunks.bounds[1:]))
         spans = np.insert(spans, breaks, 1)
@@ -96,7 +93,7 @@ class Vocabulary:
 
     def _spans_of(self, chunks: Chunks, spoken: NDArray[np.uint8]) -> Indices:
         hashes = chunks.hashes + (spoken.astype(np.uint64) << np.uint64(60))
-        slots = _slots(hashes, _SLOT_BITS)
+        slots = slots_of(hashes, _SLOT_BITS)
         spans = self._spans.take(slots)
         unknown = np.flatnonzero(self._hashes.take(slots) != hashes)
         _, firsts, copies = np.unique(hashes[unknown], return_index=True, return_inverse=True)
@@ -149,45 +146,3 @@ def _token_memo(words: Words, language: str, in_address: bool) -> Memo[bytes]:
         return b"".join([words.number(language, word) for word in found])
 
     return Memo(numbers, _TOKENS)
-
-
-def _languages(
-    documents: Sequence[tuple[str, str]], chunks: Chunks
-) -> tuple[NDArray[np.uint8], Indices, list[frozenset[str]]]:
-    """Each chunk's language, the places where a passage ends, and each document's languages."""
-    spoken = np.full(len(chunks.hashes), LANGUAGES.index(FALLBACK), np.uint8)
-    languages, breaks = [frozenset([FALLBACK])] * len(documents), []
-    for place in np.flatnonzero(_may_be_foreign(chunks)).tolist():
-        its_languages, sizes = zip(*passages(*documents[place]), strict=True)
-        start, end = chunks.bounds[[2 * place, 2 * place + 2]]
-        spoken[start:end] = np.repeat(list(map(LANGUAGES.index, its_languages)), sizes)
-        breaks += (start + np.cumsum(sizes)).tolist()
-        languages[place] = frozenset(its_languages)
-    return spoken, np.array(breaks, np.int64), languages
-
-
-def _may_be_foreign(chunks: Chunks) -> Mask:
-    """For each document, whether it has enough different stop words of other languages."""
-    clues, sieve = _foreign_clues()
-    places = np.flatnonzero(sieve.take(_slots(chunks.hashes, _SIEVE_BITS)))
-    is_clue, found = find(clues, chunks.hashes[places])
-    bounds = chunks.bounds[::2]
-    owners = bounds.searchsorted(places[is_clue], side="right") - 1
-    distinct, _ = np.unique(owners * len(clues) + found, return_counts=True)
-    counts = np.bincount(distinct // len(clues), minlength=len(bounds) - 1)
-    return counts >= list(map(clues_needed, np.diff(bounds).tolist()))
-
-
-@cache
-def _foreign_clues() -> tuple[TermIds, Mask]:
-    """Their hashes, and a sieve that lets few others through."""
-    clues, sieve = (
-        np.sort(Chunks([" ".join(FOREIGN_CLUES)]).hashes),
-        np.zeros(1 << _SIEVE_BITS, bool),
-    )
-    sieve[_slots(clues, _SIEVE_BITS)] = True
-    return clues, sieve
-
-
-def _slots(hashes: TermIds, bits: int) -> Indices:
-    return (hashes >> np.uint64(64 - bits)).view(np.int64)

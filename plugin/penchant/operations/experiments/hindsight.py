@@ -12,16 +12,15 @@ import numpy as np
 from penchant.experiments.evidence import Purpose
 from penchant.home import Home
 from penchant.operations.models.arms import Arm
+from penchant.operations.models.backgrounds import background_for
 from penchant.operations.models.modelling import (
     Modeller,
     Writings,
-    listed_frequencies,
 )
 from penchant.operations.models.vectors import vectors_for
 from penchant_filters.mail.scoring import mail_bags, mail_evidence
 from penchant_profiles.formats.dates import latest_moment
 from penchant_profiles.model.term_model import Tally, term_model
-from penchant_profiles.text.background import background_for
 from penchant_profiles.text.bags import Run, bags_of
 from penchant_profiles.text.terms import Floats
 
@@ -73,9 +72,7 @@ class Hindsight:
         mail = after_parents(home, stored.times(stored.mail(), math.inf))
         self._mail = Timeline(mail, _MAIL_STEPS)
         self._tally = lru_cache(maxsize=1)(self._tally_of)
-        self._background = lru_cache(maxsize=1)(
-            partial(background_for, listed=listed_frequencies(home.config))
-        )
+        self._background = lru_cache(maxsize=1)(partial(background_for, home, home.config))
 
     def era(self, time: float) -> tuple[int, ...]:
         """Equal for two times at which every model is the same."""

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Mapping
 from importlib import import_module
 from pathlib import Path
+from typing import TypeAlias
 
 import msgspec
 import numpy as np
@@ -14,16 +15,15 @@ from penchant.config.settings import PERSONAL, WORK, Config
 from penchant.home import Home
 from penchant.operations.experiments.surveying import answers_stamp
 from penchant.operations.mail.learning import learn
+from penchant.operations.models.backgrounds import background_for
 from penchant.operations.models.choosing import arm_named
 from penchant.operations.models.freshness import current_snapshot, settings_hash
 from penchant.operations.models.modelling import (
     Writings,
     estimate_usages,
-    listed_frequencies,
     writings_of,
 )
 from penchant.operations.models.vectors import Bagged, vectors_for
-from penchant.operations.workers import Workers
 from penchant.store.store import Counter
 from penchant_filters.mail.policy import DAY
 from penchant_filters.search.rerank import Taste, personal_evidence
@@ -31,7 +31,6 @@ from penchant_profiles.document import digest
 from penchant_profiles.model.term_model import Tally, term_model
 from penchant_profiles.model.usage import Usage, estimate
 from penchant_profiles.text.analyser import readings
-from penchant_profiles.text.background import background_for
 from penchant_profiles.text.languages import FALLBACK
 from penchant_profiles.text.terms import Floats
 
@@ -39,12 +38,13 @@ _BACKGROUND_SAMPLE = 30_000
 _SMALL_COLLECTION = 2000
 _NOTICEABLE_CHANGE = 200
 _TRIFLE = 0.01  # of a source's documents
+_Task: TypeAlias = Callable[[Home, Path], None]
 
 
 class Fitter:
-    def __init__(self, home: Home, workers: Workers | None) -> None:
+    def __init__(self, home: Home, run: Callable[[_Task, Path], None]) -> None:
         self._home = home
-        self._workers = workers
+        self._run = run
         self._lock = threading.Lock()
 
     def fit_if_due(self, *, may_wait: bool = False) -> None:
@@ -53,15 +53,11 @@ class Fitter:
         with self._lock, home.store.attempting("updating the model"):
             if task := _due(home, may_wait):
                 with home.staging() as staging:
-                    if self._workers:
-                        self._workers.call(task, staging)
-                    else:
-                        with Workers.cores:
-                            task(home, staging)
+                    self._run(task, staging)
                     home.snapshots.publish(staging, home.store.advance(Counter.MODEL))
 
 
-def _due(home: Home, may_wait: bool) -> Callable[[Home, Path], None] | None:
+def _due(home: Home, may_wait: bool) -> _Task | None:
     """The user's own documents count at once; others' once enough have come to matter."""
     if (snapshot := current_snapshot(home)) is None:
         return fit
@@ -94,11 +90,10 @@ def _is_trifle(summary: Summary, writings: Mapping[str, Writings]) -> bool:
     )
 
 
-def warm_up() -> None:
+def warm_up(home: Home) -> None:
     """Loads what a fit of much text will need, for a process that is waiting to begin one."""
-    with Workers.cores:
-        import_module("sklearn.linear_model")
-        background_for([FALLBACK], None)
+    import_module("sklearn.linear_model")
+    background_for(home, home.config, [FALLBACK])
 
 
 def fit(home: Home, staging: Path) -> None:
@@ -119,7 +114,7 @@ def fit(home: Home, staging: Path) -> None:
     if arms:
         in_index = _tally(bagged, searchable)
         in_mail = in_index if mail == searchable else _tally(bagged, mail)
-        background = background_for(usages.languages, listed_frequencies(config))
+        background = background_for(home, config, usages.languages)
         for arm, usage in arms.items():
             model = term_model(usage, background, in_mail, in_index)
             tastes[arm] = Taste.of(model, usage, members[arm])

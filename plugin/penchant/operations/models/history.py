@@ -7,15 +7,14 @@ import numpy as np
 
 from penchant.config.settings import BLEND
 from penchant.home import Home
+from penchant.operations.models.backgrounds import background_for
 from penchant.operations.models.corrections import Corrections, languages_of
-from penchant.operations.models.modelling import listed_frequencies
 from penchant.operations.models.movers import Change, Mover, Period, change_over
 from penchant.operations.models.periods import periods_of
 from penchant.operations.models.portrait import listed_rows
 from penchant.operations.models.profiling import best_rows
 from penchant.operations.models.tallies import tally_of
 from penchant_filters.mail.policy import DAY
-from penchant_profiles.text.background import background_for
 from penchant_profiles.text.languages import FALLBACK
 from penchant_profiles.text.terms import Floats, Indices, find, look_up
 
@@ -80,7 +79,7 @@ def trace(home: Home) -> History | None:
     wanted = np.unique(np.concatenate([np.array(moved, np.uint64), *listed]))
     periods, places = periods_of(times[is_dated]), np.full(len(keys), -1)
     places[is_dated] = periods.places
-    background = background_for(languages, listed_frequencies(home.config))
+    background = background_for(home, home.config, languages)
     general = look_up(background.ids, background.probabilities, wanted).tolist()
     is_member = {name: np.isin(keys, some) for name, some in members.items()}
 

@@ -13,8 +13,6 @@ from penchant.operations.expertise.expertise_profile import OwnTopics
 from penchant.operations.models.arms import Arm, arms_of
 from penchant.operations.models.naming import own_names
 from penchant.operations.models.vectors import vectors_for
-from penchant_profiles.errors import PenchantError, describe
-from penchant_profiles.formats.frequencies import read_frequencies
 from penchant_profiles.model.copies import repeats
 from penchant_profiles.model.usage import (
     Usage,
@@ -190,16 +188,6 @@ def estimate_usages(home: Home, config: Config, writings: Mapping[str, Writings]
 def pin_readings(pin: str, languages: Iterable[str]) -> set[tuple[int, ...]]:
     found = readings(pin, languages)
     return {words for words in found if len(words) <= MAX_PHRASE_WORDS and GAP not in words}
-
-
-def listed_frequencies(config: Config) -> dict[str, float] | None:
-    if not config.profile.background:
-        return None
-    path = expanded(config.profile.background)
-    try:
-        return read_frequencies(path)
-    except OSError as error:
-        raise PenchantError(f"cannot read the background list {path}: {describe(error)}") from None
 
 
 def _only_read(home: Home, config: Config, name: str) -> set[int]:

@@ -9,20 +9,20 @@ from msgspec.structs import replace
 
 from penchant.config.settings import BLEND, Config
 from penchant.home import Home
+from penchant.operations.models.backgrounds import background_for, listed_frequencies
 from penchant.operations.models.choosing import arm_named, no_model
 from penchant.operations.models.freshness import current_snapshot
 from penchant.operations.models.modelling import (
     Modeller,
     arms_for,
     estimate_usages,
-    listed_frequencies,
     writings_of,
 )
 from penchant_profiles.model import paper
 from penchant_profiles.model.term_model import Origins, Tally, TermModel, origins_of, term_model
 from penchant_profiles.model.usage import share
 from penchant_profiles.text.analyser import own_words, spellings
-from penchant_profiles.text.background import background_for, general_frequencies
+from penchant_profiles.text.background import general_frequencies
 from penchant_profiles.text.terms import Indices
 
 
@@ -51,7 +51,7 @@ def top_terms(home: Home, config: Config, profile: str | None, top: int) -> list
     usages = estimate_usages(home, config, writings_of(home, config))
     if arm not in usages.arms:
         return _nothing(home, arm)
-    background = background_for(usages.languages, listed_frequencies(config))
+    background = background_for(home, config, usages.languages)
     empty = Tally(usages.arms[arm].ids)
     models = {name: term_model(one, background, empty, empty) for name, one in usages.arms.items()}
     sources = {name: model for name, model in models.items() if name in config.sources}

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -68,8 +69,7 @@ class MailboxSource(TreeSource):
         return known.cursor(_COMPLETED) is not None
 
     def found(self, name: str, item: str, document: Document, *, is_fresh: bool) -> Found:
-        letters = _letters(name) if _is_in_maildir(name) else ""
-        flags = frozenset(_MAILDIR_FLAGS[one] for one in letters if one in _MAILDIR_FLAGS)
+        flags = _flags(_letters(name) if _is_in_maildir(name) else "")
         return Found(name, item, document, Role.ARCHIVE, is_fresh, flags=flags)
 
 
@@ -80,6 +80,11 @@ def _is_in_maildir(name: str) -> bool:
 
 def _letters(name: str) -> str:
     return found[1] if (found := _LETTERS.search(name)) else ""
+
+
+@lru_cache(maxsize=64)
+def _flags(letters: str) -> frozenset[str]:
+    return frozenset(_MAILDIR_FLAGS[one] for one in letters if one in _MAILDIR_FLAGS)
 
 
 def _is_mail(path: Path) -> bool:
