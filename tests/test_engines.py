@@ -109,6 +109,12 @@ def test_both_engines_after_any_changes_equal_a_fresh_index(texts, steps, querie
         assert whoosh.vocabulary(["en:m"], ["en:use"]) == tantivy.vocabulary(["en:m"], ["en:use"])
 
 
+def test_a_phrase_is_found_where_an_umlaut_is_spelt_out(index):
+    documents = {1: note("Wir sehen nicht die Berge und Haeuser, aber auch der See ist da")}
+    add(index, documents)
+    assert list(found(index, '"und haus"', documents)) == [1]
+
+
 def test_words_that_many_documents_share_are_found_as_rare_ones_are():
     """tantivy keeps them apart, and a word may be common in one segment and rare in the next."""
     chance, documents = Random(0), {}

@@ -72,7 +72,7 @@ def write_segment(library: Library, folder: Path, entries: Entries) -> Segment:
 
 def stamps_in(folder: Path) -> Stamps:
     with os.scandir(folder) as files:
-        return {file.name: (file.stat().st_size, file.stat().st_mtime_ns) for file in files}
+        return {file.name: ((status := file.stat()).st_size, status.st_mtime_ns) for file in files}
 
 
 def write_whole(path: Path, data: bytes) -> None:

@@ -51,7 +51,8 @@ def _outline(phrase: Phrase) -> re.Pattern[str]:
     def opening(word: str) -> str:
         forms = [fold(word), *(_stem(word, language) for language in LANGUAGES)]
         shared = commonprefix(forms)  # noqa: RUF071
-        return re.escape(shared[:-1][:3] or fold(word)[0])
+        letters = re.escape(shared[:-1][:3] or fold(word)[0])
+        return re.sub("[aou]", r"\g<0>e?", letters)  # Haeuser is Häuser to the stemmer
 
     return re.compile(r"[\w']{0,70}[\W_]*+".join(opening(word.text) for word in phrase.words))
 

@@ -29,7 +29,7 @@ def listed_frequencies(config: Config) -> dict[str, float] | None:
 
 def _general(home: Home, language: str) -> Background:
     """Saved, since stemming a language's words takes longer than the rest of a small fit."""
-    path = home.cache / f"background-{language}.bin"
+    path = home.cache / f"{language}.background"
     if background := read_record(path, Background):
         return background
     background = general_background(language)
