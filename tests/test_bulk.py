@@ -10,6 +10,7 @@ from itertools import islice
 from random import Random
 from types import SimpleNamespace
 
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -17,7 +18,7 @@ from hypothesis import strategies as st
 from penchant.operations import indexing, memory
 from penchant.operations.keeper import Keeper
 from penchant.operations.models import fitting
-from penchant.operations.workers import Workers
+from penchant.operations.workers import Workers, _Places
 from penchant.store.database import Database
 from penchant.store.schema import MIGRATIONS
 from penchant.store.sources import SourceRecord
@@ -183,6 +184,18 @@ def test_a_worker_stays_only_while_it_is_kept_and_sound(penchant, monkeypatch, p
         workers.stop()
         with pytest.raises(StoppedError):
             workers.call(process_id)
+
+
+def test_an_idle_worker_gives_way_to_other_work(penchant, monkeypatch, pytestconfig):
+    paths = [str(pytestconfig.rootpath), os.environ.get("PYTHONPATH", "")]
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(paths))
+    monkeypatch.setattr(Workers, "_places", _Places(2))
+    with penchant.home() as home, (workers := Workers(home)).kept():
+        kept, alone = workers.call(process_id), workers.call(process_id, is_alone=True)
+        assert kept == workers.call(process_id) != alone
+        assert not psutil.pid_exists(alone)
+        workers.call_here(lambda home: Workers(home).call(process_id))
+        assert not psutil.pid_exists(kept)
 
 
 def test_lines_without_spaces_are_not_remembered():

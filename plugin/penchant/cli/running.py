@@ -20,7 +20,9 @@ from penchant.operations import jobs
 def sync(names: tuple[str, ...], as_json: bool) -> None:
     """Do one pass of everything that the daemon does.
 
-    A source that costs money is read once, and after that only when it is named.
+    A source that costs money is read once, and after that only when it is named. In a large
+    archive, a few new documents of your own may wait a day to reach the model; naming any source
+    fits it now.
     """
     with Home(Paths.default()) as home:
         with showing_progress(home, spinner=sys.stderr.isatty()):

@@ -67,7 +67,8 @@ class Indexer:
             if place.source in searched and place.role is not Role.NETWORK
         }
         fresh = set(keys) - self._home.vectors.read(keys).keys()
-        self._analyse(sorted(fresh | searchable), fresh, searchable)
+        for batch in self._batches(np.array(sorted(fresh | searchable), np.int64)):
+            self._analyse(batch, fresh, searchable)
 
     def remove(self, keys: Collection[int]) -> None:
         if keys:
@@ -130,6 +131,7 @@ class Indexer:
         home = self._home
         with self._bulk, home.store.attempting("indexing"):
             keys = without(home.store.documents.all_keys(), home.vectors.keys())
+            home.store.set(Counter.UNINDEXED, len(keys))
             batches = self._batches(keys)
             # A second worker would first have to meet the words that the first one knows.
             count = Workers.count if len(batches) > _WORTH_A_SECOND_WORKER else 1

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from penchant.config.settings import BLEND
@@ -51,7 +52,8 @@ class Keeper:
         self._workers = Workers(home)
         self.indexer = Indexer(home, self._workers)
         # A daemon must give the memory back; a command ends soon anyway.
-        self.fitter = Fitter(home, self._workers.call if is_daemon else self._workers.call_here)
+        apart = partial(self._workers.call, is_alone=True)
+        self.fitter = Fitter(home, apart if is_daemon else self._workers.call_here)
         self._miner = Miner(home, self._workers)
         self._sources: dict[str, Source] = {}
         self._locks = defaultdict[str, _Locks](lambda: _Locks(threading.Lock(), threading.Lock()))

@@ -53,28 +53,65 @@ class _Worker:
             self.process.kill()
 
 
+class _Places:
+    """Shared by all heavy work, so that indexing, fitting and pages' work never add up in memory.
+    An idle worker keeps its place only until someone else needs it."""
+
+    def __init__(self, count: int) -> None:
+        self._count, self._taken = count, 0
+        self._idle: dict[_Worker, object] = {}  # with its owner
+        self._change = threading.Condition()
+
+    @contextmanager
+    def taking(self, owner: object = None) -> Iterator[_Worker | None]:
+        """With one of the owner's idle workers, if there is any."""
+        with self._change:
+            self._change.wait_for(lambda: self._taken < self._count)
+            self._taken += 1
+            worker = next((one for one in reversed(self._idle) if self._idle[one] is owner), None)
+            if worker:
+                del self._idle[worker]
+            elif len(self._idle) + self._taken > self._count:
+                self._idle.popitem()[0].end()
+        try:
+            yield worker
+        finally:
+            with self._change:
+                self._taken -= 1
+                self._change.notify()
+
+    def rest(self, worker: _Worker, owner: object) -> None:
+        with self._change:
+            self._idle[worker] = owner
+
+    def dismiss(self, owner: object) -> None:
+        with self._change:
+            for worker in [one for one in self._idle if self._idle[one] is owner]:
+                del self._idle[worker]
+                worker.end()
+
+
 class Workers:
     count = min(os.cpu_count() or 1, 2)
-    _cores = threading.Semaphore(count)
-    """Held for any heavy work, so that indexing, fitting and pages' work never add up in memory."""
+    _places = _Places(count)
 
     def __init__(self, home: Home) -> None:
         self._home = home
         self._busy: set[_Worker] = set()
-        self._idle: list[_Worker] = []
         self._keepers = 0
         self._lock = threading.Lock()
         self._is_stopped = False
 
-    def call(self, function: Callable[..., _T], *arguments: Any) -> _T:
-        """`function(home, *arguments)`, in another process."""
+    def call(self, function: Callable[..., _T], *arguments: Any, is_alone: bool = False) -> _T:
+        """`function(home, *arguments)`, in another process. `is_alone`: in one that serves nothing
+        else, before or after, for work that needs much memory and other libraries."""
         request = pickle.dumps((function, self._home.paths, self._home.config, arguments))
-        with self._cores, self.kept():
+        with self._places.taking(None if is_alone else self) as idle, self.kept():
             with self._lock:
+                self._busy.add(worker := idle or _Worker())
+            try:
                 if self._is_stopped:
                     raise StoppedError
-                self._busy.add(worker := self._idle.pop() if self._idle else _Worker())
-            try:
                 reply = worker.answer(request)
             except BaseException:
                 worker.end()
@@ -83,17 +120,17 @@ class Workers:
                 raise
             finally:
                 self._busy.discard(worker)
-            self._idle.append(worker)
+            if is_alone:
+                worker.end()
+            else:
+                self._places.rest(worker, self)
         if self._is_stopped:
             raise StoppedError
         return cast(_T, reply)
 
     def call_here(self, function: Callable[..., _T], *arguments: Any) -> _T:
         """The same in this process, which takes a worker's place meanwhile."""
-        with self._cores:
-            with self._lock:
-                while self._idle and len(self._idle) + len(self._busy) >= self.count:
-                    self._idle.pop(0).end()
+        with self._places.taking():
             reply = function(self._home, *arguments)
             give_back()
             return reply
@@ -108,8 +145,8 @@ class Workers:
         finally:
             with self._lock:
                 self._keepers -= 1
-                while self._idle and not self._keepers:
-                    self._idle.pop().end()
+                if not self._keepers:
+                    self._places.dismiss(self)
 
     def stop(self) -> None:
         with self._lock:

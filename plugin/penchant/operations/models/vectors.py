@@ -1,20 +1,23 @@
 """Stored documents as vectors, and as bags of terms."""
 
 from collections.abc import Collection, Iterator
+from itertools import islice
 
 from penchant.home import Home
 from penchant_profiles.text.analyser import Vector, vectors_of
 from penchant_profiles.text.bags import Bags, Run, bags_of
 from penchant_profiles.text.terms import TermIds
 
-_KEPT_ROWS = 2_500_000  # 100 MB
+_BATCH = 200
+_KEPT_ROWS = 2_000_000  # 80 MB
 
 
 def vectors_for(home: Home, keys: Collection[int]) -> dict[int, Vector]:
     """From the cache, or from the text for those that the indexer has yet to reach."""
     vectors = home.vectors.read(keys)
-    missing = dict(home.store.documents.read(key for key in keys if key not in vectors))
-    vectors |= zip(missing, vectors_of(missing.values()), strict=True)
+    missing = home.store.documents.read([key for key in keys if key not in vectors])
+    while some := dict(islice(missing, _BATCH)):
+        vectors |= zip(some, vectors_of(some.values()), strict=True)
     return {key: vectors[key] for key in keys if key in vectors}
 
 
