@@ -106,6 +106,7 @@ def test_a_cloud_placeholder_is_never_opened_and_keeps_its_text(penchant, notes,
     write(notes, {"a.txt": "downloaded", "b.txt": "downloaded"})
     has = skipping._has
     with monkeypatch.context() as patch:  # Linux has no such marks
+        patch.setattr(skipping, "_MARKS_FILES", True)
         patch.setattr(
             skipping,
             "_has",

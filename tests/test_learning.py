@@ -2,13 +2,13 @@
 
 import shutil
 import time
-from dataclasses import replace
 from types import SimpleNamespace
 
 import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from penchant.operations.mail import learning
 from penchant.operations.models import fitting

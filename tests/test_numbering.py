@@ -12,7 +12,7 @@ from penchant_filters.search.entries import entries_of
 from penchant_filters.search.fields import unstemmed_terms, word_terms
 from penchant_profiles.text import analyser, vocabulary
 from penchant_profiles.text.analyser import TITLE_BOOST, Vector
-from penchant_profiles.text.bags import Run, bags_of
+from penchant_profiles.text.bags import Run, bags_among, bags_of
 from penchant_profiles.text.chunks import Chunks
 from penchant_profiles.text.languages import passages
 from penchant_profiles.text.terms import occurrences
@@ -97,6 +97,16 @@ def test_bags_are_ordered_by_term_and_then_by_document(some):
     expected = Counter(zip(found.ids.tolist(), run.documents[found.starts].tolist(), strict=True))
     rows = zip(bags.ids.tolist(), bags.documents.tolist(), strict=True)
     assert list(zip(rows, bags.occurrences, strict=True)) == sorted(expected.items())
+
+
+@given(st.lists(st.lists(st.sampled_from([0, 1, 2, 3, 2**32 - 1]), max_size=12), max_size=5))
+def test_the_bags_among_some_terms_have_those_rows_and_the_whole_sizes(some):
+    run = Run.of([Vector(np.array([*ids, 0], np.uint32), 0, frozenset()) for ids in some])
+    whole = bags_of(run)
+    part = bags_among(run, terms := np.unique(whole.ids)[::2])
+    for name in ("ids", "documents", "counts", "starts"):
+        assert np.array_equal(getattr(part, name), getattr(whole, name)[np.isin(whole.ids, terms)])
+    assert np.array_equal(part.sizes, whole.sizes)
 
 
 def test_a_vocabulary_is_lent_to_one_at_a_time_and_kept_until_it_is_full(monkeypatch):

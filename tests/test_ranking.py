@@ -1,7 +1,6 @@
 import sqlite3
 import subprocess
 import sys
-from dataclasses import replace
 from random import Random
 from string import ascii_lowercase
 
@@ -9,6 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from penchant.config.editing import editing
 from penchant.operations.models.fitting import Fitter

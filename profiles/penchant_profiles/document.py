@@ -1,9 +1,10 @@
 """The one record that every source yields."""
 
-from dataclasses import dataclass
 from enum import StrEnum
 from hashlib import blake2b
 from pathlib import PurePath
+
+from msgspec import Struct
 
 
 class Kind(StrEnum):
@@ -24,8 +25,9 @@ class Part(StrEnum):
     ALIAS = "alias"  # what the user calls themselves on a site, which may be a topic too
 
 
-@dataclass(frozen=True, slots=True)
-class Person:
+class Person(Struct, frozen=True, array_like=True, omit_defaults=True):
+    """The store keeps these fields in this order."""
+
     name: str
     address: str = ""
     part: Part = Part.AUTHOR
@@ -35,8 +37,7 @@ class Person:
     affiliation: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Document:
+class Document(Struct, frozen=True):
     kind: Kind
     id: str
     """Public: a Message-ID, a path, or a bibliography entry's own id."""

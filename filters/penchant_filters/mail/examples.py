@@ -1,7 +1,8 @@
 """Turns past mail, and what the user did with it, into examples to learn from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from penchant_filters.mail.outcomes import Reaction
 from penchant_filters.mail.policy import DAY
@@ -15,8 +16,7 @@ _EXPLICIT_WEIGHT = 3.0
 _Mails = Mapping[int, tuple[float, Envelope]]
 
 
-@dataclass(frozen=True, slots=True)
-class Example:
+class Example(Struct, frozen=True):
     key: int
     mail: Envelope
     relation: Relation

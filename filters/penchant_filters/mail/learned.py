@@ -1,7 +1,7 @@
 """What has been learned of one user, as plain numbers, and applying it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, pairwise, starmap
 from typing import NamedTuple
 
@@ -13,7 +13,6 @@ from penchant_filters.mail.signals import Envelope, Relation, Trait, signal_id, 
 from penchant_profiles.text.analyser import Vector
 from penchant_profiles.text.bags import Bags, Run, bags_of, sum_by
 from penchant_profiles.text.terms import Floats, Indices, TermIds, find, look_up
-from penchant_profiles.text.words import GAP
 
 _MAX_WORDS = 1000
 _WEIGHT_BY_LENGTH = np.array([0, 1, 0.5])
@@ -90,12 +89,8 @@ class Cells(Struct, frozen=True):
 
 
 def learner_bags(vectors: Sequence[Vector]) -> Bags:
-    def opening(vector: Vector) -> Vector:
-        if len(vector.words) <= _MAX_WORDS:
-            return vector
-        return replace(vector, words=np.append(vector.words[:_MAX_WORDS], np.uint32(GAP)))
-
-    return bags_of(Run.of(list(map(opening, vectors))), longest=len(_WEIGHT_BY_LENGTH) - 1)
+    openings = [vector.cut(_MAX_WORDS) for vector in vectors]
+    return bags_of(Run.of(openings), longest=len(_WEIGHT_BY_LENGTH) - 1)
 
 
 def term_cells(bags: Bags, terms: TermIds, rarity: Floats) -> Cells:

@@ -3,9 +3,10 @@
 import math
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import TypeAlias
+
+from msgspec import Struct
 
 from penchant_filters.mail.policy import DAY
 from penchant_profiles.document import Document, Part, digest
@@ -26,8 +27,7 @@ _AROUND_HOUR = [
 ]
 
 
-@dataclass(frozen=True, slots=True)
-class Envelope:
+class Envelope(Struct, frozen=True):
     """A message without its text."""
 
     id: str
@@ -73,8 +73,7 @@ class Envelope:
         return min(1, _FEW_RECIPIENTS / max(len(self.to) + len(self.cc), 1))
 
 
-@dataclass(frozen=True, slots=True)
-class Relation:
+class Relation(Struct, frozen=True):
     """Between the user and a message."""
 
     closeness: float = 0

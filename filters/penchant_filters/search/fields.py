@@ -7,7 +7,7 @@ from urllib.parse import quote
 from zlib import crc32
 
 from penchant_filters.search.query import Field, Prefix, Word
-from penchant_profiles.document import Document, Part
+from penchant_profiles.document import Document, Part, Person
 from penchant_profiles.text import words as analysis
 from penchant_profiles.text.analyser import index_term
 from penchant_profiles.text.languages import FALLBACK, LANGUAGES
@@ -24,7 +24,6 @@ from penchant_profiles.text.words import (
 TERMS_OF_A_WORD = 3
 
 _STEMMED = (Field.TEXT, Field.TITLE)
-_UNSTEMMED = (Field.FROM, Field.TO, Field.TYPE)
 _PARTS = {Field.FROM: (Part.AUTHOR, Part.USER, Part.ALIAS), Field.TO: (Part.TO, Part.CC)}
 _SAME_TYPE = {"email": "mail", "eml": "mail", "markdown": "md", "htm": "html", "text": "txt"}
 _INITIAL = 3  # letters
@@ -44,10 +43,9 @@ def word_terms(language: str, word: analysis.Word) -> tuple[str, str, str]:
 
 
 def unstemmed_terms(document: Document) -> list[str]:
-    terms: list[str] = []
-    for field in _UNSTEMMED:
-        for text in texts_of(document, field):
-            terms += _field_terms(field, text)
+    terms = [term for text in texts_of(document, Field.TYPE) for term in _type_terms(text)]
+    for person in document.people:
+        terms += _person_terms(person)
     return terms
 
 
@@ -62,7 +60,7 @@ def texts_of(document: Document, field: Field) -> list[str]:
         case Field.TEXT:
             others = (texts_of(document, one) for one in (Field.TITLE, *_PARTS))
             return [*(text for texts in others for text in texts), document.text]
-    return [f"{one.name} <{one.address}>" for one in document.people if one.part in _PARTS[field]]
+    return [_named(one) for one in document.people if one.part in _PARTS[field]]
 
 
 def type_named(name: str) -> str:
@@ -143,11 +141,18 @@ def initial(text: str) -> int:
     return crc32(text[_is_version(text) :][:_INITIAL].encode()) & 0xFFFF
 
 
+def _named(person: Person) -> str:
+    return f"{person.name} <{person.address}>"
+
+
+def _type_terms(name: str) -> frozenset[str]:
+    return terms_of(Word(name, Field.TYPE))
+
+
 @lru_cache(maxsize=20_000)
-def _field_terms(field: Field, text: str) -> tuple[str, ...]:
+def _person_terms(person: Person) -> tuple[str, ...]:
     """Names are not stemmed: Robert is not Roberts."""
-    if field is Field.TYPE:
-        return tuple(terms_of(Word(text, field)))
+    field, text = Field.TO if person.part in _PARTS[Field.TO] else Field.FROM, _named(person)
     words = (word for chunk in normalise(text).split() for word in words_of(chunk, FALLBACK))
     terms = [f"{field}:{fold(word.text)}" for word in words if word.stem]
     address = fold(normalise(text)).rpartition("<")[2].removesuffix(">")

@@ -36,9 +36,9 @@ log = logging.getLogger(__name__)
 
 
 class Backlog(NamedTuple):
-    unanalysed: Indices
+    unanalysed: Indices = _NONE
     """What lacks a vector."""
-    unindexed: Indices
+    unindexed: Indices = _NONE
 
     @property
     def keys(self) -> Indices:
@@ -135,7 +135,7 @@ class Indexer:
             batches = self._batches(keys)
             # A second worker would first have to meet the words that the first one knows.
             count = Workers.count if len(batches) > _WORTH_A_SECOND_WORKER else 1
-            list(self._run(batches, Backlog(keys, _NONE), count))
+            list(self._run(batches, Backlog(keys), count))
 
     @contextmanager
     def keeping_pace(self) -> Iterator[None]:
@@ -156,11 +156,15 @@ class Indexer:
         while not is_over.wait(0 if (is_due := stored.last_key() >= due) else 0.05):
             if is_due:
                 with self._bulk:
-                    last_key, backlog = stored.last_key(), self.prune()
-                    batch = next(iter(self._batches(backlog.keys, 1)), [])
-                    self._take(batch, backlog)
+                    last_key, (unanalysed, unindexed) = stored.last_key(), self.prune()
+                    # Vectors come first, so that a fit can begin as soon as the reading ends.
+                    for batch in self._batches(unanalysed):
+                        self._take(batch, Backlog(unanalysed))
+                    batch = next(iter(self._batches(unindexed, 1)), [])
+                    if not is_over.is_set():
+                        self._take(batch, Backlog(unindexed=unindexed))
                 size = min(4 * size, SEGMENT_DOCUMENTS)
-                due = last_key + size - (len(backlog.keys) - len(batch))
+                due = last_key + size - (len(unindexed) - len(batch))
 
     def tidy(self, *, purge: bool) -> None:
         """Merges small segments. With `purge`, also wipes deleted documents from the disk."""
@@ -168,7 +172,7 @@ class Indexer:
             groups = self._home.index.untidy(purge=purge)
             plans = [self._batches(np.sort(keys)) for keys in groups]
             batches = [one for plan in plans if len(plan) <= _MAX_BATCHES_PER_MERGE for one in plan]
-            list(self._run(batches, Backlog(_NONE, np.concatenate([_NONE, *batches]))))
+            list(self._run(batches, Backlog(unindexed=np.concatenate([_NONE, *batches]))))
         if purge:
             self._home.store.database.scrub()
             self._home.vectors.database.scrub()

@@ -1,10 +1,10 @@
 """What expertise mining reads of many documents at once, without their text."""
 
-import json
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from penchant.store.database import Database, listed
+from penchant.store.documents import people_in
 from penchant_filters.experts.catalogue import Card
 from penchant_filters.experts.identities import Byline, byline_of
 from penchant_filters.experts.titles import is_overview, is_reply, thread_of
@@ -12,6 +12,7 @@ from penchant_profiles.document import Kind, Part
 from penchant_profiles.text.terms import Indices
 
 _NO_ONE = frozenset(["", "anonymous", "anon", "anon.", "unknown", "n.n.", "et al.", "others"])
+_WRITERS = (Part.AUTHOR, Part.USER)
 _IN_SOURCES = "source IN (SELECT value FROM json_each(?))"
 
 
@@ -42,7 +43,7 @@ def cards(database: Database, keys: Collection[int], now: float) -> Iterator[Car
 @lru_cache(maxsize=4096)
 def _bylines(people: str) -> list[Byline]:
     return [
-        byline_of(name, address, *more)
-        for name, address, part, *more in json.loads(people)
-        if part in (Part.AUTHOR, Part.USER) and (name.lower() not in _NO_ONE or address)
+        byline_of(one.name, one.address, one.orcid, one.id, one.affiliation)
+        for one in people_in(people)
+        if one.part in _WRITERS and (one.name.lower() not in _NO_ONE or one.address)
     ]

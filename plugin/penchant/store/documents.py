@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator
-from functools import lru_cache, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import msgspec
+
 from penchant.store.database import Database, listed
-from penchant_profiles.document import Document, Kind, Part, Person, digest
+from penchant_profiles.document import Document, Kind, Person, digest
 from penchant_profiles.model.listing import Listing
 from penchant_profiles.sources.base import Role
 
@@ -22,6 +24,8 @@ IS_OWN_MAIL = """
 """
 _IN_SOURCES = "source IN (SELECT value FROM json_each(:sources))"
 _BATCH = 200
+
+people_in = msgspec.json.Decoder(tuple[Person, ...]).decode
 
 
 class Location(NamedTuple):
@@ -55,7 +59,7 @@ class Documents:
             *(identity, document.kind, sender, message, answers),
             *(len(document.text), document.written, now),
         ).lastrowid
-        people = json.dumps(list(map(_person_row, document.people)))
+        people = msgspec.json.encode(document.people).decode()
         self._db.execute(
             "INSERT INTO contents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(key, document.id, document.title, people, document.venue),
@@ -218,7 +222,7 @@ class Documents:
             "SELECT DISTINCT people FROM contents WHERE key IN (SELECT value FROM json_each(?))",
             listed(keys),
         ):
-            yield from _people(people)
+            yield from people_in(people)
 
     def listings(self, keys: Collection[int]) -> list[Listing]:
         """The papers among them, and what else of a profile may be one."""
@@ -230,7 +234,7 @@ class Documents:
             ORDER BY key""",
             listed(keys),
         )
-        return [Listing._make((*row, partial(_people, people))) for *row, people in rows]
+        return [Listing._make((*row, partial(people_in, people))) for *row, people in rows]
 
     def own_listings(self, source: str) -> list[Listing]:
         own = self.listings(self.with_role(source, Role.OWN))
@@ -255,21 +259,6 @@ class Documents:
         return keys
 
 
-def _person_row(one: Person) -> tuple[str, ...]:
-    scholarly = one.orcid, one.id, one.affiliation
-    return one.name, one.address, one.part, *(scholarly if any(scholarly) else ())
-
-
-@lru_cache(maxsize=1024)  # the same people write to each other again and again
-def _people(encoded: str) -> tuple[Person, ...]:
-    return tuple([_person(*row) for row in json.loads(encoded)])
-
-
-@lru_cache(maxsize=4096)
-def _person(name: str, address: str, part: str, *more: str) -> Person:
-    return Person(name, address, Part(part), *more)
-
-
 def _document(*row: Any) -> Document:
     public_id, title, people, venue, thread, parent, is_bulk, text, kind, written, identity = row
     return Document(
@@ -277,7 +266,7 @@ def _document(*row: Any) -> Document:
         public_id,
         title,
         text,
-        _people(people),
+        people_in(people),
         venue,
         thread,
         parent,

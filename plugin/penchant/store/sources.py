@@ -133,7 +133,8 @@ class SourceRecord:
     def save(self, checkpoint: Checkpoint) -> None:
         problems = json.dumps(list(checkpoint.problems)) if checkpoint.problems else None
         self._db.write(
-            "REPLACE INTO containers VALUES (?, ?, ?, ?)",
+            """INSERT INTO containers VALUES (?, ?, ?, ?) ON CONFLICT (source, container)
+            DO UPDATE SET cursor = excluded.cursor, problems = excluded.problems""",
             *(self.name, checkpoint.container, checkpoint.cursor, problems),
         )
 

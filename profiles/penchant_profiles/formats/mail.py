@@ -33,10 +33,11 @@ _HEAD = re.compile(rf"(?:{_HEADER_START}{_LINE}|{_STRAY_LINE})*(?:\r\n?|\n)?")
 _FIELD = re.compile(r"\n([!-9;-~]++):[ \t]*+(.*(?:\n[ \t].*)*)")
 _CONTENT_HEADERS = ("content-type", "content-transfer-encoding", "content-disposition")
 _USED_HEADERS = frozenset(
-    """cc references in-reply-to list-id list-post list-unsubscribe precedence auto-submitted
-    content-type received""".split()  # noqa: SIM905
+    """cc references in-reply-to list-id list-post list-unsubscribe precedence
+    auto-submitted""".split()  # noqa: SIM905
 ).union(IDENTIFYING_HEADERS)
-_BRACKETED = re.compile(r"<[^<>]+>")
+_TELLING_HEADERS = frozenset([*IDENTIFYING_HEADERS, "content-type", "received"])
+_BRACKETED = re.compile(r"<[^<>]++>")
 _ENCODED_WORDS = re.compile(r"(?:=\?[^?\s]+\?[bq]\?[^?]*\?=(?:\s+(?==\?))?)+", re.I)
 _ADDRESS = re.compile(r"[^\s<>,;\"()]{1,200}@[^\s<>,;\"()]{1,200}")
 _PLAIN_MAILBOX = re.compile(r' ?(?:(?:"[^"\\]*" |[\w .-]*+)<[\w.+@-]++>|[\w.+-]++@[\w.-]++)')
@@ -53,7 +54,7 @@ def read_mail(raw: bytes) -> Document:
     except RecursionError:
         raise UnreadableError("its parts are nested too deeply") from None
     headers = {name: _one_line(fields[name]) for name in _USED_HEADERS.intersection(fields)}
-    if not headers.keys() & {*IDENTIFYING_HEADERS, "content-type", "received"}:
+    if _TELLING_HEADERS.isdisjoint(fields):
         raise UnreadableError("not a mail message: it has no mail headers")
     refuse_above(len(text), MAX_TEXT_BYTES)
     senders = _people(headers.get("from", ""), Part.AUTHOR)
@@ -167,9 +168,9 @@ def _time(header: str) -> float | None:
     try:
         moment = parsedate_to_datetime(header)
         # "Jan 107" is how some programs wrote 2007.
-        return (
-            moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment.year > 1970 else None
-        )
+        if moment.year <= 1970:
+            return None
+        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
     except (ValueError, OverflowError):
         return None
 

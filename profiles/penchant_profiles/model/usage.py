@@ -144,7 +144,7 @@ def latest_words(
         vector = kept[key] = own[key]
         if vector.word_count >= count:
             end = np.flatnonzero(vector.words > LINK)[count - 1] + 1 if count else 0
-            kept[key] = _cut(vector, int(end))
+            kept[key] = vector.cut(int(end))
             break
         count -= vector.word_count
     return {key: kept[key] for key in own if key in kept}
@@ -202,8 +202,4 @@ def _within_budget(vectors: Sequence[Vector]) -> Sequence[Vector]:
     # What each remaining document may have once all shorter ones are read whole.
     allowances = (MAX_SOURCE_WORDS - np.cumsum(lengths) + lengths) // np.arange(len(lengths), 0, -1)
     limit = int(allowances.max())
-    return [_cut(vector, limit) for vector in vectors]
-
-
-def _cut(vector: Vector, length: int) -> Vector:
-    return replace(vector, words=np.append(vector.words[:length], np.uint32(GAP)))
+    return [vector.cut(limit) for vector in vectors]

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from penchant_profiles.document import Document, Kind
@@ -22,8 +23,7 @@ _GROUP = 500_000  # characters
 _SUBJECT_TAGS = re.compile(r"(?:\s*(?:(?:re|fwd?|aw|wg|antw|sv)\s?:|\[[^\]]{1,80}\]))+", re.I)
 
 
-@dataclass(frozen=True, slots=True)
-class Vector:
+class Vector(Struct, frozen=True):
     """A document's words in order, as ids: the title, then the text. Phrases follow from it."""
 
     words: WordIds
@@ -34,6 +34,12 @@ class Vector:
     def word_count(self) -> int:
         """Of the words that can be terms."""
         return int(np.count_nonzero(self.words > LINK))
+
+    def cut(self, length: int) -> "Vector":
+        """With no more words than this, and the gap that ends it."""
+        if len(self.words) <= length:
+            return self
+        return replace(self, words=np.append(self.words[:length], np.uint32(GAP)))
 
 
 EMPTY_VECTOR = Vector(np.zeros(0, np.uint32), 0, frozenset())

@@ -24,6 +24,7 @@ _END = re.compile(
 )
 _QUOTED = re.compile(
     r"\n(?:[ \t]*+(?:[A-Za-z]{0,12}+>|\|[ >])|-{5}BEGIN PGP|Hash: SHA|[^\S\n]*+\[\[alternative).*"
+    r"(?:\n>.*)*+"  # a whole quote at once is quicker
 )
 _ATTRIBUTION = re.compile(rf"{_WROTE}\b.{{0,100}}:\s*$|\b{_WROTE}\s*$|@\S+>\s?:\s*$")
 _ATTRIBUTION_ENDS = (":", *_VERBS)

@@ -11,6 +11,7 @@ from penchant_profiles.text.terms import Floats, TermIds, look_up
 from penchant_profiles.text.words import stem, word_id
 
 _WORDFREQ_CODES = {"no": "nb"}
+_SMALL_LIST_END = 1e-6
 _RAREST_LISTED = 1e-7  # below this wordfreq lists mostly names and misspellings
 
 
@@ -29,7 +30,8 @@ def general_frequencies(language: str, rarest: float = 0) -> dict[str, float]:
     import wordfreq  # slow to import, and only needed to fit a model
 
     # Not `get_frequency_list`, which keeps up to 70 MB for each language.
-    path = wordfreq.available_languages()[_WORDFREQ_CODES.get(language, language)]
+    lists = wordfreq.available_languages("small" if rarest > _SMALL_LIST_END else "best")
+    path = lists[_WORDFREQ_CODES.get(language, language)]
     frequencies: dict[str, float] = {}
     for centibels, words in enumerate(wordfreq.read_cBpack(path)):
         if (frequency := 10 ** (-centibels / 100)) >= rarest:

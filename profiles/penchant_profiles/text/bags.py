@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
+from msgspec.structs import astuple
 from numpy.typing import NDArray
 
 from penchant_profiles.text.analyser import Vector
+from penchant_profiles.text.chunks import slots_of
 from penchant_profiles.text.terms import (
     MAX_PHRASE_WORDS,
     Floats,
     Indices,
+    Occurrences,
     TermIds,
     WordIds,
     find,
@@ -18,6 +21,7 @@ from penchant_profiles.text.terms import (
 )
 
 TITLE_WEIGHT = 3.0
+_SIEVE_BITS = 21
 _HALF = np.uint64(32)
 
 
@@ -60,16 +64,25 @@ class Bags:
     sizes: Floats
     """For each document, the sum of its words' counts."""
 
-    def only(self, terms: TermIds) -> "Bags":
-        """With the rows of these sorted terms."""
-        rows = np.flatnonzero(find(terms, self.ids)[0])
-        columns = (one.name for one in fields(self) if one.name != "sizes")
-        return replace(self, **{name: getattr(self, name).take(rows) for name in columns})
-
 
 def bags_of(run: Run, half_life: float | None = None, longest: int = MAX_PHRASE_WORDS) -> Bags:
     """With `half_life`, a term that far into the text counts half as much as the first."""
-    found = occurrences(run.words, longest)
+    return _counted(run, occurrences(run.words, longest), half_life)
+
+
+def bags_among(run: Run, terms: TermIds) -> Bags:
+    """With the rows of these sorted terms only. A sieve spares the sorting of most other phrases;
+    every word is needed for the sizes."""
+    found, sieve = occurrences(run.words), np.zeros(1 << _SIEVE_BITS, bool)
+    sieve[slots_of(terms, _SIEVE_BITS)] = True
+    kept = np.flatnonzero(sieve.take(slots_of(found.ids, _SIEVE_BITS)) | (found.lengths == 1))
+    bags = _counted(run, Occurrences(*(one.take(kept) for one in astuple(found))))
+    rows = np.flatnonzero(find(terms, bags.ids)[0])
+    columns = (one.name for one in fields(bags) if one.name != "sizes")
+    return replace(bags, **{name: getattr(bags, name).take(rows) for name in columns})
+
+
+def _counted(run: Run, found: Occurrences, half_life: float | None = None) -> Bags:
     order = _stable_order(found.ids)
     ids, starts = found.ids[order], found.starts[order]
     documents, positions = run.documents[starts], run.positions[starts]

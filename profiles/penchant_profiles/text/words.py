@@ -31,17 +31,17 @@ _SPACED = (
 _WORD = regex.compile(rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]", regex.V1)
 _ADDRESS = r"://|@(?<=\w@)\w|\.(?<=\w\.)(?:com|org|net|edu|gov|html?)\b"
 # `re` is several times faster than `regex`, but knows no scripts or marks.
-_ASCII_TOKEN = re.compile(_SPACED.format(word="[^\\W_]", letter="[A-Za-z]"))
+_ASCII_TOKEN = re.compile(_SPACED.format(word="[A-Za-z0-9]", letter="[A-Za-z]"), re.ASCII)
 _TOKEN = regex.compile(
     f"{_UNSPACED_RUN.pattern}|" + _SPACED.format(word=_WORD.pattern, letter=r"\p{L}"), regex.V1
 )
-_ASCII_ADDRESS, _ANY_ADDRESS = re.compile(_ADDRESS), regex.compile(_ADDRESS)
+_ASCII_ADDRESS, _ANY_ADDRESS = re.compile(_ADDRESS, re.ASCII), regex.compile(_ADDRESS)
 _WWW = regex.compile(r"\W*www\.")
 _GRAMMAR = regex.compile(r"\p{Hiragana}|[的了是在和我们]")
 _SERIAL = regex.compile(r"^\d+\w{0,2}$|^0x|\d\D+\d+\D+\d")
 _ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Cyrillic}\p{Hebrew}\p{Arabic}])\p{Mn}+")
 _PILE_OF_MARKS = regex.compile(r"[\p{M}\uff9e\uff9f]{32,}")  # sorting them takes quadratic time
-_INVISIBLE = re.compile("[\xad\u200c\u200d\u2060\ufeff]")
+_INVISIBLE = "\xad\u200c\u200d\u2060\ufeff"
 _LETTERS = str.maketrans(
     {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ"}
 )
@@ -83,7 +83,9 @@ def composed(text: str) -> str:
         return text
     if not unicodedata.is_normalized("NFKC", text):
         text = unicodedata.normalize("NFKC", _PILE_OF_MARKS.sub(" ", text))
-    return _INVISIBLE.sub("", text)
+    for character in _INVISIBLE:
+        text = text.replace(character, "")
+    return text
 
 
 def fold(word: str) -> str:

@@ -5,7 +5,7 @@ from itertools import islice
 
 from penchant.home import Home
 from penchant_profiles.text.analyser import Vector, vectors_of
-from penchant_profiles.text.bags import Bags, Run, bags_of
+from penchant_profiles.text.bags import Bags, Run, bags_among
 from penchant_profiles.text.terms import TermIds
 
 _BATCH = 200
@@ -32,7 +32,7 @@ class Bagged:
     def batches(self, keys: list[int]) -> Iterator[tuple[tuple[int, ...], Bags]]:
         for batch in self._home.vectors.batches(keys):
             if (bags := self._kept.get(its_keys := tuple(batch))) is None:
-                bags = bags_of(Run.of(list(batch.values()))).only(self.terms)
+                bags = bags_among(Run.of(list(batch.values())), self.terms)
                 if len(bags.ids) <= self._room:
                     self._kept[its_keys], self._room = bags, self._room - len(bags.ids)
             yield its_keys, bags

@@ -2,10 +2,11 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 import numpy as np
+from msgspec.structs import replace
 
 from penchant.caches.snapshot import OPENED, Snapshot
 from penchant.config.settings import BLEND

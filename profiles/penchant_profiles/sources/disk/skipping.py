@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+import sys
 from pathlib import Path
 
 from penchant_profiles.user_folders import PRIVATE_MARKER
@@ -65,6 +66,7 @@ _CREDENTIALS = re.compile(
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 _DATALESS = 0x40000000  # macOS
 _RECALLED = stat.FILE_ATTRIBUTE_OFFLINE | 0x40000 | 0x400000  # Windows: on opening, on reading
+_MARKS_FILES = sys.platform != "linux"
 
 
 def why_not_folder(root: Path, path: Path) -> str | None:
@@ -118,7 +120,7 @@ def may_be_boilerplate(name: str) -> bool:
 def is_placeholder(path: Path | str) -> bool:
     """Whether it is in the cloud only, so that opening it would download it."""
     try:
-        return _has(os.stat(path), _DATALESS, _RECALLED)  # noqa: PTH116
+        return _MARKS_FILES and _has(os.stat(path), _DATALESS, _RECALLED)  # noqa: PTH116
     except OSError:
         return False
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from penchant_profiles.document import Document
 from penchant_profiles.sources.base import Known, Role
