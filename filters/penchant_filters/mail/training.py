@@ -102,20 +102,24 @@ def _features(
 
 def _fitted(matrix: "csr_matrix", labels: Mask, weights: Floats) -> tuple[Floats, Floats]:
     """The coefficients, and each row's score from a fit without it."""
-    from sklearn.linear_model import LogisticRegression
-
-    model = LogisticRegression(
-        solver="liblinear", dual=True, tol=0.1, intercept_scaling=3, random_state=0
-    )
-    coefficients = model.fit(matrix, labels, weights).coef_[0]
+    coefficients = _coefficients(matrix, labels, weights)
     held_out = matrix @ coefficients
     middle = np.median(held_out)
     folds = np.argsort(np.argsort(labels, kind="stable")) % _FOLDS
     for fold in range(_FOLDS if min(labels.sum(), (~labels).sum()) >= _FOLDS else 0):
         kept = folds != fold
-        scores = matrix @ model.fit(matrix[kept], labels[kept], weights[kept]).coef_[0]
+        scores = matrix @ _coefficients(matrix[kept], labels[kept], weights[kept])
         held_out[~kept] = (scores + (middle - np.median(scores)))[~kept]
     return coefficients, held_out
+
+
+def _coefficients(matrix: "csr_matrix", labels: Mask, weights: Floats) -> Floats:
+    from sklearn.linear_model import LogisticRegression
+
+    # The loss is a mean, so this penalty counts for less as the examples add up.
+    model = LogisticRegression(alpha=1 / weights.sum(), solver="lbfgs")
+    coefficients: Floats = model.fit(matrix, labels, weights).coef_[0]
+    return coefficients
 
 
 def _sorted_ids(ids: list[int]) -> TermIds:
