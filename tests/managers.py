@@ -36,7 +36,7 @@ def read_service(file):
 def is_running():
     try:
         return psutil.Process(int(PID.read_text())).status() != psutil.STATUS_ZOMBIE
-    except (FileNotFoundError, psutil.NoSuchProcess):
+    except FileNotFoundError, psutil.NoSuchProcess:
         return False
 
 

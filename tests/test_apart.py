@@ -6,7 +6,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from penchant_profiles.formats import apart
+from penchant_profiles.formats import apart, declared_authors, readers
 from penchant_profiles.formats.files import entries
 from penchant_profiles.formats.readers import READERS, Reader
 from tests import unruly
@@ -93,7 +93,8 @@ parse_apart(parse, b"hang {diary}")"""
 
 def test_a_file_and_its_authors_take_one_call(tmp_path, monkeypatch):
     calls, parse = [], apart.parse_apart
-    monkeypatch.setattr(apart, "parse_apart", lambda *call: calls.append(call) or parse(*call))
+    for user in (declared_authors, readers):
+        monkeypatch.setattr(user, "parse_apart", lambda *call: calls.append(call) or parse(*call))
     members = {
         "word/document.xml": "<w:p><w:t>Firn, by Jo Eis</w:t></w:p>",
         "docProps/core.xml": "<core><dc:creator>Jo Eis</dc:creator></core>",

@@ -262,6 +262,6 @@ def test_merged_postings_equal_those_made_at_once(documents, cut):
     vectors = {key: vector_of(note(text, title)) for key, (text, title, _) in enumerate(documents)}
     old, new = (dict(part) for part in (list(vectors.items())[:cut], list(vectors.items())[cut:]))
     is_kept = np.array([documents[key][2] for key in old], np.bool_)
-    merged = Postings.of([old]).merged(is_kept, Postings.of([new]))
+    merged = Postings.of([old]).only(is_kept).plus(Postings.of([new]))
     whole = Postings.of([{key: one for key, one in old.items() if is_kept[key]} | new])
-    assert all(map(np.array_equal, astuple(merged), astuple(whole)))
+    assert all(map(np.array_equal, astuple(merged), astuple(whole), strict=True))

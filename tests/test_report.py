@@ -189,7 +189,9 @@ def test_searches_from_the_command_line(penchant, tmp_path):
     with penchant.home() as home:
         found = replay_search(home, *options[1::2])
     for arm, rankings in found.rankings.items():
-        assert rows[arm]["ndcg"] == pytest.approx(np.mean([*map(ndcg, rankings, found.grades)]))
+        assert rows[arm]["ndcg"] == pytest.approx(
+            np.mean([*map(ndcg, rankings, found.grades, strict=True)])
+        )
         assert 0 < rows[arm]["auc"] < 1
     best = max(("notes", "linkedin", "box"), key=lambda arm: rows[arm]["ndcg"])
     assert penchant("experiment", "replay", *options).stdout.startswith(f"{best} ranks your search")

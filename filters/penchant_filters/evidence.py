@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from itertools import pairwise
-from typing import TypeAlias
 
 import numpy as np
 from msgspec import Struct
@@ -14,7 +13,7 @@ from penchant_profiles.text.analyser import spellings
 from penchant_profiles.text.bags import Bags, sum_by
 from penchant_profiles.text.terms import Floats, Indices, TermIds, find
 
-Weights: TypeAlias = dict[int, float]
+type Weights = dict[int, float]
 """By the id of a term or a trait."""
 
 MAX_REASONS = 5
@@ -30,7 +29,7 @@ class Evidence(Struct, frozen=True):
     totals: Floats
 
     @classmethod
-    def of(cls, terms: TermIds, documents: Indices, weights: Floats, size: int) -> "Evidence":
+    def of(cls, terms: TermIds, documents: Indices, weights: Floats, size: int) -> Evidence:
         return cls(terms, documents, weights, sum_by(documents, weights, size))
 
     def leading(self) -> list[Weights]:

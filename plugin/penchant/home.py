@@ -8,17 +8,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import mkdtemp
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from penchant.config.settings import Config, read_config
 from penchant.store.store import Counter, Store
 from penchant_profiles.text.version import analyser_version
 from penchant_profiles.user_folders import PRIVATE_MARKER, config_folder, data_folder
-
-if TYPE_CHECKING:
-    from penchant.caches.snapshot import Snapshots
-    from penchant.caches.vectors import Vectors
-    from penchant_filters.search.engine import Engine
+lazy from penchant.caches.snapshot import Snapshots
+lazy from penchant.caches.vectors import Vectors
+lazy from penchant_filters.search.engine import Engine
+lazy from penchant_filters.search.index import Index
 
 CACHE_PREFIX = "penchant-analyser-"
 
@@ -71,15 +70,11 @@ class Home:
         self.config = read_config(self.paths.config)
 
     @cached_property
-    def snapshots(self) -> "Snapshots":
-        from penchant.caches.snapshot import Snapshots
-
+    def snapshots(self) -> Snapshots:
         return Snapshots(self.cache / "models")
 
     @property
-    def vectors(self) -> "Vectors":
-        from penchant.caches.vectors import Vectors
-
+    def vectors(self) -> Vectors:
         with self._opening:
             if not self._vectors or self._vectors.is_deleted():
                 self.cache.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -87,9 +82,7 @@ class Home:
             return self._vectors
 
     @cached_property
-    def index(self) -> "Engine":
-        from penchant_filters.search.index import Index
-
+    def index(self) -> Engine:
         return Index(self.cache / "index")
 
     @contextmanager

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+lazy from tempfile import mkstemp
 
 import platformdirs
 
@@ -19,8 +20,6 @@ def data_folder() -> Path:
 
 def write_privately(path: Path, content: bytes) -> None:
     """Whole or not at all."""
-    from tempfile import mkstemp  # every command imports this module
-
     path.parent.mkdir(mode=0o700, exist_ok=True)
     handle, draft = mkstemp(dir=path.parent)  # with mode 600
     try:

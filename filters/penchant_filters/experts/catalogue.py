@@ -88,9 +88,10 @@ class Catalogue(Struct, frozen=True):
         """-1 for a key that is not in it."""
         rows = np.full(max(self.keys.max(initial=0), keys.max(initial=0)) + 1, -1)
         rows[self.keys] = np.arange(len(self.keys))
-        return rows[keys]
+        found: Indices = rows[keys]
+        return found
 
-    def plus(self, cards: Iterable[Card]) -> "Catalogue":
+    def plus(self, cards: Iterable[Card]) -> Catalogue:
         if not (added := list(cards)):
             return self
         venues = {venue: place for place, venue in enumerate(self.venues)}
@@ -111,7 +112,7 @@ class Catalogue(Struct, frozen=True):
             np.append(self.is_robot, np.array(robots, np.bool_)),
         )
 
-    def only(self, is_kept: Mask) -> "Catalogue":
+    def only(self, is_kept: Mask) -> Catalogue:
         """No name stays that only the others had."""
         if is_kept.all():
             return self

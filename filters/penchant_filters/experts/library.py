@@ -14,7 +14,7 @@ from penchant_profiles.text.languages import LANGUAGES
 from penchant_profiles.text.terms import Floats, Indices, Mask, WordIds
 from penchant_profiles.text.words import LINK
 
-Phrase = tuple[int, ...]
+type Phrase = tuple[int, ...]
 """Word ids, with gaps as in a vector."""
 
 _BATCH = 1000
@@ -26,7 +26,7 @@ class Uses(NamedTuple):
     """How many times."""
     in_title: Mask
 
-    def only(self, is_kept: Mask) -> "Uses":
+    def only(self, is_kept: Mask) -> Uses:
         if is_kept.all():
             return self
         return Uses(self.rows[is_kept], self.in_text[is_kept], self.in_title[is_kept])

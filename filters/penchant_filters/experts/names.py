@@ -22,7 +22,7 @@ class Name(NamedTuple):
         """Whether two people who bear it are more likely one than two."""
         return any(len(part) > 1 for part in self.given)
 
-    def abbreviates(self, other: "Name") -> bool:
+    def abbreviates(self, other: Name) -> bool:
         """As "A. Lee" and "Ann Lee" do "Ann B. Lee". "Wei Li" is not short for "Wei Ming Li"."""
         pairs = zip(self.given, other.given, strict=False)
         left_out = other.given[len(self.given) :]

@@ -65,27 +65,44 @@ class Postings(Struct, frozen=True):
 
     def holders(self, words: WordIds) -> Indices:
         """How many documents have each."""
-        ends = (self.starts[np.searchsorted(self.words, words, side)] for side in ("right", "left"))
-        return next(ends) - next(ends)
+        holders: Indices = self._ends(words) - self.starts[self.words.searchsorted(words)]
+        return holders
 
-    def merged(self, is_kept: Mask, added: "Postings") -> "Postings":
-        numbers = np.cumsum(is_kept) - 1
-        entries = [
-            self._packed(numbers)[is_kept[self.places]],
-            added._packed(np.arange(len(added.keys)) + is_kept.sum()),
-        ]
+    def only(self, is_kept: Mask) -> Postings:
+        """No word stays that only the other documents had."""
+        if is_kept.all():
+            return self
+        stays = is_kept[self.places]
+        starts = self.starts - np.flatnonzero(~stays).searchsorted(self.starts)
+        is_used, numbers = np.diff(starts) > 0, (np.cumsum(is_kept) - 1).astype(np.uint32)
         return Postings(
-            np.append(self.keys[is_kept], added.keys),
-            np.append(self.lengths[is_kept], added.lengths),
-            np.append(self.languages[is_kept], added.languages),
-            *_unpacked(entries),
+            self.keys[is_kept],
+            self.lengths[is_kept],
+            self.languages[is_kept],
+            self.words[is_used],
+            starts[np.append(is_used, True)],
+            numbers[self.places[stays]],
+            self.marks[stays],
         )
 
-    def _packed(self, numbers: Indices) -> NDArray[np.uint64]:
-        """Word, place and mark in one number each, so that sorting needs no more memory."""
-        entries = np.repeat(self.words.astype(np.uint64) << 32, np.diff(self.starts))
-        entries |= (numbers << 8).astype(np.uint32)[self.places] | self.marks
-        return entries
+    def plus(self, added: Postings) -> Postings:
+        """Each added posting goes after its word's others, so that nothing large is sorted."""
+        words, ends = np.union1d(self.words, added.words), self._ends(added.words)
+        at = ends.repeat(np.diff(added.starts))
+        return Postings(
+            np.append(self.keys, added.keys),
+            np.append(self.lengths, added.lengths),
+            np.append(self.languages, added.languages),
+            words,
+            np.append(0, self._ends(words) + added._ends(words)),
+            np.insert(self.places, at, added.places + len(self.keys)),
+            np.insert(self.marks, at, added.marks),
+        )
+
+    def _ends(self, words: WordIds) -> Indices:
+        """Where their postings end, or would."""
+        ends: Indices = self.starts[self.words.searchsorted(words, "right")]
+        return ends
 
 
 @cache

@@ -13,7 +13,7 @@ _FAINTEST = 1e-6
 _SAME_SUBJECT_SPAN = 14 * DAY
 _FOLLOW_UP_WEIGHT = 0.3  # a long thread is one decision, not twenty
 _EXPLICIT_WEIGHT = 3.0
-_Mails = Mapping[int, tuple[float, Envelope]]
+type _Mails = Mapping[int, tuple[float, Envelope]]
 
 
 class Example(Struct, frozen=True):

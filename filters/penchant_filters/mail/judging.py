@@ -40,7 +40,7 @@ class Scale(NamedTuple):
     spread: float
 
     @classmethod
-    def of(cls, values: Floats, least_spread: float) -> "Scale":
+    def of(cls, values: Floats, least_spread: float) -> Scale:
         if not len(values):
             return cls(0, 1)
         return cls(float(values.mean()), max(float(values.std()), least_spread))
@@ -74,7 +74,7 @@ class Calibration:
     threshold: float = 0
 
     @classmethod
-    def of(cls, profile: Floats, learner: Floats, evidence: float) -> "Calibration":
+    def of(cls, profile: Floats, learner: Floats, evidence: float) -> Calibration:
         return cls(Scale.of(np.sqrt(profile), 0.1), Scale.of(learner, 0.1), evidence)
 
     @property

@@ -44,7 +44,7 @@ class Opinions(Struct, frozen=True):
             zip(self.trait_names, (traits.weights * signs[traits.documents]).tolist(), strict=True)
         )
         spans = pairwise(traits.documents.searchsorted(np.arange(len(signs) + 1)).tolist())
-        return list(map(Causes, leading, (named[start:end] for start, end in spans)))
+        return list(map(Causes, leading, (named[start:end] for start, end in spans), strict=True))
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +77,7 @@ class Learned:
         is_ours = find(self.threads, _ids([one.parent for one in mails]))[0]
         is_ours |= find(self.threads, _ids([one.thread for one in mails]))[0]
         is_ours &= np.array([bool(one.parent) for one in mails])  # the user's answer came later
-        return list(map(Relation, closeness.tolist(), is_ours.tolist()))
+        return list(map(Relation, closeness.tolist(), is_ours.tolist(), strict=True))
 
 
 class Cells(Struct, frozen=True):

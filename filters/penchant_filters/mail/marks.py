@@ -74,7 +74,7 @@ def _add_flags(connection: Connection, uid: int, flags: list[str], version: int 
     if version is None:
         connection.client.add_flags([uid], flags, silent=True)
         return True
-    # imapclient has no call for it, and `imaplib.uid` refuses the modifier on Python 3.14.
+    # imapclient has no call for it, and `imaplib.uid` refuses the modifier.
     status, said = connection.client._imap._simple_command(
         "UID", "STORE", f"{uid} (UNCHANGEDSINCE {version}) +FLAGS.SILENT ({' '.join(flags)})"
     )

@@ -2,13 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+lazy from statistics import median
 
 from msgspec import Struct
 
-if TYPE_CHECKING:
-    from penchant_profiles.text.terms import Floats
-
+lazy from penchant_profiles.text.terms import Floats
 
 DAY = 86_400
 MAX_AGE = 3 * DAY
@@ -28,9 +26,7 @@ class Candidate(Struct, frozen=True):
     received: float | None
 
 
-def threshold(
-    scores: "Floats", times: Sequence[float], share: float, per_day: float
-) -> float | None:
+def threshold(scores: Floats, times: Sequence[float], share: float, per_day: float) -> float | None:
     """The score that the top `share` of past mail exceeds, or fewer if days are busy."""
     if len(scores) < MIN_HISTORY:
         return None
@@ -43,8 +39,6 @@ def threshold(
 
 
 def flag_share(times: Sequence[float], share: float, per_day: float) -> float:
-    from statistics import median  # slow to import
-
     usual_day = median(Counter(time // DAY for time in times).values() or [1])
     return min(share, per_day / usual_day)
 

@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Collection, Iterable
 from functools import lru_cache
-from typing import TypeAlias
 
 from msgspec import Struct
 
@@ -12,7 +11,7 @@ from penchant_filters.mail.policy import DAY
 from penchant_profiles.document import Document, Part, digest
 from penchant_profiles.text.analyser import bare_subject
 
-Trait: TypeAlias = tuple[str, str]
+type Trait = tuple[str, str]
 """A kind and a value."""
 
 _CLOSENESS_HALF_LIFE = 365 * DAY
@@ -44,7 +43,7 @@ class Envelope(Struct, frozen=True):
     has_question: bool
 
     @classmethod
-    def of(cls, mail: Document) -> "Envelope":
+    def of(cls, mail: Document) -> Envelope:
         return cls(
             mail.id,
             mail.parent,

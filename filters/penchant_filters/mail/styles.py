@@ -16,7 +16,7 @@ class MarkStyle(Struct, frozen=True):
     name: str = ""
 
     @classmethod
-    def parse(cls, text: str) -> "MarkStyle":
+    def parse(cls, text: str) -> MarkStyle:
         parsed = _STYLE.fullmatch(text)
         if not parsed or not (parsed[4] or "").isascii():
             raise PenchantError(

@@ -2,18 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from scipy.sparse import csr_matrix, hstack, vstack
+lazy from sklearn.linear_model import LogisticRegression
 
 from penchant_filters.mail.examples import Example
 from penchant_filters.mail.learned import Learned, learner_bags, term_cells, trait_table
 from penchant_filters.mail.signals import Correspondence, signal_id
 from penchant_profiles.text.analyser import Vector
 from penchant_profiles.text.terms import Floats, Mask, TermIds
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_matrix
 
 _FOLDS = 4
 _BATCH = 1000
@@ -75,10 +73,8 @@ def train(
 
 def _features(
     examples: Sequence[Example], vectors: Sequence[Vector]
-) -> tuple["csr_matrix", TermIds, Floats, TermIds]:
+) -> tuple[csr_matrix, TermIds, Floats, TermIds]:
     """A row for each example; its columns' terms, with their rarity; and then their traits."""
-    from scipy.sparse import csr_matrix, hstack, vstack
-
     # Bags are made twice, since keeping them all would double the memory that a fit needs.
     batches = [vectors[start : start + _BATCH] for start in range(0, len(vectors), _BATCH)]
     terms, holders = np.unique(
@@ -100,7 +96,7 @@ def _features(
     return matrix, terms, rarity, traits
 
 
-def _fitted(matrix: "csr_matrix", labels: Mask, weights: Floats) -> tuple[Floats, Floats]:
+def _fitted(matrix: csr_matrix, labels: Mask, weights: Floats) -> tuple[Floats, Floats]:
     """The coefficients, and each row's score from a fit without it."""
     coefficients = _coefficients(matrix, labels, weights)
     held_out = matrix @ coefficients
@@ -113,9 +109,7 @@ def _fitted(matrix: "csr_matrix", labels: Mask, weights: Floats) -> tuple[Floats
     return coefficients, held_out
 
 
-def _coefficients(matrix: "csr_matrix", labels: Mask, weights: Floats) -> Floats:
-    from sklearn.linear_model import LogisticRegression
-
+def _coefficients(matrix: csr_matrix, labels: Mask, weights: Floats) -> Floats:
     # The loss is a mean, so this penalty counts for less as the examples add up.
     model = LogisticRegression(alpha=1 / weights.sum(), solver="lbfgs")
     coefficients: Floats = model.fit(matrix, labels, weights).coef_[0]

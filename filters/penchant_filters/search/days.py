@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 
 from penchant_profiles.errors import PenchantError
+lazy from penchant_profiles.formats.dates import read_date
 
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 _DAYS_IN = {"d": 1, "w": 7, "m": 30, "y": 365}
@@ -21,8 +22,6 @@ def start_of(text: str) -> float:
 
 
 def _day(text: str) -> date | None:
-    from penchant_profiles.formats.dates import read_date  # dateutil is slow to import
-
     if text in _DAYS_AGO:
         return date.today() - timedelta(_DAYS_AGO[text])
     if ago := re.fullmatch(r"(\d+)([dwmy])", text):

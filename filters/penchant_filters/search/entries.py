@@ -41,7 +41,7 @@ class Entries:
     """Those of the first term in order, then those of the second, and so on."""
     counts: NDArray[np.uint16]
 
-    def only(self, is_wanted: Mask) -> "Entries":
+    def only(self, is_wanted: Mask) -> Entries:
         """With some of the terms."""
         terms = [self.terms[at] for at in np.flatnonzero(is_wanted).tolist()]
         kept = np.repeat(is_wanted, self.holders)
@@ -79,7 +79,7 @@ class _Terms:
         is_needed[needed] = True
         new = np.flatnonzero(is_needed & (table[0] == _UNSEEN))
         fresh = [words.all[number] for number in new.tolist()]
-        terms = map(word_terms, map(words.languages.__getitem__, new.tolist()), fresh)
+        terms = map(word_terms, map(words.languages.__getitem__, new.tolist()), fresh, strict=True)
         numbered = np.fromiter(map(self.numbers.__getitem__, chain.from_iterable(terms)), np.int32)
         table[:TERMS_OF_A_WORD, new] = numbered.reshape(-1, TERMS_OF_A_WORD).T
         table[-2, new] = [initial(word.stem) for word in fresh]

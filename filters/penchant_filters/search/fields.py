@@ -1,7 +1,6 @@
 """The index terms of a document, and of a query's words. Every engine holds the same ones."""
 
 from functools import lru_cache
-from os.path import commonprefix
 from pathlib import PurePath
 from urllib.parse import quote
 from zlib import crc32
@@ -17,6 +16,7 @@ from penchant_profiles.text.words import (
     fold,
     is_unspaced,
     normalise,
+    shared_length,
     stem,
     words_of,
 )
@@ -36,7 +36,7 @@ def word_terms(language: str, word: analysis.Word) -> tuple[str, str, str]:
         return "", "", ""
     form = number = ""
     if not word.stem.startswith(written := fold(word.text)):
-        form = _form(written, len(commonprefix([written, word.stem])))  # noqa: RUF071
+        form = _form(written, shared_length(written, word.stem))
     if _is_version(written):
         number = index_term(language, written[1:])
     return index_term(language, word.stem), form, number

@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import cast
 
 import numpy as np
 from msgspec.structs import replace
@@ -50,7 +50,6 @@ _NAME = "engine"  # a file that tells which one the folder is for
 _TRIES = 20
 _COMMON = 15_000  # documents
 _REMEMBERED_BYTES = 16_000_000
-_T = TypeVar("_T")
 
 
 class _Postings:
@@ -176,8 +175,8 @@ class Index:
         with self._lock:
             self._open, self._postings, self._stamps = {}, None, {}
 
-    def _reading(self, ask: Callable[[_Postings], _T]) -> _T:
-        def answer() -> _T:
+    def _reading[T](self, ask: Callable[[_Postings], T]) -> T:
+        def answer() -> T:
             self._refresh()
             if not self._postings:
                 segments = list(self._open.values())
@@ -202,7 +201,7 @@ class Index:
     def _blaming_damage(self) -> Iterator[None]:
         try:
             yield
-        except (DamagedIndexError, KeyboardInterrupt, SystemExit):
+        except DamagedIndexError, KeyboardInterrupt, SystemExit:
             raise
         except BaseException as error:  # unpickling raises anything, and a panic is no Exception
             self.close()
@@ -210,7 +209,7 @@ class Index:
                 raise  # a full disk, say: the index itself is sound
             raise DamagedIndexError(f"the search index is damaged ({error})") from error
 
-    def _patiently(self, attempt: Callable[[], _T]) -> _T:
+    def _patiently[T](self, attempt: Callable[[], T]) -> T:
         """The writer may replace the table of contents, and delete segments, as they are read."""
         for _ in range(_TRIES):
             with suppress(OSError, ValueError):

@@ -1,11 +1,8 @@
 """What a search asks for, as a tree of conditions."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from enum import StrEnum
 from functools import cached_property
-from typing import TypeAlias
 
 from msgspec import Struct
 from numpy.typing import ArrayLike
@@ -75,8 +72,8 @@ class Not(Struct, frozen=True):
     part: Condition
 
 
-Leaf: TypeAlias = Word | Prefix | Phrase | Term | Period | Among
-Condition: TypeAlias = Leaf | AllOf | AnyOf | Not
+type Leaf = Word | Prefix | Phrase | Term | Period | Among
+type Condition = Leaf | AllOf | AnyOf | Not
 NOTHING = AnyOf(())
 
 

@@ -26,7 +26,7 @@ class Taste:
     keys: Indices
 
     @classmethod
-    def of(cls, model: TermModel, usage: Usage, keys: Collection[int]) -> "Taste":
+    def of(cls, model: TermModel, usage: Usage, keys: Collection[int]) -> Taste:
         occurrences = np.where(usage.examples == PINNED, np.inf, usage.occurrences)
         return cls(model, occurrences, np.fromiter(keys, np.int64))
 

@@ -16,7 +16,7 @@ from penchant_profiles.text.terms import Floats, Indices
 
 _TABLE, _PAIRS = ".keys", ".pairs"
 
-Stamps = dict[str, tuple[int, int]]
+type Stamps = dict[str, tuple[int, int]]
 """The size and the time of each file in a folder."""
 
 

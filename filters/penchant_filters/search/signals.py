@@ -1,7 +1,7 @@
 """The signals by which matches are reordered, and how much each may count."""
 
 from enum import StrEnum
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 
 class Signal(StrEnum):
@@ -13,7 +13,7 @@ class Signal(StrEnum):
     OPENED_FOR_QUERY = "opened for query"
 
 
-Weights: TypeAlias = dict[Signal, float]
+type Weights = dict[Signal, float]
 
 RANGES = {  # least, default, most
     Signal.QUERY: (1.0, 1.0, 1.0),

@@ -82,7 +82,7 @@ def load(folder: Path) -> list[Segment]:
     return segments
 
 
-def read(folder: Path, segments: Sequence[Segment]) -> "_Reader":
+def read(folder: Path, segments: Sequence[Segment]) -> _Reader:
     return _Reader(folder, segments)
 
 

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain, compress, count
-from os.path import commonprefix
 
 from penchant_filters.search.fields import searched_words, texts_of
 from penchant_filters.search.query import Field, Phrase, Prefix, Word
 from penchant_profiles.document import Document
 from penchant_profiles.text.languages import FALLBACK, LANGUAGES, languages_of
-from penchant_profiles.text.words import fold, normalise, stem
+from penchant_profiles.text.words import fold, normalise, shared_length, stem
 
 _stem = lru_cache(maxsize=50_000)(stem)
 
@@ -50,7 +49,7 @@ def _outline(phrase: Phrase) -> re.Pattern[str]:
 
     def opening(word: str) -> str:
         forms = [fold(word), *(_stem(word, language) for language in LANGUAGES)]
-        shared = commonprefix(forms)  # noqa: RUF071
+        shared = forms[0][: shared_length(*forms)]
         letters = re.escape(shared[:-1][:3] or fold(word)[0])
         return re.sub("[aou]", r"\g<0>e?", letters)  # Haeuser is Häuser to the stemmer
 
@@ -93,6 +92,6 @@ def _has_phrase(text: str, phrase: Phrase) -> bool:
         firsts = {one for one in firsts if fits(one, phrase.words[0])}
         for start in compress(count(), map(firsts.__contains__, words)):
             run = words[start : start + len(phrase.words)]
-            if len(run) == len(phrase.words) and all(map(fits, run, phrase.words)):
+            if len(run) == len(phrase.words) and all(map(fits, run, phrase.words, strict=True)):
                 return True
     return False

@@ -20,22 +20,19 @@ from penchant_filters.search.entries import Entries
 from penchant_filters.search.lexicon import Lexicon, Wanted, holders_in
 from penchant_filters.search.segments import Segment, write_whole
 from penchant_profiles.text.terms import Floats, Indices
+lazy from penchant_filters.search.whoosh_writing import write_contents, write_segment
 
 _SEGMENTS, _WHOOSHS_OWN = "segments.json", "_MAIN_0.toc"
 CONTENTS = frozenset([_SEGMENTS, _WHOOSHS_OWN])
 
 
 def write(folder: Path, entries: Entries) -> str:
-    from penchant_filters.search.whoosh_writing import write_segment
-
     name, lexicon = write_segment(folder, entries)
     (folder / f"{name}.terms").write_bytes(lexicon)
     return name
 
 
 def save(folder: Path, segments: Sequence[Segment]) -> None:
-    from penchant_filters.search.whoosh_writing import write_contents
-
     (folder / _WHOOSHS_OWN).unlink(missing_ok=True)
     write_contents(folder, segments)
     write_whole(folder / _SEGMENTS, msgspec.json.encode(segments))
@@ -45,7 +42,7 @@ def load(folder: Path) -> list[Segment]:
     return msgspec.json.decode((folder / _SEGMENTS).read_bytes(), type=list[Segment])
 
 
-def read(folder: Path, segments: Sequence[Segment]) -> "_Reader":
+def read(folder: Path, segments: Sequence[Segment]) -> _Reader:
     return _Reader([_Files(folder, one) for one in segments])
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from email.message import Message
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 
@@ -29,8 +29,7 @@ from penchant_profiles.document import Document
 from penchant_profiles.errors import PenchantError, describe, describe_with_path
 from penchant_profiles.formats.mail import read_mail
 from penchant_profiles.formats.plain import MAX_TEXT_BYTES, refuse_above
-
-_T = TypeVar("_T")
+lazy from penchant.operations.search.reranking_index import rerank_index
 
 
 class Penchant:
@@ -95,19 +94,19 @@ class Penchant:
         """One score for each document in it, in order: a mailbox has many."""
         return self._scores(_documents(Path(path).expanduser()), profile, learning)
 
-    def rerank(
+    def rerank[T](
         self,
-        items: Iterable[_T],
-        text: Callable[[_T], str | None] = str,
+        items: Iterable[T],
+        text: Callable[[T], str | None] = str,
         *,
-        title: Callable[[_T], str | None] | None = None,
-        score: Callable[[_T], float] | None = None,
+        title: Callable[[T], str | None] | None = None,
+        score: Callable[[T], float] | None = None,
         ranked: bool = True,
         query: str = "",
         profile: str | None = None,
         limit: int | None = None,
         explain: bool = False,
-    ) -> list[Ranked[_T]]:
+    ) -> list[Ranked[T]]:
         """The items, with what fits the user first.
 
         Their relevance is their `score`, higher being better, or else their order, unless `ranked`
@@ -151,10 +150,6 @@ class Penchant:
 
         The index is only read. Its files are pickles, which can run code: open only one you trust.
         """
-        from penchant.operations.search.reranking_index import (
-            rerank_index,  # Whoosh is slow to import
-        )
-
         _check_counts(limit=limit, offset=offset)
         named = Fields(
             (fields,) if isinstance(fields, str) else tuple(fields), title_field, path_field

@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Generic, TypeVar
-
-_T_co = TypeVar("_T_co", covariant=True)
+from typing import Any
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,10 +69,10 @@ class Page:
 
 
 @dataclass(frozen=True, slots=True)
-class Ranked(Generic[_T_co]):
+class Ranked[T]:
     """One of the caller's objects, in its new place."""
 
-    item: _T_co
+    item: T
     input_rank: int
     """From 1, where it was in the input."""
     score: float | None

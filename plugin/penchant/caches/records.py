@@ -2,14 +2,13 @@
 
 import os
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from zlib import crc32
 
 import msgspec
 import numpy as np
 from msgspec import msgpack
 
-_T = TypeVar("_T")
 _CHECKSUM_BYTES = 4
 _TYPES = [np.dtype(name) for name in ("?", "u1", "<u4", "<i8", "<f8", "<u8")]
 
@@ -23,14 +22,14 @@ def write_record(path: Path, record: object, staging: Path) -> None:
     (staging / path.name).replace(path)
 
 
-def read_record(path: Path, shape: type[_T]) -> _T | None:
+def read_record[T](path: Path, shape: type[T]) -> T | None:
     """None if it is missing or damaged."""
     try:
         content = np.memmap(path, mode="r").data
         if content[-_CHECKSUM_BYTES:] != _checksum(data := content[:-_CHECKSUM_BYTES]):
             return None
         return msgpack.decode(data, type=shape, ext_hook=_array, dec_hook=lambda _, array: array)
-    except (OSError, ValueError, msgspec.MsgspecError):
+    except OSError, ValueError, msgspec.MsgspecError:
         return None
 
 

@@ -88,7 +88,8 @@ class Snapshot:
 
     def personal_scores(self, arm: str, keys: Indices) -> Floats:
         """How well each document fits the model; NaN for one that the fit has not scored."""
-        return self._arrays[f"{arm}/personal"].take(keys, mode="clip").astype(np.float64)
+        scores: Floats = self._arrays[f"{arm}/personal"].take(keys, mode="clip").astype(np.float64)
+        return scores
 
     def write_relearned(self, folder: Path, summary: Summary, learned: Learned) -> None:
         """The same models and personal scores, with another learner."""

@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import click
 from click.shell_completion import CompletionItem, get_completion_class
 
 from penchant_profiles.errors import PenchantError
+lazy from penchant.config.settings import BLEND, Config, read_config
+lazy from penchant.home import Paths
+lazy from penchant_profiles.sources.kinds import kinds
 
-if TYPE_CHECKING:
-    from penchant.config.settings import Config
-
-_Names = Callable[["Config"], Iterable[str]]
+type _Names = Callable[[Config], Iterable[str]]
 
 
 @click.command()
@@ -34,9 +33,6 @@ class _Named(click.types.StringParamType):
     def shell_complete(
         self, ctx: click.Context, param: click.Parameter, incomplete: str
     ) -> list[CompletionItem]:
-        from penchant.config.settings import read_config
-        from penchant.home import Paths
-
         with suppress(PenchantError, OSError):
             names = dict.fromkeys(self._names(read_config(Paths.default().config)))
             return [CompletionItem(name) for name in names if name.startswith(incomplete)]
@@ -47,16 +43,12 @@ class _KindOrPath(click.types.StringParamType):
     def shell_complete(
         self, ctx: click.Context, param: click.Parameter, incomplete: str
     ) -> list[CompletionItem]:
-        from penchant_profiles.sources.kinds import kinds
-
         names = () if ctx.params.get("words") else kinds()
         found = [CompletionItem(name) for name in names if name.startswith(incomplete)]
         return found or [CompletionItem(incomplete, type="file")]
 
 
-def _models(config: "Config") -> list[str]:
-    from penchant.config.settings import BLEND
-
+def _models(config: Config) -> list[str]:
     return [*config.feeding("profile"), *config.arms, BLEND]
 
 

@@ -8,6 +8,7 @@ from click.shell_completion import CompletionItem
 
 from penchant.cli.completion import offer_names
 from penchant.cli.examples import examples_of
+lazy from penchant.config.settings import nearest
 
 # By theme: each command's module, and its line in the list.
 THEMES = {
@@ -71,8 +72,6 @@ class Contents(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in _COMMANDS and args[0][:1] != "-" and not ctx.resilient_parsing:
-            from penchant.config.settings import nearest
-
             ctx.fail(f"there is no command {args[0]!r}{nearest(args[0], _COMMANDS)}")
         return super().resolve_command(ctx, args)
 

@@ -4,7 +4,6 @@ import logging
 import signal
 import time
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import click
 
@@ -20,9 +19,7 @@ from penchant.operations.mail import scoring
 from penchant.operations.models import profiling
 from penchant.operations.search import searching
 from penchant.operations.status import source_statuses
-
-if TYPE_CHECKING:
-    from penchant.demo.stage import Stage
+lazy from penchant.demo.stage import Stage, staged
 
 _ARRIVALS = 48
 _QUERY, _TOPIC = "core", "basal meltwater"
@@ -34,8 +31,6 @@ _SECONDS_BETWEEN_MAILS = 10
 def demo(once: bool) -> None:
     """Run the whole product on an invented person's mail and files."""
     server.require_extra()
-    from penchant.demo.stage import staged
-
     logging.getLogger("penchant").addHandler(logging.NullHandler())
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server is stopped too
     say(f"{person.NAME} is an invented glaciologist. Her mail and files are made up;")
@@ -48,7 +43,7 @@ def demo(once: bool) -> None:
                 _go_on(stage)
 
 
-def _tour(stage: "Stage") -> None:
+def _tour(stage: Stage) -> None:
     home = stage.home
     _heading("1. Her sources", "status")
     rows = [
@@ -86,7 +81,7 @@ def _tour(stage: "Stage") -> None:
     print_report([one for one in comparing.report(home) if one.evidence == "survey"], brief=True)
 
 
-def _go_on(stage: "Stage") -> None:
+def _go_on(stage: Stage) -> None:
     _heading("8. Her pages are served until you press Ctrl-C", "web")
     web.show(stage.home.paths)
     say("\nTo try any command on her data, in another terminal:")

@@ -1,20 +1,22 @@
 """experiment replay, report, interleave, export and merge."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
 from penchant.cli.experiment_output import NewFile, output_options, show
-from penchant.cli.options import Callback
 from penchant.cli.output import say, warn
 from penchant.experiments.findings import Section, listed
 from penchant.home import Home, Paths
 from penchant.operations.experiments import comparing
 from penchant.operations.experiments.comparing import Judgments
 from penchant_profiles.errors import PenchantError
+lazy from penchant.experiments.study import pooled
+lazy from penchant.operations.configuring import set_interleaving
+lazy from penchant.operations.experiments import studying
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -23,7 +25,7 @@ _apply_option = click.option(
 )
 
 
-def _replay_options(command: Callback) -> Callback:
+def _replay_options[Callback: Callable[..., Any]](command: Callback) -> Callback:
     queries = click.option("--queries", type=_FILE, help="Searches to replay, in TREC format.")
     qrels = click.option("--qrels", type=_FILE, help="Their relevance judgments, in TREC format.")
     limit = click.option(
@@ -104,8 +106,6 @@ def report(
 @click.option("--off", is_flag=True, help="Stop interleaving.")
 def interleave(arms: tuple[str, ...], off: bool) -> None:
     """Mix two arms' search results, and count whose you open."""
-    from penchant.operations.configuring import set_interleaving
-
     if len(arms) != (0 if off else 2):
         raise click.UsageError("name two arms, such as two of your sources, or give --off")
     with Home(Paths.default()) as home:
@@ -130,8 +130,6 @@ def export(
     undated: tuple[str, ...],
 ) -> None:
     """Write your figures for a study: no text, terms or names."""
-    from penchant.operations.experiments import studying
-
     judgments = _judgments(queries, qrels)
     with Home(Paths.default()) as home:
         figures = studying.export(
@@ -146,9 +144,6 @@ def export(
 @output_options
 def merge(files: tuple[Path, ...], **outputs: Any) -> None:
     """Pool the files that a study's participants exported."""
-    from penchant.experiments.study import pooled
-    from penchant.operations.experiments import studying
-
     people, repeats, failures = studying.gather(files)
     for problem in (*failures, *repeats):
         warn(problem)

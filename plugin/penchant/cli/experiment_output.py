@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from penchant.cli.options import Callback, json_option
+from penchant.cli.options import json_option
 from penchant.cli.output import print_json, print_table, say
 from penchant.experiments.evidence import Table
 from penchant.experiments.findings import Section, number_columns, shown
@@ -31,7 +31,7 @@ class NewFile(click.Path):
         return super().convert(value, param, ctx)
 
 
-def output_options(command: Callback) -> Callback:
+def output_options[Callback: Callable[..., Any]](command: Callback) -> Callback:
     csv = click.option("--csv", type=NewFile(), help="Also write all the tables to this file.")
     html = click.option("--html", type=NewFile(), help="Also write a page with charts.")
     return json_option(csv(html(command)))

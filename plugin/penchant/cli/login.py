@@ -19,6 +19,9 @@ from penchant_profiles.sources.secrets import (
     save_secret,
     saved_secret,
 )
+lazy from penchant_profiles.sources.imap.account import Account, Address
+lazy from penchant_profiles.sources.imap.grants import save_grant, saved_grant
+lazy from penchant_profiles.sources.imap.oauth import Application
 
 CLIENT_SECRET_VARIABLE = "PENCHANT_CLIENT_SECRET"
 
@@ -37,8 +40,6 @@ def prepare_login(settings: SourceSettings, flow: str | None, data: Path) -> Sou
 
 
 def _ask_for_password(settings: SourceSettings) -> SourceSettings:
-    from penchant_profiles.sources.imap.account import Account
-
     if (provider := Account(settings).provider).title:
         _tell(f"Note: {provider.password_advice}.")
     if not has_keyring():
@@ -65,10 +66,6 @@ def _ask_for_command(settings: SourceSettings, cause: str) -> SourceSettings:
 
 
 def _sign_in(settings: SourceSettings, flow: str | None, data: Path) -> None:
-    from penchant_profiles.sources.imap.account import Address
-    from penchant_profiles.sources.imap.grants import save_grant, saved_grant
-    from penchant_profiles.sources.imap.oauth import Application
-
     application = Application(settings)
     try:
         before = saved_grant(settings, data)

@@ -9,6 +9,10 @@ from penchant.cli.output import print_json, print_scored, say, scored_row, warn
 from penchant.home import Home, Paths
 from penchant.operations.status import why_not_flagging
 from penchant_profiles.errors import describe
+lazy from penchant.operations import jobs
+lazy from penchant.operations.mail import previewing, reviewing, scoring
+lazy from penchant_filters.mail.header import with_score
+lazy from penchant_profiles.formats.mail import read_mail
 
 
 @click.group()
@@ -26,8 +30,6 @@ def mail() -> None:
 @json_option
 def preview(past: float | None, as_json: bool) -> None:
     """Show which new mail would be flagged. Writes nothing."""
-    from penchant.operations.mail import previewing
-
     with Home(Paths.default()) as home:
         result = previewing.preview(home, past)
         if obstacle := why_not_flagging(home):
@@ -51,8 +53,6 @@ def preview(past: float | None, as_json: bool) -> None:
 @json_option
 def digest(days: float, near: int, as_json: bool) -> None:
     """List the day's best mail and the near misses."""
-    from penchant.operations.mail import reviewing
-
     with Home(Paths.default()) as home:
         result = reviewing.digest(home, days, near)
     if as_json:
@@ -78,8 +78,6 @@ def digest(days: float, near: int, as_json: bool) -> None:
 @json_option
 def feedback(wish: str, message_id: str, as_json: bool) -> None:
     """Ask for more or less mail like this one, or clear what you said."""
-    from penchant.operations.mail import reviewing
-
     with Home(Paths.default()) as home:
         message = reviewing.give_feedback(home, message_id, {"more": True, "less": False}.get(wish))
     if as_json:
@@ -96,10 +94,6 @@ def filter_message() -> None:
     """
     raw = sys.stdin.buffer.read()
     try:
-        from penchant.operations.mail import scoring
-        from penchant_filters.mail.header import with_score
-        from penchant_profiles.formats.mail import read_mail
-
         with Home(Paths.default()) as home:
             [(_, score)] = scoring.score(home, [read_mail(raw)])
         raw = with_score(raw, score.value)
@@ -113,8 +107,6 @@ def filter_message() -> None:
 @json_option
 def undo(as_json: bool) -> None:
     """Take back Penchant's marks, and pause flagging."""
-    from penchant.operations import jobs
-
     with Home(Paths.default()) as home:
         reports = jobs.undo(home)
     for report in reports:
@@ -135,8 +127,6 @@ def undo(as_json: bool) -> None:
 @json_option
 def resume(as_json: bool) -> None:
     """Flag new mail again."""
-    from penchant.operations import jobs
-
     with Home(Paths.default()) as home:
         jobs.resume(home)
         obstacle = why_not_flagging(home)

@@ -11,6 +11,7 @@ import click
 from penchant.cli.contents import Contents
 from penchant.cli.examples import examples_of
 from penchant_profiles.errors import PenchantError, describe_with_path
+lazy from penchant.operations.describing import printable
 
 
 class _Penchant(Contents):
@@ -25,8 +26,6 @@ class _Penchant(Contents):
         except BrokenPipeError:
             raise
         except (PenchantError, OSError, sqlite3.Error) as error:
-            from penchant.operations.describing import printable
-
             raise click.ClickException(printable(describe_with_path(error))) from None
 
 

@@ -4,16 +4,14 @@ import json
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from msgspec import to_builtins
 
 from penchant.operations.describing import day_of, one_line, printable, reason_text
 from penchant_profiles.document import Document, Kind
-
-if TYPE_CHECKING:
-    from penchant_filters.score import Score
+lazy from penchant_filters.score import Score
 
 NO_SOURCES = "There are no sources yet; see `penchant source add --help`."
 
@@ -60,7 +58,7 @@ def print_table(
         say("  ".join(cells).rstrip(), bold=line is header, err=err)
 
 
-def scored_row(document: Document, score: "Score") -> dict[str, Any]:
+def scored_row(document: Document, score: Score) -> dict[str, Any]:
     return {
         "id": document.id,
         "title": document.heading,
@@ -72,11 +70,11 @@ def scored_row(document: Document, score: "Score") -> dict[str, Any]:
     }
 
 
-def scored_json(document: Document, score: "Score") -> str:
+def scored_json(document: Document, score: Score) -> str:
     return json.dumps(scored_row(document, score))
 
 
-def scored_text(document: Document, score: "Score") -> str:
+def scored_text(document: Document, score: Score) -> str:
     indent = " " * 8
     heading = styled(" ".join(document.heading.split()) or "(no subject)", bold=True)
     lines = (
@@ -86,16 +84,16 @@ def scored_text(document: Document, score: "Score") -> str:
     return "\n".join([*lines, *_reason_lines(score, indent)])
 
 
-def print_scored(document: Document, score: "Score") -> None:
+def print_scored(document: Document, score: Score) -> None:
     click.echo(scored_text(document, score))
 
 
-def print_reasons(score: "Score", indent: str) -> None:
+def print_reasons(score: Score, indent: str) -> None:
     for line in _reason_lines(score, indent):
         click.echo(line)
 
 
-def _reason_lines(score: "Score", indent: str) -> Iterator[str]:
+def _reason_lines(score: Score, indent: str) -> Iterator[str]:
     by_source: dict[str, list[str]] = {}
     for reason in score.reasons:
         if reason.kind == "profile":

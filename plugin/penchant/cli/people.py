@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -13,7 +13,6 @@ from penchant.operations.expertise import people as operation
 from penchant.operations.expertise.collection import Evidence
 from penchant.operations.expertise.people import Author
 
-_F = TypeVar("_F", bound=Callable[..., Any])
 _LATEST = 10
 _ALSO = 3
 
@@ -22,7 +21,7 @@ group_option = click.option(
 )
 
 
-def limit_option(default: int) -> Callable[[_F], _F]:
+def limit_option[F: Callable[..., Any]](default: int) -> Callable[[F], F]:
     return click.option(
         "--limit",
         type=COUNT,

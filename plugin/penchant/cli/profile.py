@@ -9,6 +9,7 @@ from penchant.cli.options import COUNT, METHOD, json_option, profile_option
 from penchant.cli.output import print_json, print_table, say, warn
 from penchant.home import Home, Paths
 from penchant.operations.models.profiling import Term, overridden, paper_terms, top_terms
+lazy from penchant.operations.configuring import set_terms
 
 _BAR_WIDTH = 12
 
@@ -90,8 +91,6 @@ def reset(terms: tuple[str, ...], as_json: bool) -> None:
 def _set(
     terms: tuple[str, ...], how: Literal["pin", "ban"] | None, done: str, as_json: bool
 ) -> None:
-    from penchant.operations.configuring import set_terms
-
     with Home(Paths.default()) as home:
         set_terms(home, terms, how)
     if as_json:

@@ -4,6 +4,9 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+lazy from rich.console import Console
+lazy from rich.text import Text
+
 from penchant.cli.output import say
 from penchant.home import Home
 from penchant.operations.status import progress
@@ -17,9 +20,6 @@ def showing_progress(home: Home, *, spinner: bool) -> Iterator[None]:
     done = threading.Event()
 
     def spin() -> None:
-        from rich.console import Console
-        from rich.text import Text
-
         with Console(stderr=True).status("") as status:
             while not done.wait(0.3):
                 status.update(Text(progress(home) or "updating your profile"))

@@ -22,6 +22,7 @@ from penchant.operations.search.reranking_lines import RerankedLines
 from penchant_filters.search.lines import Fields
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.formats.plain import MAX_FILE_BYTES, MEGABYTE
+lazy from penchant.cli.rerank_index import print_reranked
 
 MAX_LINES = 2_000_000
 
@@ -83,8 +84,6 @@ def rerank(
     with Home(Paths.default()) as home:
         _check_model(home, source)
         if whoosh:
-            from penchant.cli.rerank_index import print_reranked
-
             print_reranked(
                 home, whoosh, query, fields, indexname, show, source, limit or 10, as_json
             )

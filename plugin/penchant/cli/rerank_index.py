@@ -60,7 +60,7 @@ def _plain(stored: dict[str, Any]) -> dict[str, Any]:
     def plain(value: Any) -> Any:
         try:
             return to_builtins(value, enc_hook=str, str_keys=True)
-        except (TypeError, RecursionError):
+        except TypeError, RecursionError:
             return str(value)
 
     return {name: plain(value) for name, value in stored.items()}

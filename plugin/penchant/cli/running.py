@@ -12,6 +12,7 @@ from penchant.cli.output import NO_SOURCES, print_json, say, warn
 from penchant.cli.progress import showing_progress
 from penchant.home import Home, Paths
 from penchant.operations import jobs
+lazy from penchant.daemon import daemon
 
 
 @click.command()
@@ -53,8 +54,6 @@ def sync(names: tuple[str, ...], as_json: bool) -> None:
 )
 def run(port: int | None) -> None:
     """Watch folders and mail, flag what matters and serve the web pages, until stopped."""
-    from penchant.daemon import daemon
-
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         # From a thread: the handler may have interrupted code that holds the event's lock.

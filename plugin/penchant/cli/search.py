@@ -14,6 +14,7 @@ from penchant.operations.search import searching
 from penchant.operations.search.searching import Results
 from penchant.store.store import Counter
 from penchant_profiles.errors import PenchantError
+lazy from penchant.operations.search.suggesting import did_you_mean
 
 _LOST_QUOTES = re.compile(r'^(-|-?[A-Za-z]+:)((?!.* (?:OR |NOT |AND |-\S))[^":()]+ [^":()]+)$')
 
@@ -92,8 +93,6 @@ def _say_what_is_left(results: Results, first: int, last: int, page: int) -> Non
 
 
 def _say_why_none(home: Home, text: str, results: Results, page: int) -> None:
-    from penchant.operations.search.suggesting import did_you_mean
-
     if not home.store.documents.last_key():
         say("Nothing has been read yet; run `penchant sync`.", err=True)
     elif total := _counted(results):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import click
 
@@ -16,7 +16,7 @@ from penchant.home import Home, Paths
 from penchant.operations import configuring
 from penchant.operations.sources import forgetting
 from penchant.store.journal import MarkState
-from penchant_profiles.sources.base import SourceSettings, Use
+from penchant_profiles.sources.base import USES, SourceSettings
 from penchant_profiles.sources.kind import PARTICULAR_OPTIONS
 from penchant_profiles.sources.kinds import is_paid, kinds, uses
 from penchant_profiles.sources.recognising import form_of, kind_of
@@ -54,8 +54,8 @@ def _parse_use(context: click.Context, parameter: click.Parameter, text: str | N
         return None
     chosen = tuple(dict.fromkeys(text.lower().replace(",", " ").split()))
     for one in chosen or [""]:
-        if one not in get_args(Use):
-            raise click.BadParameter(f"there is no use {one!r}{nearest(one, get_args(Use))}")
+        if one not in USES:
+            raise click.BadParameter(f"there is no use {one!r}{nearest(one, USES)}")
     return chosen
 
 

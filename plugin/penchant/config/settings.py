@@ -4,7 +4,8 @@ import re
 import tomllib
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
+lazy from difflib import get_close_matches
 
 import msgspec
 from msgspec import Meta, Struct, field
@@ -32,7 +33,6 @@ RANDOM, SENDER, UNPERSONALISED = BASELINES = (
     f"{BASELINE}/none",
 )
 
-_S = TypeVar("_S", bound=Struct)
 _Rule = Annotated[str, Meta(min_length=2)]
 _NAME = re.compile(r"\w[\w.@+-]{0,63}")
 _KEY = re.compile(r"(?m)^[^\S\n]*(?:\[(?P<table>\w+)[.\]]|(?P<key>\w+)[^\S\n]*=[^\S\n]*)")
@@ -160,8 +160,6 @@ def address(text: str) -> str:
 
 def nearest(word: str, valid: Collection[str], likeness: float = 0.3) -> str:
     """The end of a sentence about a mistyped word."""
-    from difflib import get_close_matches
-
     close = get_close_matches(word.lower(), list(valid), n=1, cutoff=likeness)
     return f"; did you mean {close[0]!r}?" if close else ""
 
@@ -227,7 +225,7 @@ def _check_keys(table: Any, shape: type[Struct], prefix: str) -> None:
             raise PenchantError(f"unknown setting {prefix + key!r}{nearest(key, valid)}")
 
 
-def _convert(content: Any, shape: type[_S], prefix: str) -> _S:
+def _convert[S: Struct](content: Any, shape: type[S], prefix: str) -> S:
     try:
         return msgspec.convert(content, shape, strict=False)
     except msgspec.ValidationError as error:

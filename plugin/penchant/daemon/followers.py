@@ -14,6 +14,9 @@ from penchant_profiles.errors import StoppedError, describe
 from penchant_profiles.sources.base import Expect, Role, SourceSettings
 from penchant_profiles.sources.disk.tree import TreeSource
 from penchant_profiles.sources.kinds import refresh_seconds
+lazy from penchant_profiles.sources.disk.watch import Watch
+lazy from penchant_profiles.sources.imap.doorbell import Doorbell
+lazy from penchant_profiles.sources.imap.source import NewMail
 
 _POLL_SECONDS = 10  # IDLE does not cover Sent, and its connection may go silent unnoticed
 _LONGEST_BACK_OFF = 120
@@ -98,8 +101,6 @@ class Follower:
         return not self._stopping.is_set()
 
     def _watch_tree(self) -> None:
-        from penchant_profiles.sources.disk.watch import Watch
-
         keeper, source = self._keeper, self._keeper.source(self._name)
         if not isinstance(source, TreeSource):
             return
@@ -121,9 +122,6 @@ class Follower:
                     keeper.triage()
 
     def _watch_account(self) -> None:
-        from penchant_profiles.sources.imap.doorbell import Doorbell
-        from penchant_profiles.sources.imap.source import NewMail
-
         keeper, name = self._keeper, self._name
         account, marker = keeper.account(name).account, keeper.marker(name)
         record = keeper.home.store.source(name)

@@ -7,12 +7,10 @@ from email.utils import format_datetime
 from functools import cache
 from itertools import islice
 from random import Random
-from typing import TypeVar
 
 from penchant.demo.person import ADDRESS, NAME
 from penchant.demo.topics import TOPICS, Topic
 
-_T = TypeVar("_T")
 _HISTORY = 300
 _HOURS_APART = 5
 _CLOSE = 0.5  # on a topic that she answers more often than that, both sides write more
@@ -71,7 +69,7 @@ class Post:
     def _pick(self, choices: str, count: int = 1) -> str:
         return " ".join(" ".join(dict.fromkeys(islice(self._deck(choices), count))).split())
 
-    def _dealt(self, deck: Sequence[_T]) -> Iterator[_T]:
+    def _dealt[T](self, deck: Sequence[T]) -> Iterator[T]:
         """So that even a short run has each one's share, and repeats itself little."""
         while True:
             yield from self._chance.sample(deck, len(deck))

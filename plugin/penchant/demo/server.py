@@ -9,6 +9,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 
+lazy import trustme
+
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.base import SourceSettings
 
@@ -38,8 +40,6 @@ def free_port() -> int:
 
 def make_certificates(folder: Path) -> None:
     """Writes ca.pem, cert.pem and key.pem."""
-    import trustme
-
     authority = trustme.CA()
     certificate = authority.issue_cert("127.0.0.1", "localhost")
     authority.cert_pem.write_to_path(str(folder / "ca.pem"))

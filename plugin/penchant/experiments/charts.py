@@ -13,7 +13,7 @@ WIDE, NARROW = 720, 330
 _ROW, _AXIS, _EDGE = 24, 44, 20
 _LABELS, _LETTER, _TICK_ROOM = 200, 7.5, 40
 _CURVE_HEIGHT, _CURVE_LEFT = 280, 56
-_Scale = Callable[[float], float]
+type _Scale = Callable[[float], float]
 
 
 def charts_of(section: Section, width: int = WIDE) -> list[str]:

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from enum import StrEnum
-from typing import TypeVar
 
 import numpy as np
 
@@ -15,7 +14,6 @@ from penchant.experiments.inference import Bootstrap, Difference, Sample, correc
 INTERLEAVING, HOLD_OUT = "interleaving", "hold-out"
 FLAGGED, HELD_OUT = "flagged", "held out"
 
-_K = TypeVar("_K")
 _MIN_EXPECTED = 5
 """With fewer of an outcome to be expected in a group, its resamples say little of its spread."""
 
@@ -114,7 +112,7 @@ def _effect(test: Difference | None) -> str:
     return f"{state}: {test.gain * 100:+z.0f} percentage points."
 
 
-def _tested(tests: Mapping[_K, Difference | None]) -> dict[_K, Difference]:
+def _tested[K](tests: Mapping[K, Difference | None]) -> dict[K, Difference]:
     made = {key: test for key, test in tests.items() if test}
     return dict(zip(made, corrected(list(made.values())), strict=True))
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from penchant_profiles.text.terms import Floats, Indices, Mask
 
@@ -85,7 +85,7 @@ class Estimate(NamedTuple):
     high: float | None = None
 
 
-Cell: TypeAlias = str | int | float | Estimate | None
+type Cell = str | int | float | Estimate | None
 
 
 @dataclass(frozen=True, slots=True)

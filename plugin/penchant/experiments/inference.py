@@ -7,6 +7,7 @@ from statistics import NormalDist, fmean, stdev
 from typing import Protocol
 
 import numpy as np
+lazy from scipy.special import stdtr, stdtrit
 
 from penchant.experiments.evidence import Estimate
 from penchant_profiles.text.terms import Floats, Indices
@@ -36,8 +37,6 @@ class Difference:
 
     @property
     def p(self) -> float:
-        from scipy.special import stdtr  # slow to import
-
         if not self.error:
             return float(not self.gain)
         return float(2 * stdtr(self.units - 1, -abs(self.gain) / self.error))
@@ -55,10 +54,10 @@ class Difference:
     def is_clear(self) -> bool:
         return self.corrected < ALPHA
 
-    def flipped(self) -> "Difference":
+    def flipped(self) -> Difference:
         return replace(self, first=self.second, second=self.first, gain=-self.gain)
 
-    def grown(self, factor: float) -> "Difference":
+    def grown(self, factor: float) -> Difference:
         """The same gain, had there been `factor` times the data."""
         return replace(self, error=self.error / math.sqrt(factor), units=self.units * factor)
 
@@ -173,8 +172,6 @@ def holm(ps: Sequence[float]) -> list[float]:
 
 
 def _critical(units: float) -> float:
-    from scipy.special import stdtrit  # slow to import
-
     return float(stdtrit(units - 1, 1 - ALPHA / 2))
 
 

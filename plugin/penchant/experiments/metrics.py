@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+lazy from scipy.sparse import csr_array
 
 from penchant_profiles.text.terms import Floats, Indices, Mask
 
@@ -18,8 +19,6 @@ class Ordering:
     """
 
     def __init__(self, scores: Floats, is_wanted: Mask, threads: Indices) -> None:
-        from scipy.sparse import csr_array  # slow to import
-
         steps = np.unique(-scores[is_wanted])
         step = steps.searchsorted(-scores)
         is_tied = steps[np.minimum(step, len(steps) - 1)] == -scores

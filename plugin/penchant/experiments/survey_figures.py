@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import combinations, product
 from statistics import fmean, variance
-from typing import Annotated, NamedTuple, TypeAlias
+from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
+lazy from scipy.special import stdtr
 
 from penchant.experiments.evidence import Table
 from penchant.experiments.inference import holm
@@ -69,8 +70,8 @@ class _Test(NamedTuple):
     p: float | None = None
 
 
-_Person: TypeAlias = dict[_Model, list[ListFigures]]
-_Measure: TypeAlias = Callable[[ListFigures], float | None]
+type _Person = dict[_Model, list[ListFigures]]
+type _Measure = Callable[[ListFigures], float | None]
 
 _MEASURES: dict[str, tuple[_Measure, str]] = {
     "average precision": (
@@ -243,8 +244,6 @@ def _tested(test: _Test, samples: Sequence[list[float]]) -> _Test:
     """One sample's mean against 0, or two samples' by Welch. Either way, from their moments."""
     if min(map(len, samples)) < 2 or max(map(variance, samples)) < _ROUNDING:
         return test
-    from scipy.special import stdtr  # slow to import
-
     errors = [(variance(one) / len(one), len(one)) for one in samples]
     total = sum(error for error, _ in errors)
     freedom = total**2 / sum(error**2 / (size - 1) for error, size in errors)

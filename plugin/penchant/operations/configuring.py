@@ -24,6 +24,9 @@ from penchant_profiles.sources.kinds import is_paid, kinds, open_source, uses
 from penchant_profiles.text.analyser import readings
 from penchant_profiles.text.languages import FALLBACK
 from penchant_profiles.text.words import normalise
+lazy from penchant_profiles.sources.imap.account import Account
+lazy from penchant_profiles.sources.imap.grants import forget_grant
+lazy from penchant_profiles.sources.imap.source import ImapSource
 
 _LOGINS = (
     {"password_command"},
@@ -138,8 +141,6 @@ def add_source(
         sources = document.setdefault("sources", tomlkit.table(is_super_table=True))
         _write_settings(sources.setdefault(name, tomlkit.table()), settings)
     if before and before.oauth and not settings.oauth:
-        from penchant_profiles.sources.imap.grants import forget_grant
-
         forget_grant(settings.target, home.paths.data)
     home.reload()
     return failure
@@ -220,8 +221,6 @@ def _write_settings(table: Any, settings: SourceSettings) -> None:
 
 def _meet_account(home: Home, name: str, settings: SourceSettings) -> tuple[str | None, list[str]]:
     """Logs in and notes what is there, so that mail counts as new from this moment."""
-    from penchant_profiles.sources.imap.source import ImapSource
-
     source, record = ImapSource(settings, home.paths.data), home.store.source(name)
     user = source.account.address.user
     me = [address(user)] if "@" in user else []
@@ -240,8 +239,6 @@ def _meet_account(home: Home, name: str, settings: SourceSettings) -> tuple[str 
 
 def _with_oauth_settled(settings: SourceSettings) -> SourceSettings:
     """A client id is enough where the server tells whose OAuth it is."""
-    from penchant_profiles.sources.imap.account import Account
-
     provider = Account(settings).provider
     oauth = settings.oauth or (provider.oauth if settings.client_id else None)
     if settings.client_id and not oauth:

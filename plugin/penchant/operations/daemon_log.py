@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Collection
 from pathlib import Path
+lazy from logging.handlers import RotatingFileHandler
 
 from penchant.home import Paths
 
@@ -15,8 +16,6 @@ def log_file(paths: Paths) -> Path:
 
 
 def rotating_handler(paths: Paths) -> logging.Handler:
-    from logging.handlers import RotatingFileHandler  # `status` needs only the file's name
-
     return RotatingFileHandler(
         log_file(paths), "a", MAX_BYTES, _OLDER_FILES, "utf-8", delay=True, errors="replace"
     )

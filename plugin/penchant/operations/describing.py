@@ -2,12 +2,9 @@
 
 import re
 import time
-from typing import TYPE_CHECKING
 
 from penchant_profiles.document import Document, Kind
-
-if TYPE_CHECKING:
-    from penchant_filters.score import Reason
+lazy from penchant_filters.score import Reason
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _REASONS = {"sender": "you write to {}", "learned": "learned: {}", "rule": "rule, {}"}
@@ -22,7 +19,7 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def reason_text(reason: "Reason") -> str:
+def reason_text(reason: Reason) -> str:
     return _REASONS.get(reason.kind, "{}").format(reason.term)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from penchant.home import Home
 from penchant_profiles.errors import PenchantError, ServiceError, UnreadableError, describe
@@ -13,13 +13,14 @@ from penchant_profiles.sources.base import Role, Source, SourceSettings
 from penchant_profiles.sources.disk.tree import LocalSource
 from penchant_profiles.sources.kinds import kinds, open_source
 from penchant_profiles.user_folders import PRIVATE_MARKER
+lazy from penchant_filters.search.engine import how_to_install, is_installed
+lazy from penchant_profiles.sources.imap.account import Account
+lazy from penchant_profiles.sources.imap.connection import Connection
+lazy from penchant_profiles.sources.imap.folders import Folder
+lazy from penchant_profiles.sources.online import OnlineSource
 
-if TYPE_CHECKING:
-    from penchant_profiles.sources.imap.connection import Connection
-    from penchant_profiles.sources.imap.folders import Folder
-
-Status = Literal["ok", "warning", "failed"]
-_Finding = tuple[str, Status, str]
+type Status = Literal["ok", "warning", "failed"]
+type _Finding = tuple[str, Status, str]
 
 LARGE_INDEX = 100_000  # documents
 
@@ -67,8 +68,6 @@ def _set_up(home: Home) -> Iterator[_Finding]:
 
 
 def _engine(home: Home) -> Iterator[_Finding]:
-    from penchant_filters.search.engine import how_to_install, is_installed
-
     engine = home.config.search.engine
     size = len(home.store.documents.searchable(home.config.feeding("search")))
     if not is_installed(engine):
@@ -113,8 +112,6 @@ def _is_empty(path: Path) -> bool:
 
 
 def _service(source: Source) -> Iterator[_Finding]:
-    from penchant_profiles.sources.online import OnlineSource
-
     finding = None
     if isinstance(source, OnlineSource):
         with source.connect() as service:
@@ -131,8 +128,6 @@ def _service(source: Source) -> Iterator[_Finding]:
 
 
 def _account(home: Home, settings: SourceSettings) -> Iterator[_Finding]:
-    from penchant_profiles.sources.imap.account import Account
-
     # A hold stays, so that running this again and again is safe.
     account = Account(settings, home.paths.data)
     with account.connect() as connection:
@@ -169,7 +164,7 @@ def _keywords(are_kept: bool | None, mark: str) -> _Finding:
     return "keywords", "warning", "not kept, so only Penchant's journal tells its flags from yours"
 
 
-def _keeps_keywords(connection: "Connection", folders: "list[Folder]") -> bool | None:
+def _keeps_keywords(connection: Connection, folders: list[Folder]) -> bool | None:
     """Only a folder opened for writing tells, and that ends its mail's being \\Recent. So this
     takes one that has no such mail."""
     for folder in folders[:_FOLDERS_ASKED]:

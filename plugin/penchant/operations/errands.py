@@ -4,7 +4,7 @@ import atexit
 import threading
 import time
 from collections.abc import Callable, Hashable
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from penchant.home import Home
@@ -12,7 +12,6 @@ from penchant.operations.jobs import Job, Report
 from penchant.operations.workers import Workers
 from penchant_profiles.errors import PenchantError, describe
 
-_T = TypeVar("_T")
 _POLL_SECONDS = 0.2
 _RETRY_SECONDS = 30
 _REST = 10  # times as long as a failure took, on top of that
@@ -20,23 +19,23 @@ _REST = 10  # times as long as a failure took, on top of that
 _turn = threading.Lock()
 
 
-class Known(NamedTuple, Generic[_T]):
-    value: _T | None = None
+class Known[T](NamedTuple):
+    value: T | None = None
     """What the last run gave, even while the next is under way."""
     is_coming: bool = False
     failure: str | None = None
 
 
-class Errand(Generic[_T]):
+class Errand[T]:
     """One run at a time, in a thread. Its result stays in memory, so it must be small."""
 
     def __init__(self) -> None:
-        self.known: Known[_T] = Known()
+        self.known: Known[T] = Known()
         self._lock = threading.Lock()
         self._stamp: Hashable = None
         self._retry_at = 0.0
 
-    def start(self, work: Callable[[], _T], stamp: Hashable = None, patience: float = 0) -> None:
+    def start(self, work: Callable[[], T], stamp: Hashable = None, patience: float = 0) -> None:
         """Does nothing while one is running. Waits for the end for `patience` seconds at most."""
         with self._lock:
             if self.known.is_coming:
@@ -47,7 +46,7 @@ class Errand(Generic[_T]):
         thread.start()
         thread.join(patience)
 
-    def keep_up(self, work: Callable[[], _T], stamp: Hashable, patience: float = 0) -> Known[_T]:
+    def keep_up(self, work: Callable[[], T], stamp: Hashable, patience: float = 0) -> Known[T]:
         """Runs once for each stamp, which stands for all that the work goes by."""
         if stamp != self._stamp or (self.known.failure and time.monotonic() > self._retry_at):
             self.start(work, stamp, patience)
@@ -57,7 +56,7 @@ class Errand(Generic[_T]):
         with self._lock:
             self.known, self._stamp = Known(None, self.known.is_coming), None
 
-    def _run(self, work: Callable[[], _T]) -> None:
+    def _run(self, work: Callable[[], T]) -> None:
         began = time.monotonic()
         try:
             known = Known(work())
@@ -76,7 +75,9 @@ def errand(home: Home, *name: Hashable) -> Errand[Any]:
     return _errands.setdefault(home, {}).setdefault(name, Errand())
 
 
-def of_each_fit(home: Home, work: Callable[[Home], _T | None], *, patience: float = 0) -> Known[_T]:
+def of_each_fit[T](
+    home: Home, work: Callable[[Home], T | None], *, patience: float = 0
+) -> Known[T]:
     """What follows from the model. With no `patience` it is slow work, and is done `in_turn`."""
     own = errand(home, work)
     if not (snapshot := home.snapshots.current()):
@@ -87,7 +88,7 @@ def of_each_fit(home: Home, work: Callable[[Home], _T | None], *, patience: floa
     )
 
 
-def apart(home: Home, function: Callable[..., _T], *arguments: Any) -> _T:
+def apart[T](home: Home, function: Callable[..., T], *arguments: Any) -> T:
     """`function(home, *arguments)` in a worker process, which does not outlive this one."""
     workers = Workers(home)
     atexit.register(workers.stop)
@@ -97,7 +98,7 @@ def apart(home: Home, function: Callable[..., _T], *arguments: Any) -> _T:
         atexit.unregister(workers.stop)
 
 
-def in_turn(home: Home, function: Callable[..., _T], *arguments: Any) -> _T:
+def in_turn[T](home: Home, function: Callable[..., T], *arguments: Any) -> T:
     """`apart`, one at a time: with a large home, each worker takes hundreds of megabytes."""
     with _turn:
         return apart(home, function, *arguments)

@@ -15,7 +15,7 @@ from penchant_filters.mail.outcomes import Outcome
 
 _MODEL_COLUMNS = ("model", "term", "weight", "sources")
 _LOG_COLUMNS = ("item", "source", "arrived", "arm", "model", "score", "action", "probability")
-_Row = dict[str, Any]
+type _Row = dict[str, Any]
 
 
 def export(home: Home, folder: Path, top: int) -> dict[Path, int]:

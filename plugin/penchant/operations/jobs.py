@@ -11,6 +11,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from penchant.home import Home, Paths
 from penchant.store.store import Counter
 from penchant_profiles.errors import PenchantError
+lazy from penchant.operations.keeper import Keeper
 
 _POLL_SECONDS = 0.05
 
@@ -76,8 +77,6 @@ def request(home: Home, job: Job, names: Sequence[str] = ()) -> list[Report]:
     finally:
         if number:
             jobs.withdraw(number)
-    from penchant.operations.keeper import Keeper  # not needed if the daemon does the work
-
     try:
         keeper = Keeper(home)
         try:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from penchant.config.settings import BLEND
 from penchant.home import CACHE_PREFIX, Home
@@ -30,10 +30,8 @@ from penchant_filters.search.engine import DamagedIndexError
 from penchant_profiles.errors import PenchantError, StoppedError, TryLaterError, describe
 from penchant_profiles.sources.base import Change, Source, SourceSettings
 from penchant_profiles.sources.kinds import is_paid, open_source, refresh_seconds
-
-if TYPE_CHECKING:
-    from penchant.operations.mail.marking import Marker
-    from penchant_profiles.sources.imap.source import ImapSource
+lazy from penchant.operations.mail.marking import Marker
+lazy from penchant_profiles.sources.imap.source import ImapSource
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,13 +50,14 @@ class Keeper:
         self._workers = Workers(home)
         self.indexer = Indexer(home, self._workers)
         # A daemon must give the memory back; a command ends soon anyway.
-        apart = partial(self._workers.call, is_alone=True)
-        self.fitter = Fitter(home, apart if is_daemon else self._workers.call_here)
+        self._apart = partial(self._workers.call, is_alone=True)
+        self.fitter = Fitter(home, self._apart if is_daemon else self._workers.call_here)
         self._miner = Miner(home, self._workers)
         self._sources: dict[str, Source] = {}
         self._locks = defaultdict[str, _Locks](lambda: _Locks(threading.Lock(), threading.Lock()))
         self._config_lock = threading.RLock()
         self._triage_lock = threading.Lock()
+        self._collection_lock = threading.Lock()
         self._hurried = threading.Lock()
         self._check_caches()
 
@@ -115,12 +114,10 @@ class Keeper:
                 self._sources[name] = self._open(settings)
             return self._sources[name]
 
-    def account(self, name: str) -> "ImapSource":
-        return cast("ImapSource", self.source(name))
+    def account(self, name: str) -> ImapSource:
+        return cast(ImapSource, self.source(name))
 
-    def marker(self, name: str) -> "Marker":
-        from penchant.operations.mail.marking import Marker  # only accounts need imapclient
-
+    def marker(self, name: str) -> Marker:
         return Marker(self.home, name, self._locks[name].marking)
 
     def pull(self, name: str, *, is_asked: bool = False) -> Report:
@@ -183,7 +180,8 @@ class Keeper:
             note_replies(self.home)
 
     def keep_collection(self) -> None:
-        keep_collection(self.home, self._workers.call)
+        with self._collection_lock:  # or a sync and the upkeep would each do the same work
+            keep_collection(self.home, self._apart if self._is_daemon else self._workers.call)
 
     def triage(self, *, is_settled: bool = False) -> None:
         with self._triage_lock:
@@ -220,8 +218,6 @@ class Keeper:
     def _open(self, settings: SourceSettings) -> Source:
         if settings.kind != "imap":
             return open_source(settings)
-        from penchant_profiles.sources.imap.source import ImapSource
-
         return ImapSource(settings, self.home.paths.data)
 
     def _giving_way(self, changes: Iterable[Change]) -> Iterator[Change]:

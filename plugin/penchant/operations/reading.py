@@ -4,7 +4,7 @@ import stat
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from penchant_profiles.document import Document
 from penchant_profiles.errors import describe
@@ -16,8 +16,8 @@ from penchant_profiles.sources.disk.mailbox import MailboxSource
 from penchant_profiles.sources.disk.skipping import is_placeholder
 from penchant_profiles.sources.disk.walking import ONLINE_ONLY
 
-Complain: TypeAlias = Callable[[str], None]
-_Reader: TypeAlias = Callable[[Path], Iterable[Entry]]
+type Complain = Callable[[str], None]
+type _Reader = Callable[[Path], Iterable[Entry]]
 
 
 class Piece(NamedTuple):

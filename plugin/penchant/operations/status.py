@@ -9,6 +9,7 @@ from penchant_filters.mail.policy import MIN_HISTORY
 from penchant_profiles.sources.base import Role
 from penchant_profiles.sources.imap.places import readable
 from penchant_profiles.sources.kinds import uses
+lazy from penchant.operations.models.freshness import current_snapshot
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,8 +68,6 @@ def why_not_flagging(home: Home) -> str | None:
         return "mail.flag is false in the config"
     if home.store.get(Counter.PAUSED):
         return "paused; `penchant mail resume` goes on"
-    from penchant.operations.models.freshness import current_snapshot  # which loads numpy
-
     snapshot = home.snapshots.current()
     if snapshot and not current_snapshot(home):
         return "the model has yet to be fitted to the changed settings"

@@ -13,13 +13,11 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from tempfile import TemporaryFile
-from typing import IO, Any, TypeVar, cast
+from typing import IO, Any, cast
 
 from penchant.home import Home
 from penchant.operations.memory import give_back, share_one_heap
 from penchant_profiles.errors import PenchantError, StoppedError, describe
-
-_T = TypeVar("_T")
 
 
 class _Worker:
@@ -41,7 +39,7 @@ class _Worker:
             requests.write(request)
             requests.flush()
             return pickle.load(cast(IO[bytes], self.process.stdout))
-        except (OSError, EOFError, pickle.UnpicklingError):
+        except OSError, EOFError, pickle.UnpicklingError:
             self.process.communicate()
         self._complaints.seek(0)
         said = self._complaints.read().decode(errors="replace").strip().rpartition("\n")[2]
@@ -102,7 +100,7 @@ class Workers:
         self._lock = threading.Lock()
         self._is_stopped = False
 
-    def call(self, function: Callable[..., _T], *arguments: Any, is_alone: bool = False) -> _T:
+    def call[T](self, function: Callable[..., T], *arguments: Any, is_alone: bool = False) -> T:
         """`function(home, *arguments)`, in another process. `is_alone`: in one that serves nothing
         else, before or after, for work that needs much memory and other libraries."""
         request = pickle.dumps((function, self._home.paths, self._home.config, arguments))
@@ -126,9 +124,9 @@ class Workers:
                 self._places.rest(worker, self)
         if self._is_stopped:
             raise StoppedError
-        return cast(_T, reply)
+        return cast(T, reply)
 
-    def call_here(self, function: Callable[..., _T], *arguments: Any) -> _T:
+    def call_here[T](self, function: Callable[..., T], *arguments: Any) -> T:
         """The same in this process, which takes a worker's place meanwhile."""
         with self._places.taking():
             reply = function(self._home, *arguments)

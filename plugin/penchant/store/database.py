@@ -7,12 +7,12 @@ import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import numpy as np
 
 from penchant_profiles.errors import PenchantError
-
-if TYPE_CHECKING:
-    from penchant_profiles.text.terms import Indices
+lazy from penchant_profiles.text.terms import Indices
 
 _APPLICATION_ID = 0x50434854  # "PCHT"
 _PATIENCE_SECONDS = 60
@@ -53,10 +53,8 @@ class Database:
     def column(self, sql: str, *values: Any, **named: Any) -> list[Any]:
         return [row[0] for row in self.execute(sql, *values, **named)]
 
-    def keys(self, sql: str, *values: Any, **named: Any) -> "Indices":
+    def keys(self, sql: str, *values: Any, **named: Any) -> Indices:
         """The column called `key`, ascending and each once. No Python object is made for a row."""
-        import numpy as np  # `status` does without
-
         joined = self.value(f"SELECT group_concat(key) FROM ({sql})", *values, **named)
         keys = np.sort(np.fromstring(joined or "", np.int64, sep=","))
         return keys[np.diff(keys, prepend=-1) > 0]

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Iterable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -11,9 +11,7 @@ from penchant.store.database import Database, listed
 from penchant_profiles.document import Document, Kind, Person, digest
 from penchant_profiles.model.listing import Listing
 from penchant_profiles.sources.base import Role
-
-if TYPE_CHECKING:
-    from penchant_profiles.text.terms import Indices
+lazy from penchant_profiles.text.terms import Indices
 
 # Anyone can put the user's address in From. On a server, mail is theirs only if it lies in Sent.
 IS_OWN_MAIL = """
@@ -116,13 +114,13 @@ class Documents:
     def mail_named(self, message_id: str) -> list[int]:
         return self._db.column("SELECT key FROM documents WHERE message = ?", digest(message_id))
 
-    def all_keys(self) -> "Indices":
+    def all_keys(self) -> Indices:
         return self._db.keys("SELECT key FROM documents INDEXED BY documents_by_sender")
 
     def last_key(self) -> int:
         return self._db.value("SELECT max(key) FROM documents") or 0
 
-    def searchable(self, sources: Collection[str]) -> "Indices":
+    def searchable(self, sources: Collection[str]) -> Indices:
         return self._db.keys(
             f"SELECT key FROM locations WHERE {_IN_SOURCES} AND role != 'network'",
             sources=listed(sources),

@@ -2,7 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlencode
 
 import msgspec
@@ -12,8 +12,6 @@ from werkzeug import Response
 from penchant.home import Home, Paths
 from penchant.operations.live_home import LiveHome
 from penchant_profiles.errors import PenchantError
-
-_T = TypeVar("_T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +31,7 @@ def home() -> Home:
     return site().live.current()
 
 
-def given(shape: type[_T]) -> _T:
+def given[T](shape: type[T]) -> T:
     """The query string or the form as a msgspec Struct. An empty value counts as none."""
     values = request.form if request.method == "POST" else request.args
     try:

@@ -8,6 +8,7 @@ from itertools import takewhile
 from typing import Any
 
 from msgspec import Struct
+lazy from nltk import RegexpParser
 
 from penchant_profiles.document import Document, digest
 from penchant_profiles.expertise.skill_types import ARTICLES, PREPOSITIONS
@@ -104,8 +105,6 @@ def _chunks(tags: tuple[str, ...]) -> tuple[tuple[int, int], ...]:
 
 @cache
 def _chunker() -> Any:
-    from nltk import RegexpParser  # slow to import
-
     return RegexpParser(_GRAMMAR)
 
 

@@ -90,7 +90,9 @@ def _specificity(candidates: Candidates) -> Floats:
             return _ACTION if label.split()[0].lower() in verbs else 1
         return _ONE_WORD * min(COMMON_WORD / 3 / background.get(key, 1e-9), 1) ** 2
 
-    return np.fromiter(map(specificity, candidates.keys, candidates.labels), np.float64)
+    return np.fromiter(
+        map(specificity, candidates.keys, candidates.labels, strict=True), np.float64
+    )
 
 
 def _verbs(mentions: Mentions) -> set[str]:

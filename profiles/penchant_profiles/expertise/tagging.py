@@ -13,7 +13,7 @@ import regex
 from penchant_profiles.text.languages import EMPTY_WORDS, FALLBACK, languages_of
 from penchant_profiles.text.words import LINK, MAX_WORD_LENGTH, composed, words_of
 
-Tagged = tuple[str, str]
+type Tagged = tuple[str, str]
 
 _PARAGRAPH_END = re.compile(r"\n[ \t]*\n")
 # A heading or a list item ends without a full stop; a wrapped line is longer, or runs on.

@@ -1,5 +1,6 @@
 """How well each noun serves as a skill type in a collection, and which to learn from it."""
 
+import math
 from collections import Counter
 from collections.abc import Collection
 
@@ -34,7 +35,7 @@ def yields(candidates: Candidates, aboutness: Floats, known: Collection[str]) ->
     usual = sum(hits[word] for word in known) / max(sum(uses[word] for word in known), 1)
 
     def is_better(word: str) -> bool:
-        error = np.sqrt(usual * (1 - usual) / uses[word])
+        error = math.sqrt(usual * (1 - usual) / uses[word])
         return topics[word] >= _LEAST_TOPICS and hits[word] / uses[word] > usual + 3 * error
 
     found = [

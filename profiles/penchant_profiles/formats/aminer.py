@@ -111,7 +111,7 @@ class Dump:
         listed = "[" + _MONGO_NUMBER.sub(r"\1", text).strip(" \t\n[],") + "]"
         try:
             papers = list(map(_json_paper, json.loads(listed, strict=False)))
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             self.is_damaged = True
             return []
         return [paper for paper in papers if paper.title]

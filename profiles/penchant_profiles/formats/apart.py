@@ -17,12 +17,11 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from typing import TypeAlias
 
 from penchant_profiles.errors import UnreadableError, describe
 from penchant_profiles.formats.plain import MEGABYTE
 
-Parser: TypeAlias = Callable[[bytes], tuple[str, ...]]
+type Parser = Callable[[bytes], tuple[str, ...]]
 """To texts, such as a title and a body."""
 
 MAX_SECONDS = 60.0
@@ -33,7 +32,7 @@ _TICK_SECONDS = 0.2
 _PR_SET_PDEATHSIG = 1
 
 _lock = threading.Lock()
-_idle: list["_Worker"] = []
+_idle: list[_Worker] = []
 
 
 def parse_apart(parser: Parser, data: bytes) -> tuple[str, ...]:

@@ -24,7 +24,7 @@ def read_date(text: str) -> float | None:
         other = parser.parse(
             text, default=_START_OF_YEAR, ignoretz=True, dayfirst=not text[:4].isdigit()
         )
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         return None
     is_known = moment == other and moment.year > _START_OF_YEAR.year
     return moment.replace(tzinfo=UTC).timestamp() if is_known else None

@@ -4,9 +4,13 @@ import re
 from contextlib import closing
 from functools import partial
 
+lazy import pypdfium2
+
 from penchant_profiles.document import Person
 from penchant_profiles.formats.readers import READERS, Reader
 from penchant_profiles.text.words import fold, normalise
+lazy from penchant_profiles.formats.apart import parse_apart
+lazy from penchant_profiles.formats.zipped import unzipped
 
 _PROPERTIES = {".docx": "docProps/core.xml", ".odt": "meta.xml"}
 _OPENING = 3000
@@ -18,8 +22,6 @@ def read_with_authors(suffix: str, data: bytes) -> tuple[str, str, tuple[Person,
     often name a template's maker."""
     if suffix != ".pdf" and suffix not in _PROPERTIES:
         return *READERS[suffix].read(data), ()
-    from penchant_profiles.formats.apart import parse_apart
-
     title, text, declared = parse_apart(partial(_parse, READERS[suffix], suffix), data)
     opening = _letters(text[:_OPENING])
     names = dict.fromkeys(_names(declared))
@@ -36,12 +38,8 @@ def _parse(reader: Reader, suffix: str, data: bytes) -> tuple[str, str, str]:
 
 def _declared(suffix: str, data: bytes) -> str:
     if suffix == ".pdf":
-        import pypdfium2
-
         with closing(pypdfium2.PdfDocument(data)) as pdf:
             return str(pdf.get_metadata_value("Author"))
-    from penchant_profiles.formats.zipped import unzipped
-
     with unzipped(data, suffix[1:]) as archive:
         tag = "creator" if suffix == ".docx" else "initial-creator"
         return "".join(one.text for one in archive.events(_PROPERTIES[suffix], only=[tag]))

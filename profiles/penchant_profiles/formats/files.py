@@ -14,6 +14,7 @@ from penchant_profiles.formats.mail import read_mail
 from penchant_profiles.formats.mbox import begins_mbox, is_mbox, split_mbox
 from penchant_profiles.formats.plain import read_bytes, valid_unicode
 from penchant_profiles.formats.readers import READERS
+lazy from penchant_profiles.formats.bibliographies import bibliography_entries
 
 FOLDER_SUFFIXES = (*READERS, ".eml", ".mbox")
 BIBLIOGRAPHY_SUFFIXES = (".bib", ".bibtex", ".ris", ".json", ".csv")
@@ -45,8 +46,6 @@ def entries(
     """By suffix. A file with any other suffix is taken for mail, which often has none."""
     suffix = path.suffix.lower()
     if suffix in BIBLIOGRAPHY_SUFFIXES:
-        from penchant_profiles.formats.bibliographies import bibliography_entries
-
         yield from bibliography_entries(path)
     elif suffix in READERS and not (suffix in _MAY_BE_MAIL and _is_saved_mail(path)):
         title, text, authors = read_with_authors(

@@ -20,6 +20,7 @@ from penchant_profiles.formats.plain import (
     unix_lines,
     valid_unicode,
 )
+lazy from penchant_profiles.formats.html import html_text
 
 IDENTIFYING_HEADERS = ("message-id", "from", "to", "date", "subject")
 """These alone settle a mail's identity, so it can be recognised without fetching its body."""
@@ -137,7 +138,7 @@ def _readable(header: str) -> str:
 def _decoded_words(words: re.Match[str]) -> str:
     try:
         parts = decode_header(words[0])
-    except (HeaderParseError, ValueError):
+    except HeaderParseError, ValueError:
         return words[0]
     return "".join(_decode(data, charset) for data, charset in parts)
 
@@ -171,7 +172,7 @@ def _time(header: str) -> float | None:
         if moment.year <= 1970:
             return None
         return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 
@@ -191,8 +192,6 @@ def _texts(part: Message) -> Iterator[str]:
     elif part.get_content_disposition() != "attachment":
         kind, charset = _kind(str(part.get("content-type", part.get_default_type())))
         if kind == "text/html":
-            from penchant_profiles.formats.html import html_text
-
             yield html_text(_body(part, charset), mark_quotes=True)[1]
         elif kind == "text/plain" or kind.startswith("multipart/"):
             yield _body(part, charset)

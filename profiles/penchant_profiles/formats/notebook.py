@@ -20,7 +20,7 @@ def notebook_text(data: bytes) -> tuple[str, str]:
             for cell in cells
             if cell["cell_type"] in ("markdown", "heading")
         ]
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except ValueError, LookupError, TypeError, AttributeError, RecursionError:
         raise UnreadableError("cannot be opened: it is damaged or no notebook") from None
     # Cell by cell, so that a fence that is left open hides no more than Jupyter does.
     (title, first), *others = map(markdown_text, sources or [""])

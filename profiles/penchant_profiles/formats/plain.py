@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+lazy import chardet
+
 from penchant_profiles.errors import UnreadableError
 
 MEGABYTE = 1_000_000
@@ -17,10 +19,8 @@ def decode(data: bytes, declared: str | None = None) -> str:
         text = data.decode(declared or "utf-8")
         if "\0" not in text:  # UTF-16 without a byte-order mark passes for UTF-8
             return text.removeprefix("\ufeff")
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         pass
-    import chardet
-
     encoding = chardet.detect(data)["encoding"] or "utf-8"
     return data.decode(encoding, "replace").removeprefix("\ufeff")
 

@@ -13,6 +13,8 @@ from penchant_profiles.formats.plain import (
     unix_lines,
     valid_unicode,
 )
+lazy from penchant_profiles.formats.apart import parse_apart
+lazy from penchant_profiles.formats.pdf import pdf_text
 
 # Each begins with a fixed text, which makes the search quick. Naming a key is not holding one.
 _SECRETS = [
@@ -46,8 +48,6 @@ class Reader(NamedTuple):
         refuse_above(len(data), self.max_bytes)
         if self.is_harmless:
             return self.parse(data)
-        from penchant_profiles.formats.apart import parse_apart
-
         title, text = parse_apart(self.parse, data)
         return title, text
 
@@ -103,6 +103,4 @@ def _plain(text: str) -> tuple[str, str]:
 
 
 def _pdf(data: bytes) -> tuple[str, str]:
-    from penchant_profiles.formats.pdf import pdf_text
-
     return "", pdf_text(data)

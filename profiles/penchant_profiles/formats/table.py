@@ -68,4 +68,6 @@ def _rows(text: str, delimiter: str, escape: str | None) -> Iterator[list[str]]:
 
 def _repeats(columns: list[str], row: list[str]) -> bool:
     """Files that were pasted together have their header more than once."""
-    return len(row) == len(columns) and all(map(str.__eq__, columns, map(column_key, row)))
+    return len(row) == len(columns) and all(
+        map(str.__eq__, columns, map(column_key, row), strict=True)
+    )

@@ -5,6 +5,8 @@ import unicodedata
 from functools import cache, lru_cache
 from typing import Any
 
+lazy from pylatexenc.latex2text import LatexNodes2Text
+
 ACCENT = r"\\(?:[`'^~=.\"]|[urHvdckb](?![a-zA-Z])) ?(?:\{\\?[a-zA-Z]\}|\\[ij]\b ?|[a-zA-Z])"
 
 _PIECE = re.compile(
@@ -64,6 +66,4 @@ def accented(accent: str) -> str:
 @cache
 def _converter() -> Any:
     """It knows the symbols, but is too slow to be given whole abstracts."""
-    from pylatexenc.latex2text import LatexNodes2Text
-
     return LatexNodes2Text()

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from io import StringIO
-from typing import TypeAlias
 
-Run: TypeAlias = tuple[str, bool]
+type Run = tuple[str, bool]
 """Some text, and whether it is set as code."""
 
 _FOR_CODE = re.compile(

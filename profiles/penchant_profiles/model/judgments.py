@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TypeAlias
 
 import numpy as np
 
@@ -17,7 +16,7 @@ _UNDECIDED = 0.01  # the probability that judged terms need to halve the doubt a
 _LEAST_LEAN = 0.1  # below this, a term is taken for the other side's
 
 
-Judgments: TypeAlias = Mapping[tuple[int, ...], Answer]
+type Judgments = Mapping[tuple[int, ...], Answer]
 """By the ids of a term's words."""
 
 

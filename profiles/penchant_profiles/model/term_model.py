@@ -3,7 +3,6 @@
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +26,7 @@ _PHRASE_RARITY = 20  # how much rarer a phrase is taken to be than its rarest wo
 _CHANCE_OCCURRENCES = 0.95  # any two words meet once
 _FRAGMENT_DISCOUNT = 0.7
 
-Origins: TypeAlias = Callable[[int], tuple[str, ...]]
+type Origins = Callable[[int], tuple[str, ...]]
 """From a term's id to the sources that have it, the one that uses it most first."""
 
 
@@ -113,7 +112,8 @@ def salience(usage: Usage, background: Background) -> Floats:
     scores *= np.where(content_words > 1, repeated * (bond > 0), 1)
     scores *= 1 - _FRAGMENT_DISCOUNT * _nested_share(usage)
     is_pinned = usage.examples == PINNED
-    return np.where(is_pinned, 1, scores / (scores[~is_pinned].max(initial=0) or 1))
+    scaled: Floats = np.where(is_pinned, 1, scores / (scores[~is_pinned].max(initial=0) or 1))
+    return scaled
 
 
 def phraseness(phrases: Floats, words: Floats) -> Floats:

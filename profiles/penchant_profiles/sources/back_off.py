@@ -38,5 +38,5 @@ def _seconds_until(text: str, now: float) -> float | None:
         if not text.replace(".", "", 1).isdecimal():
             return parser.parse(text).timestamp() - now
         return float(text) - now * (float(text) >= _LEAST_UNIX_TIME)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None

@@ -10,13 +10,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, ClassVar, Literal, Protocol, TypeAlias
+from typing import Annotated, ClassVar, Literal, Protocol, get_args
 
 from msgspec import Meta, Struct
 
 from penchant_profiles.document import Document
 
-Use: TypeAlias = Literal["profile", "search", "experts"]
+type Use = Literal["profile", "search", "experts"]
+USES: tuple[Use, ...] = get_args(Use.__value__)
 
 
 class SourceSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -106,7 +107,7 @@ class Flush(Struct, frozen=True):
     """All that came before must be stored before the source goes on, since it will look at it."""
 
 
-Change: TypeAlias = Found | Sighted | Reacted | Gone | Checkpoint | Expect | Flush
+type Change = Found | Sighted | Reacted | Gone | Checkpoint | Expect | Flush
 
 
 class Known(Protocol):

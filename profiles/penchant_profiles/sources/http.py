@@ -6,7 +6,7 @@ import time
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from http import HTTPStatus
-from typing import Any, Self, TypeAlias, TypeVar
+from typing import Any, Self
 
 import httpx
 import msgspec
@@ -18,8 +18,7 @@ from penchant_profiles.sources.web_addresses import is_local, web_address
 
 MAX_PAGES = 200
 
-Params: TypeAlias = Mapping[str, str | int | list[str]]
-_T = TypeVar("_T")
+type Params = Mapping[str, str | int | list[str]]
 
 _ATTEMPTS = 4
 _LONGEST_WAIT = 30
@@ -75,16 +74,16 @@ class Service:
     def has_token(self) -> bool:
         return bool(self._token)
 
-    def get(self, path: str, shape: type[_T], params: Params | None = None) -> _T:
+    def get[T](self, path: str, shape: type[T], params: Params | None = None) -> T:
         """JSON, checked against any type that msgspec takes."""
         return self.parse(self.fetch(path, params), shape)
 
-    def post(self, path: str, shape: type[_T], json: Any, params: Params | None = None) -> _T:
+    def post[T](self, path: str, shape: type[T], json: Any, params: Params | None = None) -> T:
         return self.parse(self.fetch(path, params, json=json), shape)
 
-    def pages(
-        self, path: str, shape: type[_T], params: Params, onward: Callable[[_T], Params | None]
-    ) -> Iterator[_T]:
+    def pages[T](
+        self, path: str, shape: type[T], params: Params, onward: Callable[[T], Params | None]
+    ) -> Iterator[T]:
         """`onward` gives the parameters that lead on from a page, or None after the last."""
         tried: list[Params] = []
         further: Params | None = {}
@@ -93,7 +92,7 @@ class Service:
             yield (page := self.get(path, shape, {**params, **further}))
             further = onward(page)
 
-    def linked_pages(self, path: str, shape: type[_T], params: Params) -> Iterator[_T]:
+    def linked_pages[T](self, path: str, shape: type[T], params: Params) -> Iterator[T]:
         """By the Link header."""
         return (self.parse(reply, shape) for reply in self.linked_replies(path, params))
 
@@ -141,14 +140,14 @@ class Service:
             raise TryLaterError(failure, max(wait, 60))
         raise ServiceError(failure, reply.status)
 
-    def parse(self, reply: Reply, shape: type[_T]) -> _T:
+    def parse[T](self, reply: Reply, shape: type[T]) -> T:
         try:
             return msgspec.json.decode(_HALF_PAIR.sub(rb"\1", reply.body), type=shape, strict=False)
         except msgspec.ValidationError as error:
             if said := self._said(reply):  # X and AMiner send their errors as successes
                 raise ServiceError(f"{self.name} says: {said}", reply.status) from None
             cause = f"not the expected reply ({error})"
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             cause = "not the expected JSON"
         raise ServiceError(f"{self.name} answered {reply.status}: {cause}", reply.status)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+lazy from importlib.metadata import entry_points
 
 from penchant_profiles.errors import PenchantError, describe
 from penchant_profiles.sources.base import Source, SourceSettings, Use
@@ -26,8 +27,6 @@ class _Kinds(dict[str, SourceKind]):
 @cache
 def kinds() -> dict[str, SourceKind]:
     """All of them, which takes a look at every installed package."""
-    from importlib.metadata import entry_points
-
     points = entry_points(group=ENTRY_POINT_GROUP)
     others = {point.name: _loaded(point.value, point.load) for point in points}
     return _Kinds(sorted((others | BUILT_IN).items()))

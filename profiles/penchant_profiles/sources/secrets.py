@@ -4,6 +4,8 @@ import os
 import subprocess
 from contextlib import suppress
 
+lazy import keyring
+
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.base import SourceSettings
 
@@ -27,16 +29,12 @@ def configured_secret(settings: SourceSettings) -> str | None:
 
 
 def has_keyring() -> bool:
-    import keyring
-
     with suppress(Exception):
         return keyring.get_keyring().priority > 0
     return False
 
 
 def saved_secret(key: str) -> str | None:
-    import keyring
-
     if not has_keyring():
         return None
     try:
@@ -46,8 +44,6 @@ def saved_secret(key: str) -> str | None:
 
 
 def save_secret(key: str, secret: str) -> None:
-    import keyring
-
     if not has_keyring():
         raise PenchantError("this machine has no keyring")
     try:
@@ -57,8 +53,6 @@ def save_secret(key: str, secret: str) -> None:
 
 
 def forget_secret(key: str) -> None:
-    import keyring
-
     with suppress(Exception):
         keyring.delete_password(_SERVICE, key)
 

@@ -16,7 +16,7 @@ def web_address(text: str) -> httpx.URL:
     try:
         url = httpx.URL(text.strip())
         is_valid = url.scheme in ("http", "https") and url.host and (url.port or 0) < 2**16
-    except (httpx.InvalidURL, UnicodeError):
+    except httpx.InvalidURL, UnicodeError:
         raise PenchantError("that is not a web address") from None
     if url.userinfo:
         raise PenchantError("a web address must not hold a user name or password")

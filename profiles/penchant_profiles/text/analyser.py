@@ -35,7 +35,7 @@ class Vector(Struct, frozen=True):
         """Of the words that can be terms."""
         return int(np.count_nonzero(self.words > LINK))
 
-    def cut(self, length: int) -> "Vector":
+    def cut(self, length: int) -> Vector:
         """With no more words than this, and the gap that ends it."""
         if len(self.words) <= length:
             return self

@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 from msgspec import Struct
+lazy import wordfreq
 
 from penchant_profiles.text.bags import sum_by
 from penchant_profiles.text.terms import Floats, TermIds, look_up
@@ -27,8 +28,6 @@ class Background(Struct, frozen=True):
 
 
 def general_frequencies(language: str, rarest: float = 0) -> dict[str, float]:
-    import wordfreq  # slow to import, and only needed to fit a model
-
     # Not `get_frequency_list`, which keeps up to 70 MB for each language.
     lists = wordfreq.available_languages("small" if rarest > _SMALL_LIST_END else "best")
     path = lists[_WORDFREQ_CODES.get(language, language)]

@@ -36,7 +36,7 @@ class Run:
     size: int
 
     @classmethod
-    def of(cls, vectors: Sequence[Vector]) -> "Run":
+    def of(cls, vectors: Sequence[Vector]) -> Run:
         lengths = np.array([len(vector.words) for vector in vectors], dtype=np.int64)
         titles = np.array([vector.title_length for vector in vectors], dtype=np.int64)
         words = np.concatenate([np.zeros(0, np.uint32), *(vector.words for vector in vectors)])
@@ -117,5 +117,5 @@ def _stable_order(ids: TermIds) -> Indices:
     return np.concatenate(packed).view(np.int64) & 0xFFFFFFFF
 
 
-def sum_by(groups: Indices, values: NDArray[np.number], size: int) -> Floats:
+def sum_by(groups: Indices, values: NDArray[np.integer | np.floating], size: int) -> Floats:
     return np.bincount(groups, values, size).astype(np.float64)

@@ -27,7 +27,7 @@ class Chunks:
         self.hashes = self._hashes()
 
     def at(self, places: Indices) -> list[str]:
-        spans = map(slice, self._starts[places].tolist(), self._ends[places].tolist())
+        spans = map(slice, self._starts[places].tolist(), self._ends[places].tolist(), strict=True)
         return b" ".join(map(self._data.__getitem__, spans)).decode(errors="surrogatepass").split()
 
     def _hashes(self) -> TermIds:

@@ -1,7 +1,6 @@
 """Terms are words and phrases of two or three words, each named by one 64-bit number."""
 
 from collections.abc import Collection
-from typing import TypeAlias
 
 import numpy as np
 from msgspec import Struct
@@ -9,11 +8,11 @@ from numpy.typing import NDArray
 
 from penchant_profiles.text.words import GAP, LINK
 
-WordIds: TypeAlias = NDArray[np.uint32]
-TermIds: TypeAlias = NDArray[np.uint64]
-Indices: TypeAlias = NDArray[np.int64]
-Floats: TypeAlias = NDArray[np.float64]
-Mask: TypeAlias = NDArray[np.bool_]
+type WordIds = NDArray[np.uint32]
+type TermIds = NDArray[np.uint64]
+type Indices = NDArray[np.int64]
+type Floats = NDArray[np.float64]
+type Mask = NDArray[np.bool_]
 
 MAX_PHRASE_WORDS = 3
 _MIX = np.uint64(0x9E3779B97F4A7C15)  # odd, so multiplying by it loses nothing
@@ -50,7 +49,8 @@ def run_ids(words: WordIds, starts: Indices, length: int) -> TermIds:
 
 def joined(ids: TermIds, others: NDArray[np.unsignedinteger]) -> TermIds:
     """One number for each pair."""
-    return ids * _MIX + others
+    pairs: TermIds = ids * _MIX + others
+    return pairs
 
 
 def find(table: NDArray[np.integer], ids: NDArray[np.integer]) -> tuple[Mask, Indices]:

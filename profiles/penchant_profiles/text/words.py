@@ -5,6 +5,7 @@ import threading
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, partial
+from itertools import takewhile
 from typing import NamedTuple
 from zlib import crc32
 
@@ -102,6 +103,12 @@ def stem(word: str, language: str) -> str:
     if language not in stemmers:
         stemmers[language] = Stemmer.Stemmer(language, 0)
     return str(stemmers[language].stemWord(fold(word)))
+
+
+def shared_length(*texts: str) -> int:
+    """Of the beginning that they all have."""
+    is_shared = (len(set(column)) == 1 for column in zip(*texts, strict=False))
+    return sum(takewhile(bool, is_shared))
 
 
 def word_id(word_stem: str) -> int:

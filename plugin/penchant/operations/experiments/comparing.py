@@ -14,6 +14,7 @@ from penchant.experiments.weights import with_weights
 from penchant.home import Home
 from penchant.operations.experiments import observing, surveying
 from penchant.operations.jobs import Job, request
+lazy from penchant.operations.experiments import replaying
 
 REPLAYED = 20_000
 
@@ -50,8 +51,6 @@ def observed(home: Home) -> list[Section]:
 
 
 def replay_mail(home: Home, limit: int = REPLAYED, undated: Collection[str] = ()) -> Section:
-    from penchant.operations.experiments import replaying  # slow to import
-
     trial = replaying.replay_mail(home, limit=limit, undated=undated)
     section = _weighted(home, mail_section(trial, Evidence.REPLAY))
     notes = [*section.notes] if trial.is_wanted.any() else [_NO_REPLIES]
@@ -65,8 +64,6 @@ def replay_mail(home: Home, limit: int = REPLAYED, undated: Collection[str] = ()
 
 
 def replay_search(home: Home, judgments: Judgments) -> Section:
-    from penchant.operations.experiments import replaying  # slow to import
-
     return _weighted(home, search_section(replaying.replay_search(home, *judgments)))
 
 

@@ -54,7 +54,7 @@ def renew(home: Home, study: Study) -> None:
 def read(home: Home, study: Study) -> Kept | None:
     try:
         return msgspec.msgpack.decode((_folder(home) / study).read_bytes(), type=Kept)
-    except (FileNotFoundError, msgspec.DecodeError):
+    except FileNotFoundError, msgspec.DecodeError:
         return None
 
 

@@ -21,6 +21,7 @@ from penchant_filters.experts.library import best
 from penchant_filters.experts.voting import heard
 from penchant_profiles.document import digest
 from penchant_profiles.text.terms import Floats, Indices
+lazy from penchant_filters.experts.rank_sums import rank_sums
 
 _NAME = "atlas.bin"
 
@@ -52,8 +53,6 @@ def is_drawn(home: Home) -> bool:
 
 def draw_atlas(home: Home, mined_keys: Indices | None = None) -> None:
     """Without keys, of the topics that were mined before."""
-    from penchant_filters.experts.rank_sums import rank_sums  # scipy is slow to import
-
     if (topics := read_topics(home.cache, Method.DEFAULT)) is None:
         return
     counted, mined = census(home), time.time()

@@ -31,6 +31,7 @@ _UNPOSTED = 500  # documents that a reader may have to post for itself
 _BULK = 5000
 _BATCH = 500
 _CARDS = 25_000
+_POSTED_AT_ONCE = 25_000
 _IN_A_THREAD = 3
 _NONE = np.zeros(0, np.int64)
 
@@ -122,9 +123,10 @@ def keep_collection(home: Home, apart: Callable[[Callable[[Home], None]], None])
 
 def _save(home: Home) -> None:
     found, saved = census(home), _saved_postings(home)
-    is_kept = found.catalogue.rows_of(saved.keys) >= 0
-    added = _postings(home, without(found.catalogue.keys, saved.keys))
-    _write(home, _POSTINGS, saved.merged(is_kept, added) if is_kept.any() else added)
+    postings = saved.only(found.catalogue.rows_of(saved.keys) >= 0)
+    for keys in _batches(without(found.catalogue.keys, saved.keys), _POSTED_AT_ONCE):
+        postings = postings.plus(_postings(home, np.array(keys, np.int64)))
+    _write(home, _POSTINGS, postings)
     _write(home, _CENSUS, found)
 
 

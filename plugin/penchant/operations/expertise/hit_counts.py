@@ -10,6 +10,7 @@ from penchant.home import Home
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.expertise.topic_keys import topic_id, topic_key
 from penchant_profiles.sources.base import Role, SourceSettings
+lazy from penchant_profiles.sources.papers.openalex import OpenAlexSource
 
 _PUBLISHED = ("openalex", "dblp", "semanticscholar", "aminer")
 """The kinds of source that give published papers and nothing else."""
@@ -64,8 +65,6 @@ def counted(
 def _look_up(config: Config, cache: TopicCache, queries: Mapping[str, dict[str, str]]) -> None:
     if not queries:
         return
-    from penchant_profiles.sources.papers.openalex import OpenAlexSource  # httpx is slow to import
-
     # The user's own OpenAlex source, if there is one, lends its key and its address.
     own = (config.sources[name] for name in config.of_kind("openalex"))
     keyless = SourceSettings(kind="openalex", target="", base_url=config.topics.openalex_url)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from penchant_profiles.document import Document
 from penchant_profiles.expertise.keyphrases.choosing import key_phrases
+lazy from penchant_profiles.expertise import paper
 
 
 def keyphrases(
@@ -12,7 +13,5 @@ def keyphrases(
     """In input order. Each is judged alone, but the paper's method takes all as its collection."""
     if not by_paper:
         return ((document, key_phrases(document, top)) for document in documents)
-    from penchant_profiles.expertise import paper
-
     collection = list(documents)
     return zip(collection, paper.keyphrases(collection, top), strict=True)

@@ -30,6 +30,9 @@ from penchant.store.database import listed
 from penchant_profiles.document import digest
 from penchant_profiles.expertise.noun_phrases import phrases_of
 from penchant_profiles.text.terms import Indices, without
+lazy from penchant_filters.experts.rank_sums import authorship
+lazy from penchant_profiles.expertise import assembling, paper, ranking
+lazy from penchant_profiles.expertise.mentions import Mentions
 
 _FEW = 2000  # so many are not worth a further process
 _BATCH = 500
@@ -121,9 +124,6 @@ def _make_topics(
 def _rank(
     home: Home, cache: TopicCache, method: Method, keys: Indices, public: list[int]
 ) -> str | None:
-    from penchant_profiles.expertise import assembling, paper, ranking  # scipy is slow to import
-    from penchant_profiles.expertise.mentions import Mentions
-
     skill_types, trouble = home.config.topics.all_skill_types, None
     mentions = Mentions.of(cache.phrases(keys.tolist()))
     written = _authorship(home, mentions.keys)
@@ -142,8 +142,6 @@ def _rank(
 
 
 def _authorship(home: Home, keys: Indices) -> Any:
-    from penchant_filters.experts.rank_sums import authorship
-
     catalogue = (counted := census(home)).catalogue
     everyone = authorship(directory(home, counted), len(catalogue.keys) + 1)
     return everyone[catalogue.rows_of(keys)]  # a document that has just left gets the empty row

@@ -7,7 +7,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
@@ -27,7 +26,6 @@ from penchant_profiles.errors import PenchantError
 from penchant_profiles.expertise.topics import Topics, Yield
 from penchant_profiles.text.terms import without
 
-_T = TypeVar("_T")
 _PROGRESS_SECONDS = 5
 
 log = logging.getLogger(__name__)
@@ -61,7 +59,7 @@ class Mined:
     def skill_types(self) -> list[Yield]:
         return self._read(lambda cache: cache.yields(self.method)) or []
 
-    def _read(self, read: Callable[[TopicCache], _T]) -> _T | None:
+    def _read[T](self, read: Callable[[TopicCache], T]) -> T | None:
         if (found := cached(self.home, read)) is None and self.may_wait:
             return _after_mining(self.home, self.method, lambda: cached(self.home, read))
         return found
@@ -98,14 +96,14 @@ def revision_stamp(home: Home) -> str:
     return f"{home.store.get(Counter.REVISION)} {settings_stamp(home)}"
 
 
-def cached(home: Home, read: Callable[[TopicCache], _T]) -> _T | None:
+def cached[T](home: Home, read: Callable[[TopicCache], T]) -> T | None:
     if has_topics(home.cache):
         with suppress(DamagedCacheError), topic_cache(home.cache) as cache:
             return read(cache)
     return None
 
 
-def _after_mining(home: Home, method: Method, read: Callable[[], _T | None]) -> _T:
+def _after_mining[T](home: Home, method: Method, read: Callable[[], T | None]) -> T:
     with _showing_progress(home):
         [report] = request(home, Job.MINE, [method])
     if report.error:

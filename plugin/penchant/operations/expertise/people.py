@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+lazy import tomlkit
 
 from penchant.home import Home
 from penchant.operations.expertise.collection import (
@@ -18,6 +19,7 @@ from penchant_filters.experts.catalogue import Catalogue
 from penchant_filters.experts.directory import Directory
 from penchant_filters.experts.identities import plain
 from penchant_profiles.errors import PenchantError
+lazy from penchant.config.editing import editing
 
 _NOTABLE = 0.2
 
@@ -101,10 +103,6 @@ def split(home: Home, handle: str) -> None:
 
 
 def _save(home: Home, same: Sequence[Sequence[str]], apart: Sequence[str]) -> None:
-    import tomlkit  # with filelock, slow to import
-
-    from penchant.config.editing import editing
-
     with editing(home.paths.config) as document:
         table = document.setdefault("people", tomlkit.table())
         for key, new in {"same": list(map(list, same)), "apart": list(apart)}.items():

@@ -153,7 +153,7 @@ class Marker:
         return elsewhere | in_inbox
 
 
-_Copy = tuple[str, Selected, Fetched]
+type _Copy = tuple[str, Selected, Fetched]
 
 
 def _marked_copies(connection: Connection, marks: list[Mark]) -> defaultdict[str, list[_Copy]]:

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Mapping
 from importlib import import_module
 from pathlib import Path
-from typing import TypeAlias
 
 import msgspec
 import numpy as np
@@ -38,7 +37,7 @@ _BACKGROUND_SAMPLE = 30_000
 _SMALL_COLLECTION = 2000
 _NOTICEABLE_CHANGE = 200
 _TRIFLE = 0.01  # of a source's documents
-_Task: TypeAlias = Callable[[Home, Path], None]
+type _Task = Callable[[Home, Path], None]
 
 
 class Fitter:

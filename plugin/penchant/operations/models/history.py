@@ -98,11 +98,25 @@ def trace(home: Home) -> History | None:
 
     everything = np.arange(len(keys))
     return History(
-        dict(zip(wanted.tolist(), map(use, find(terms, wanted)[1], general), strict=True)),
+        dict(
+            zip(
+                wanted.tolist(),
+                map(use, find(terms, wanted)[1], general, strict=True),
+                strict=True,
+            )
+        ),
         changes,
         len(keys),
         len(keys) - len(dates),
         periods.unit,
-        list(map(Period, periods.names, by_period(everything), by_period(everything, tally.sizes))),
+        list(
+            map(
+                Period,
+                periods.names,
+                by_period(everything),
+                by_period(everything, tally.sizes),
+                strict=True,
+            )
+        ),
         languages,
     )

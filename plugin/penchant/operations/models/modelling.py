@@ -43,7 +43,7 @@ class Writings:
     def own(self) -> tuple[int, ...]:
         return self.documents + self.mail
 
-    def up_to(self, last_key: int) -> "Writings":
+    def up_to(self, last_key: int) -> Writings:
         parts = self.documents, self.mail, self.network
         return Writings(*(tuple(key for key in part if key <= last_key) for part in parts))
 

@@ -72,7 +72,7 @@ def change_over(
     examples = look_up(blend.ids, blend.examples.astype(np.float64), terms, -1).astype(np.int64)
 
     earlier, later = (
-        np.array_split(np.flatnonzero(side)[np.argsort(times[side])], min(count, side.sum()))
+        np.array_split(np.flatnonzero(side)[np.argsort(times[side])], min(count, int(side.sum())))
         for side, count in zip(sides, _STRETCHES, strict=True)
     )
     periods = [

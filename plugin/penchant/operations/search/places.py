@@ -3,6 +3,7 @@
 from glob import escape
 
 import numpy as np
+lazy from imapclient import imap_utf7
 
 from penchant.home import Home
 from penchant_profiles.errors import PenchantError
@@ -65,8 +66,6 @@ def _as_on_server(name: str) -> str:
     """A Maildir often keeps IMAP's spelling: B&APw-ro for Büro."""
     if name.isascii() and "&" not in name:
         return name
-    from imapclient import imap_utf7  # slow to import
-
     return str(imap_utf7.encode(name).decode())
 
 

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
 import numpy as np
 from msgspec.structs import replace
@@ -36,7 +35,7 @@ from penchant_profiles.text.languages import FALLBACK
 from penchant_profiles.text.terms import Floats, Indices, is_among
 from penchant_profiles.text.words import normalise, stem
 
-Reasons: TypeAlias = tuple[Reason, ...]
+type Reasons = tuple[Reason, ...]
 
 _BATCH = 1000
 _OPENING = 4000  # characters

@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
-from typing import TypeVar
 
 import numpy as np
 from msgspec import Struct
@@ -30,8 +29,8 @@ from penchant_filters.search.snippets import Highlighted, highlighted, snippet
 from penchant_profiles.document import Document
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.text.terms import Floats, Indices, Mask, is_among
+lazy from penchant.operations.jobs import Job, request
 
-_T = TypeVar("_T")
 _BATCH = 25
 _PAGE = 10
 _PATIENCE = 200  # how many documents are read to work out a figure
@@ -180,7 +179,7 @@ def search(home: Home, text: str, *, profile: str | None = None, plain: bool = F
     return Results(home, query, matches, draft.ranking if draft else ranking, draft)
 
 
-def asking_index(home: Home, ask: Callable[[], _T]) -> _T:
+def asking_index[T](home: Home, ask: Callable[[], T]) -> T:
     """An index that is damaged, deleted or another engine's is rebuilt first, since half of one
     would give wrong answers."""
     require_engine(engine := home.config.search.engine)
@@ -200,8 +199,6 @@ def asking_index(home: Home, ask: Callable[[], _T]) -> _T:
 
 
 def _wait_for(home: Home, job: str) -> None:
-    from penchant.operations.jobs import Job, request  # filelock is slow to import
-
     request(home, Job(job))
 
 

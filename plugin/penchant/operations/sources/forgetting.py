@@ -11,6 +11,9 @@ from penchant.operations.experiments import keeping
 from penchant.operations.jobs import Job, request
 from penchant.operations.sources import uploads
 from penchant_profiles.errors import PenchantError
+lazy from penchant_profiles.sources.imap.grants import forget_grant
+lazy from penchant_profiles.sources.imap.hold import Hold
+lazy from penchant_profiles.sources.secrets import forget_secret
 
 
 def remove_sources(home: Home, names: Sequence[str]) -> None:
@@ -80,10 +83,6 @@ def _drop_mentions(document: Any, gone: set[str]) -> None:
 
 
 def _forget_login(home: Home, target: str) -> None:
-    from penchant_profiles.sources.imap.grants import forget_grant
-    from penchant_profiles.sources.imap.hold import Hold
-    from penchant_profiles.sources.secrets import forget_secret
-
     forget_secret(target)
     forget_grant(target, home.paths.data)
     Hold(target, home.paths.data).clear()

@@ -10,8 +10,8 @@ from flask import Blueprint, Response, request
 from penchant.web.context import given
 from penchant_profiles.errors import PenchantError
 
-_View = Callable[..., Any]
-_Method = Literal["get", "post"]
+type _View = Callable[..., Any]
+type _Method = Literal["get", "post"]
 
 
 class Failure(msgspec.Struct):

@@ -3,7 +3,7 @@
 import re
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
 from flask import Blueprint, abort, render_template, request, url_for
 from msgspec import Meta, Struct
@@ -18,7 +18,7 @@ from penchant.store.store import Counter
 from penchant.web.context import done, given, home
 from penchant.web.pages.source_wording import discreet, look, place_of
 from penchant_profiles.errors import PenchantError
-from penchant_profiles.sources.base import SourceSettings, Use
+from penchant_profiles.sources.base import USES, SourceSettings
 from penchant_profiles.sources.kinds import is_paid, kinds, uses
 
 _SKIPPED_PAGE = 25
@@ -39,7 +39,7 @@ class _Chosen(Struct, frozen=True):
 
     @property
     def choices(self) -> configuring.Choices:
-        use = tuple(one for one in get_args(Use) if getattr(self, one))
+        use = tuple(one for one in USES if getattr(self, one))
         return configuring.Choices(use, self.network)
 
 

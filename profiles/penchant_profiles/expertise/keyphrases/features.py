@@ -139,4 +139,5 @@ def _sum(found: Candidates, by_occurrence: np.ndarray) -> np.ndarray:
 
 def _log_rank(values: np.ndarray) -> np.ndarray:
     """Equal values share a rank."""
-    return np.log1p(len(values) - np.sort(values).searchsorted(values, side="right"))
+    ranks: np.ndarray = np.log1p(len(values) - np.sort(values).searchsorted(values, side="right"))
+    return ranks

@@ -17,7 +17,7 @@ from penchant_profiles.text.languages import FALLBACK
 from penchant_profiles.text.terms import Indices, WordIds
 from penchant_profiles.text.words import LINK, word_id, words_of
 
-Table = NDArray[np.float32]
+type Table = NDArray[np.float32]
 
 _RAREST = 1e-7
 _BREAK = ("", "")

@@ -16,7 +16,7 @@ class FolderSource(TreeSource):
     def recognises(cls, target: str) -> bool:
         try:
             cls.resolve(target)
-        except (PenchantError, OSError, ValueError):
+        except PenchantError, OSError, ValueError:
             return False
         return True
 

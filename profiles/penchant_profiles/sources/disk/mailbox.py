@@ -30,7 +30,7 @@ class MailboxSource(TreeSource):
         try:
             path = Path(cls.resolve(target))
             return _is_mail_store(path) if path.is_dir() else _is_mail(path)
-        except (PenchantError, OSError, ValueError):
+        except PenchantError, OSError, ValueError:
             return False
 
     def changes(self, known: Known) -> Iterator[Change]:

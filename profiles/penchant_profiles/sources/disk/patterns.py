@@ -3,13 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+
+lazy from pathspec import GitIgnoreSpec
 
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.sources.base import SourceSettings, expanded
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
 
 
 class Patterns:
@@ -32,9 +30,7 @@ class Patterns:
         return self._exclude.match_file(f"{_folded(folder)}/")
 
 
-def _compiled(setting: str, patterns: Iterable[str], root: str) -> "GitIgnoreSpec":
-    from pathspec import GitIgnoreSpec
-
+def _compiled(setting: str, patterns: Iterable[str], root: str) -> GitIgnoreSpec:
     lines = []
     for pattern in patterns:
         line = _folded(_from_root(pattern.strip(), root))
@@ -42,7 +38,7 @@ def _compiled(setting: str, patterns: Iterable[str], root: str) -> "GitIgnoreSpe
             is_valid = any(
                 one.include is not None for one in GitIgnoreSpec.from_lines([line]).patterns
             )
-        except (ValueError, re.error):
+        except ValueError, re.error:
             is_valid = False
         if not is_valid or re.search(r"\\\w|(?:^|/)\.\.(?:/|$)|^~/|\{.*,.*\}", line):
             raise PenchantError(

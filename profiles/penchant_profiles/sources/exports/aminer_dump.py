@@ -40,7 +40,7 @@ class AMinerDumpSource(LocalSource, FindsPeople):
     def recognises(cls, target: str) -> bool:
         try:
             return (path := expanded(target)).is_file() and Dump(path).is_unmistakable
-        except (UnreadableError, OSError, ValueError):
+        except UnreadableError, OSError, ValueError:
             return False
 
     @classmethod

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 from io import BytesIO
 from pathlib import Path
-from typing import ClassVar, NamedTuple, TypeAlias
+from typing import ClassVar, NamedTuple
 from zipfile import ZipFile, ZipInfo
 
 from penchant_profiles.document import Document, digest
@@ -39,7 +39,7 @@ class _File(NamedTuple):
     read: Callable[[], bytes]
 
 
-_Listing: TypeAlias = Callable[[str], dict[str, _File | None]]
+type _Listing = Callable[[str], dict[str, _File | None]]
 """What lies at a path that is empty or ends in a slash, by name. A folder is None."""
 
 
@@ -95,7 +95,7 @@ class ExportSource(LocalSource):
         try:
             with cls._opened(Path(super().resolve(target))) as export:
                 return export.is_alone and cls.is_typical(export.members)
-        except (PenchantError, OSError):
+        except PenchantError, OSError:
             return False
 
     @classmethod

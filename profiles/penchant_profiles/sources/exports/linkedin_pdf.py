@@ -12,6 +12,7 @@ from penchant_profiles.sources.base import Change, Known
 from penchant_profiles.sources.disk.tree import LocalSource
 from penchant_profiles.sources.exports.linkedin import user_named
 from penchant_profiles.sources.sections import Section, section_changes
+lazy from penchant_profiles.formats.linkedin_profile import profile_text
 
 _SECTION = "profile"
 _BY_LINKEDIN = re.compile(rb"/Author ?\(LinkedIn\)")
@@ -23,7 +24,7 @@ class LinkedInPdfSource(LocalSource):
         try:
             is_pdf = target.lower().endswith(".pdf")
             return is_pdf and bool(_BY_LINKEDIN.search(_read(super().resolve(target))))
-        except (PenchantError, OSError):
+        except PenchantError, OSError:
             return False
 
     @classmethod
@@ -50,8 +51,6 @@ def _read(path: str) -> bytes:
 
 
 def _documents(path: str, data: bytes) -> list[Document]:
-    from penchant_profiles.formats.linkedin_profile import profile_text
-
     try:
         name, items = parse_apart(profile_text, data)
     except UnreadableError as error:

@@ -4,8 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
-from os.path import commonprefix
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -23,6 +22,7 @@ from penchant_profiles.sources.social.x_posts import (
     unescaped,
     without_links,
 )
+from penchant_profiles.text.words import shared_length
 
 _POSTS = re.compile(r"tweets?(?:-part\d+)?\.js")
 _NOTES = re.compile(r"note-tweet(?:-part\d+)?\.js")
@@ -30,7 +30,6 @@ _WANTED = re.compile(rf"{_POSTS.pattern}|{_NOTES.pattern}|(?:manifest|account|pr
 _LEADING_NAMES = re.compile(r"\A(?:@\w+\s+)+")
 _OPENING = 30
 _MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, RecursionError)
-_T = TypeVar("_T")
 
 
 class XArchiveSource(ExportSource):
@@ -73,7 +72,7 @@ class _Archive:
         owners = owners or self.items(re.compile(r"account\.js"), _from_account)
         return (owners[0][0], [owners[0][1]]) if owners else (None, [])
 
-    def items(self, members: re.Pattern[str], read: Callable[[Any], _T]) -> list[_T]:
+    def items[T](self, members: re.Pattern[str], read: Callable[[Any], T]) -> list[T]:
         items = []
         for member in filter(members.fullmatch, self._export.members):
             try:
@@ -156,7 +155,7 @@ def _make_whole(posts: list[XPost], notes: list[tuple[str, str]]) -> None:
         bare = _bare(text)
         alike = by_opening.get(bare[:_OPENING], [])
         if cut := [one for one in alike if _second(one.created) == _second(created)]:
-            best = max(cut, key=lambda one: len(commonprefix([_bare(one.text), bare])))  # noqa: RUF071
+            best = max(cut, key=lambda one: shared_length(_bare(one.text), bare))
             best.text = text
             alike.remove(best)
 

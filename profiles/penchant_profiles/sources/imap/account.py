@@ -49,7 +49,7 @@ class Address:
     port: int
 
     @classmethod
-    def parse(cls, url: str) -> "Address":
+    def parse(cls, url: str) -> Address:
         # The URL is never repeated in a message, in case a password was typed into it.
         try:
             parts = urlsplit(url.strip())

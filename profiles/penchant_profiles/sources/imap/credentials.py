@@ -15,6 +15,7 @@ from penchant_profiles.sources.secrets import (
     has_keyring,
     saved_secret,
 )
+lazy from penchant_profiles.sources.imap.oauth import Application
 
 WITHOUT_KEYRING = (
     "add the account with --password-command (such as 'pass show mail', or 'cat FILE' for a file "
@@ -86,8 +87,6 @@ class RefreshedToken(Credential):
         return super().secret()
 
     def _fetch(self) -> str:
-        from penchant_profiles.sources.imap.oauth import Application  # only this needs Authlib
-
         token, seconds = Application(self._settings).access_token(self._data)
         self._good_until = time.time() + 0.9 * seconds
         return token

@@ -195,7 +195,7 @@ class Application:
                 yield session
         except OAuthError as error:
             raise PenchantError(f"{title} refused the sign-in ({_said(error)})") from None
-        except (ValueError, msgspec.ValidationError):
+        except ValueError, msgspec.ValidationError:
             raise PenchantError(f"{title}'s sign-in service gave no usable answer") from None
         except requests.RequestException as error:
             cause = type(error).__name__  # its text holds memory addresses, new at each try

@@ -7,6 +7,7 @@ from io import BytesIO
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
+lazy import feedparser
 
 from penchant_profiles.document import Document, Kind, digest
 from penchant_profiles.errors import UnreadableError
@@ -41,8 +42,6 @@ def entries_of(reply: Reply) -> list[Document] | None:
     refuse_above(len(reply.body), MAX_TEXT_BYTES)
     if _LONG_ENTITY.search(plain, 0, plain.find(root[0])):
         raise UnreadableError("the feed defines an entity that could expand without bound")
-    import feedparser
-
     # Given bytes that name a file, feedparser would open that file.
     parsed = feedparser.parse(
         BytesIO(reply.body),

@@ -48,7 +48,7 @@ _PEOPLE = """SELECT ?person ?name (COUNT(DISTINCT ?paper) AS ?papers)
   MINUS {{ ?person a dblp:AmbiguousCreator }}
   OPTIONAL {{ ?person dblp:primaryAffiliation ?place }}
 }} GROUP BY ?person ?name ORDER BY DESC(?papers) LIMIT {limit}"""
-_Row = dict[str, str]
+type _Row = dict[str, str]
 
 
 class _Results(Struct):

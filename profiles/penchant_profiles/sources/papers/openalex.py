@@ -26,7 +26,7 @@ _ID = re.compile(rf"(?:^|[/=:])(A\d+|{ORCID_ID})/?$", re.I)
 _PLAINLY_OPENALEX = re.compile(r"(?:https?://)?(?:\w+\.)?openalex\.org/|A\d{8,}$", re.I)
 _PLACEHOLDERS = {"A9999999999", "A5317838346"}  # "unknown" and "deleted"
 _TITLE_FIELDS = "id,title,publication_date,publication_year,authorships"
-_Work = dict[str, Any]
+type _Work = dict[str, Any]
 
 
 class _Page(Struct):

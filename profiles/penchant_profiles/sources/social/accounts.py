@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -13,10 +13,8 @@ from penchant_profiles.sources.base import Known, Role
 from penchant_profiles.sources.sections import Section
 from penchant_profiles.sources.social.posts import MAX_FOLLOWS, MAX_POSTS
 
-_T = TypeVar("_T")
 
-
-def records(pages: Iterable[list[Any] | None], shape: type[_T]) -> Iterator[_T]:
+def records[T](pages: Iterable[list[Any] | None], shape: type[T]) -> Iterator[T]:
     """One record of another shape does not cost the rest."""
     for record in chain.from_iterable(page or [] for page in pages):
         with suppress(msgspec.ValidationError):

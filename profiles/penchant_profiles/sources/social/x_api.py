@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -33,15 +33,14 @@ _TYPED = re.compile(rf"@?{_HANDLE}", re.I | re.A)
 _OLD_NAMES: Params = {"tweet.fields": "created_at,note_tweet,in_reply_to_user_id"}
 _NEW_NAMES: Params = {"post.fields": "created_at,note_post"}
 _POSTS = "posts"
-_T = TypeVar("_T")
 
 
 class _Meta(Struct):
     next_token: str | None = None
 
 
-class _Page(Struct, Generic[_T]):
-    data: list[_T] | None = None
+class _Page[T](Struct):
+    data: list[T] | None = None
     meta: _Meta | None = None
     errors: list[Any] | None = None
 
@@ -170,15 +169,15 @@ def _followed(service: Service, account: int) -> Iterator[Document]:
     return (bio for one in users if (bio := post(f"x:bio:{one.id}", one.bio)).text)
 
 
-def _pages(
-    service: Service, path: str, shape: type[_Page[_T]], query: Params, most: int
-) -> Iterator[_Page[_T]]:
+def _pages[T](
+    service: Service, path: str, shape: type[_Page[T]], query: Params, most: int
+) -> Iterator[_Page[T]]:
     """The last page asks only for what is still wanted, or for X's least of five."""
 
     def size() -> Params:
         return {"max_results": min(max(most, 5), 100)}
 
-    def onward(page: _Page[_T]) -> Params | None:
+    def onward(page: _Page[T]) -> Params | None:
         nonlocal most
         most -= len(page.data or [])
         token = page.meta and page.meta.next_token

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import wraps
-from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -21,7 +20,6 @@ from penchant_filters.experts.short_words import short_words
 from penchant_profiles.errors import PenchantError
 from penchant_profiles.text.terms import Floats, Indices, Mask
 
-_T = TypeVar("_T")
 _NONE = np.zeros(0, np.int64)
 _TELLING_TOPICS = 20
 
@@ -49,11 +47,11 @@ class Lists:
 _last = WeakKeyDictionary[Panorama, tuple[object, Lists]]()
 
 
-def _remembered(choose: Callable[[Panorama, _T], Lists]) -> Callable[[Panorama, _T], Lists]:
+def _remembered[T](choose: Callable[[Panorama, T], Lists]) -> Callable[[Panorama, T], Lists]:
     """Each turn of a column's page, and each letter typed in its search, asks again."""
 
     @wraps(choose)
-    def lists_of(view: Panorama, choice: _T) -> Lists:
+    def lists_of(view: Panorama, choice: T) -> Lists:
         asked, lists = _last.get(view, (None, None))
         if not lists or lists.is_pending or asked != (choose, choice):
             _last[view] = (choose, choice), (lists := choose(view, choice))
@@ -179,4 +177,5 @@ def _counts(view: Panorama, is_wanted: Mask) -> Indices:
 
 
 def _best_first(items: Indices, scores: Floats | Indices) -> Indices:
-    return items[np.argsort(-scores[items], kind="stable")]
+    ranked: Indices = items[np.argsort(-scores[items], kind="stable")]
+    return ranked

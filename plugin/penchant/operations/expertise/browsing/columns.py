@@ -1,7 +1,7 @@
 """A page of each of Saffron's lists, searched and put into words."""
 
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from penchant_profiles.document import Document
 from penchant_profiles.text.terms import Indices
 from penchant_profiles.text.words import normalise
 
-_T = TypeVar("_T")
 _PEOPLE, _DOCUMENTS = 10, 9
 _TOPIC_LINES, _SUBTOPICS = 20, 2
 _SOUGHT_WORDS = 8
@@ -32,8 +31,8 @@ class Leaf(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Column(Generic[_T]):
-    sections: list[tuple[str, list[_T]]]
+class Column[T]:
+    sections: list[tuple[str, list[T]]]
     """Each with its title, if it has one."""
     total: int
     has_more: bool
@@ -45,7 +44,7 @@ class TopicRow:
     id: int
     label: str
     documents: int
-    subtopics: list["TopicRow"]
+    subtopics: list[TopicRow]
     more: int
     """Subtopics besides those."""
 

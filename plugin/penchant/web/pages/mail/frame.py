@@ -1,7 +1,7 @@
 """What the Mail page's tabs share."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from flask import Blueprint, render_template
 from msgspec import Meta
@@ -21,7 +21,6 @@ from penchant_profiles.text.terms import Indices
 
 PageNumber = Annotated[int, Meta(ge=1, le=10**6)]
 
-_T = TypeVar("_T")
 _PAGE = 10
 
 blueprint = Blueprint("mail", __name__)
@@ -57,7 +56,7 @@ def _troubles(opened: Home) -> dict[str, str]:
     return errors | opened.store.troubles()
 
 
-def page_of(items: Sequence[_T], number: int, size: int = _PAGE) -> Sequence[_T]:
+def page_of[T](items: Sequence[T], number: int, size: int = _PAGE) -> Sequence[T]:
     return items[size * (number - 1) : size * number]
 
 
