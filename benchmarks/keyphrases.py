@@ -67,7 +67,7 @@ def baselines(training, test):
         is_key += [keys.stemmed(phrase) in forms for phrase in phrases]
     inputs = np.vstack([weights for _, weights in seen])
     bayes = GaussianNB().fit(inputs, is_key)
-    entropy = LogisticRegression(alpha=1 / len(inputs)).fit(inputs / inputs.std(), is_key)
+    entropy = LogisticRegression().fit(inputs / inputs.std(), is_key)
     scorers = {
         "TF-IDF": np.ravel,
         "naive Bayes": lambda weights: bayes.predict_joint_log_proba(weights) @ [-1, 1],

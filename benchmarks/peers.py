@@ -181,8 +181,12 @@ def measure(folder, share):
     queries = invented.queries([post.text for post in posts], QUERIES)
     raws = first(data.messages("rhelp")[:SCORED], share)
     for engine, targets in SYNC_TARGETS.items():
+        times = []
+        for _ in range(2):  # a peer's one run is long enough to even out the machine's moods
+            with data.scratch_home() as (home, _):
+                times.append(first_sync(home, maildir, size, engine))
         with data.scratch_home() as (home, _):
-            seconds = first_sync(home, maildir, size, engine)
+            seconds = median([*times, first_sync(home, maildir, size, engine)])
             yield race(f"first sync, {engine}", seconds, faster, indexing[faster], *targets)
             yield searching(home, engine, recoll, queries)
             yield from starting(home, engine, queries[:9], raws[:9])

@@ -110,9 +110,7 @@ def _fitted(matrix: csr_matrix, labels: Mask, weights: Floats) -> tuple[Floats, 
 
 
 def _coefficients(matrix: csr_matrix, labels: Mask, weights: Floats) -> Floats:
-    # The loss is a mean, so this penalty counts for less as the examples add up.
-    model = LogisticRegression(alpha=1 / weights.sum(), solver="lbfgs")
-    coefficients: Floats = model.fit(matrix, labels, weights).coef_[0]
+    coefficients: Floats = LogisticRegression(tol=1e-3).fit(matrix, labels, weights).coef_[0]
     return coefficients
 
 

@@ -10,6 +10,7 @@ from pickle import dumps
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from whoosh.codec.whoosh3 import WHOOSH3_HEADER_MAGIC, W3Codec, W3Segment, W3TermInfo
 from whoosh.fields import KEYWORD, STORED, Schema
 from whoosh.filedb.filestore import FileStorage
@@ -63,34 +64,33 @@ def _schema() -> Schema:
 def _write_postings(writer: Any, entries: Entries, longest: int) -> bytes:
     """One block for each term."""
     terms, holders = list(map(str.encode, entries.terms)), entries.holders
-    rows, counts = entries.rows.astype(np.int64), entries.counts.astype(np.int64)
-    cuts = np.cumsum(holders) - holders
-    gaps = np.diff(rows, prepend=0)
+    rows, counts, cuts = entries.rows, entries.counts, np.cumsum(holders) - holders
+    gaps = np.diff(rows, prepend=np.uint16(0))
     gaps[cuts] = rows[cuts]
     length, add = length_to_byte(longest), writer._tindex.add
-    blocks, starts, ends, end = [], [], [], 0
+    blocks, starts, ends, end = bytearray(), [], [], 0
     for term, size, first, last, total, most, data in zip(
         terms,
         holders.tolist(),
         rows[cuts].tolist(),
         rows[cuts + holders - 1].tolist(),
-        np.add.reduceat(counts, cuts).tolist(),
+        np.add.reduceat(counts, cuts, dtype=np.int64).tolist(),
         np.maximum.reduceat(counts, cuts).tolist(),
         zip(_runs(gaps, cuts), _runs(counts, cuts), [None] * len(terms), strict=True),
         strict=True,
     ):
         head, body = dumps((size, last, most, 0, 0, length), _PROTOCOL), dumps(data, _PROTOCOL)
         is_last = (-len(head) - len(body)).to_bytes(4, signed=True)
-        blocks.append(block := WHOOSH3_HEADER_MAGIC + is_last + head + body)
+        blocks += (block := WHOOSH3_HEADER_MAGIC + is_last + head + body)
         info = _TERM_INFO.pack(False, total, size, 0, length, most, first, last, end, len(block))
         add(b"\0\0" + term, info)
         ends.append(end := end + len(block))
         starts.append(end - len(body))
-    writer._postfile.write(b"".join(blocks))
+    writer._postfile.write(blocks)
     return lexicon_bytes(terms, np.array(starts), np.array(ends), holders)
 
 
-def _runs(values: Indices, cuts: Indices) -> Iterator[Sequence[int]]:
+def _runs(values: NDArray[np.uint16], cuts: Indices) -> Iterator[Sequence[int]]:
     """As bytes where they fit, which is nearly all of any long run."""
     small, bounds = values.astype(np.uint8).tobytes(), [*cuts.tolist(), len(values)]
     for at, fits in enumerate((np.maximum.reduceat(values, cuts) < 256).tolist()):

@@ -13,7 +13,7 @@ from penchant.daemon.upkeep import keep_up
 from penchant.home import Home
 from penchant.operations.jobs import Job, daemon_lock, try_lock, writer_lock
 from penchant.operations.keeper import Keeper
-from penchant.operations.memory import Shedding, share_one_heap
+from penchant.operations.memory import Shedding, keep_heap_small
 from penchant.web import access
 from penchant.web.server import serving
 from penchant_profiles.errors import PenchantError, describe
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 def run(home: Home, stop: threading.Event, port: int | None = None) -> None:
     """Returns soon after `stop` is set. Work in hand is dropped, and resumed on the next run."""
-    share_one_heap()
+    keep_heap_small()
     only_one, writer = daemon_lock(home.paths), writer_lock(home.paths)
     if not try_lock(only_one, 1):  # `status` takes it for an instant
         raise PenchantError(f"Penchant is already running for {home.paths.data}")

@@ -7,16 +7,22 @@ import time
 
 from penchant_profiles.text.memo import forget_all
 
-_M_ARENA_MAX = -8
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+_PR_SET_THP_DISABLE = 41
+_LARGE_BLOCK = 4 << 20
 _QUIET_SECONDS = 5
 _LONGEST_SPELL = 60  # seconds
 _BUSY_SHARE = 0.03  # of a core
 
 
-def share_one_heap() -> None:
-    """glibc gives each thread a heap, and each would keep the memory of its largest search."""
+def keep_heap_small() -> None:
+    """glibc gives each thread a heap, and each would keep the memory of its largest search. And
+    once it has freed one large block, it puts the next in the heap, where they leave holes."""
     if glibc := _glibc():
         glibc.mallopt(_M_ARENA_MAX, 1)
+        glibc.mallopt(_M_MMAP_THRESHOLD, _LARGE_BLOCK)
+        glibc.mallopt(_M_TRIM_THRESHOLD, 4 * _LARGE_BLOCK)
+        glibc.prctl(_PR_SET_THP_DISABLE, 1, 0, 0, 0)  # a huge page is kept for any byte in use
 
 
 def give_back() -> None:
@@ -41,6 +47,8 @@ class Shedding:
             self._busy_for = 0
             forget_all()
             gc.collect()
+            give_back()
+        elif is_busy:
             give_back()
         self._since, self._used = time.monotonic(), time.process_time()
 

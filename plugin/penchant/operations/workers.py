@@ -16,7 +16,7 @@ from tempfile import TemporaryFile
 from typing import IO, Any, cast
 
 from penchant.home import Home
-from penchant.operations.memory import give_back, share_one_heap
+from penchant.operations.memory import give_back, keep_heap_small
 from penchant_profiles.errors import PenchantError, StoppedError, describe
 
 
@@ -168,7 +168,7 @@ def threads(count: int) -> Iterator[ThreadPoolExecutor]:
 def _serve() -> None:
     if hasattr(os, "nice"):
         os.nice(10)
-    share_one_heap()
+    keep_heap_small()
     gc.disable()  # until the first task has been imported
     try:
         while True:

@@ -21,9 +21,9 @@ from penchant_profiles.text.spoken import languages_in
 from penchant_profiles.text.terms import Indices, WordIds
 from penchant_profiles.text.words import PUNCTUATION, Word, is_address, token_words, tokens_of
 
-_SLOT_BITS = 20
+_SLOT_BITS = 19
 _TOKENS = 200_000
-_MOST_WORDS = 150_000
+_MOST_WORDS = 120_000
 _MOST_NUMBERS = 4_000_000
 _NUMBER_BYTES = 4
 
