@@ -104,9 +104,14 @@ def test_what_goes_while_it_is_being_indexed_leaves_no_trace(penchant, tmp_path,
         keeper, commit = Keeper(home), home.index.commit
         keeper.adopt_config()
         is_written, may_commit = threading.Event(), threading.Event()
-        monkeypatch.setattr(
-            home.index, "commit", lambda one: (is_written.set(), may_commit.wait(60), commit(one))
-        )
+
+        def commit_late(batch):
+            if batch.receipt[1].rows:
+                is_written.set()
+                may_commit.wait(60)
+            commit(batch)
+
+        monkeypatch.setattr(home.index, "commit", commit_late)
         with keeper.indexer.keeping_pace():
             keeper.take("notes", keeper.source("notes").changes(home.store.source("notes")))
             eventually(is_written.is_set)
@@ -194,7 +199,8 @@ def test_an_idle_worker_gives_way_to_other_work(penchant, monkeypatch, pytestcon
         kept, alone = workers.call(process_id), workers.call(process_id, is_alone=True)
         assert kept == workers.call(process_id) != alone
         assert not psutil.pid_exists(alone)
-        workers.call_here(lambda home: Workers(home).call(process_id))
+        with workers.standing_in():
+            Workers(home).call(process_id)
         assert not psutil.pid_exists(kept)
 
 

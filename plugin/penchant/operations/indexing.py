@@ -143,16 +143,16 @@ class Indexer:
         is_over = threading.Event()
         with self._workers.kept(), threads(1) as pool:
             # Should it fail, catching up meets the same failure and reports it.
-            pool.submit(self._keep_pace, is_over)
+            pool.submit(self._keep_pace, self._home.store.documents.last_key(), is_over)
             try:
                 yield
             finally:
                 is_over.set()
 
-    def _keep_pace(self, is_over: threading.Event) -> None:
+    def _keep_pace(self, last_key: int, is_over: threading.Event) -> None:
         stored = self._home.store.documents
         # Small batches get the worker going. Full ones are cheaper to write and to search.
-        due = stored.last_key() + (size := _FIRST_BATCH)
+        due = last_key + (size := _FIRST_BATCH)
         while not is_over.wait(0 if (is_due := stored.last_key() >= due) else 0.05):
             if is_due:
                 with self._bulk:

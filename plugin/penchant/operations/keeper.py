@@ -50,8 +50,9 @@ class Keeper:
         self._workers = Workers(home)
         self.indexer = Indexer(home, self._workers)
         # A daemon must give the memory back; a command ends soon anyway.
-        self._apart = partial(self._workers.call, is_alone=True)
-        self.fitter = Fitter(home, self._apart if is_daemon else self._workers.call_here)
+        alone = partial(self._workers.call, is_alone=True)
+        self._heavy = alone if is_daemon else self._workers.call_here
+        self.fitter = Fitter(home, self._heavy)
         self._miner = Miner(home, self._workers)
         self._sources: dict[str, Source] = {}
         self._locks = defaultdict[str, _Locks](lambda: _Locks(threading.Lock(), threading.Lock()))
@@ -181,7 +182,7 @@ class Keeper:
 
     def keep_collection(self) -> None:
         with self._collection_lock:  # or a sync and the upkeep would each do the same work
-            keep_collection(self.home, self._apart if self._is_daemon else self._workers.call)
+            keep_collection(self.home, self._heavy)
 
     def triage(self, *, is_settled: bool = False) -> None:
         with self._triage_lock:
@@ -241,15 +242,17 @@ class Keeper:
                 reports = [self.pull(name, is_asked=bool(asked)) for name in names]
                 self.triage()  # before fitting: mail is scored by the model it arrived under
                 if not self._is_daemon and sum(one.added for one in reports) > FEW:
-                    pool.submit(self._workers.call_here, warm_up)
+                    pool.submit(warm_up, self.home)
             self.indexer.add_vectors()
-            rest = pool.submit(self._catch_up)
-            try:
-                self.fitter.fit_if_due(may_wait=not asked)
-            except StoppedError:
-                raise
-            except PenchantError as error:
-                reports.append(Report(BLEND, error=str(error)))
+            with nullcontext() if self._is_daemon else self._workers.standing_in():
+                rest = pool.submit(self.indexer.catch_up)
+                try:
+                    self.fitter.fit_if_due(may_wait=not asked)
+                except StoppedError:
+                    raise
+                except PenchantError as error:
+                    reports.append(Report(BLEND, error=str(error)))
+                self.keep_collection()
         rest.result()
         self.indexer.tidy(purge=True)
         self.triage(is_settled=True)
@@ -259,10 +262,6 @@ class Keeper:
             else report
             for report in reports
         ]
-
-    def _catch_up(self) -> None:
-        self.indexer.catch_up()
-        self.keep_collection()
 
     def _undo(self, name: str) -> Report:
         def undo(name: str) -> int:

@@ -127,11 +127,16 @@ class Workers:
         return cast(T, reply)
 
     def call_here[T](self, function: Callable[..., T], *arguments: Any) -> T:
-        """The same in this process, which takes a worker's place meanwhile."""
+        """The same in this process."""
+        reply = function(self._home, *arguments)
+        give_back()
+        return reply
+
+    @contextmanager
+    def standing_in(self) -> Iterator[None]:
+        """Meanwhile this process takes a worker's place."""
         with self._places.taking():
-            reply = function(self._home, *arguments)
-            give_back()
-            return reply
+            yield
 
     @contextmanager
     def kept(self) -> Iterator[None]:

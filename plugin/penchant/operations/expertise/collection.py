@@ -104,7 +104,7 @@ def evidence_of(home: Home, keys: Indices, count: int) -> list[Evidence]:
 
 def keep_collection(home: Home, apart: Callable[[Callable[[Home], None]], None]) -> None:
     """For the holder of the lock. No name or word of a deleted document is left.
-    Bulk work is given to `apart`, so that its memory is given back."""
+    Bulk work is given to `apart`, which sees that its memory is given back."""
     saved = saved_census(home)
     if not saved.stamp and not home.config.feeding("experts"):
         return

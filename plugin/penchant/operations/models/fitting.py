@@ -91,8 +91,8 @@ def _is_trifle(summary: Summary, writings: Mapping[str, Writings]) -> bool:
 
 def warm_up(home: Home) -> None:
     """Loads what a fit of much text will need, for a process that is waiting to begin one."""
-    import_module("sklearn.linear_model")
     background_for(home, home.config, [FALLBACK])
+    import_module("sklearn.linear_model")
 
 
 def fit(home: Home, staging: Path) -> None:
