@@ -9,6 +9,7 @@ import numpy as np
 import yake
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
+from threadpoolctl import threadpool_limits
 
 from benchmarks import data, keys
 from penchant.operations.expertise.keyphrases import keyphrases
@@ -83,8 +84,9 @@ def baselines(training, test):
 
 
 def timed(method, records):
-    start = time.process_time()
-    return method(records), len(records) / (time.process_time() - start)
+    with threadpool_limits(1):  # as in the command, or idle BLAS threads would spin
+        start = time.process_time()
+        return method(records), len(records) / (time.process_time() - start)
 
 
 def print_row(name, values):

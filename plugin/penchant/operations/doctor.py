@@ -76,8 +76,8 @@ def _engine(home: Home) -> Iterator[_Finding]:
         advice = 'set search.engine to "tantivy"'
         if not is_installed("tantivy"):
             advice = f'run `pip install ".[tantivy]"` in your clone of Penchant, and {advice}'
-        gain = "a third of the size and quicker to build, though slower to search"
-        yield "engine", "warning", f"for an index of {size:,} documents that is {gain}, {advice}"
+        gain = f"for an index of {size:,} documents in about a third of the space"
+        yield "engine", "warning", f"{gain}, {advice}"
 
 
 def _checks_of(home: Home, source: Source) -> tuple[str, Iterator[_Finding]]:

@@ -110,9 +110,8 @@ class Database:
     def _migrate(self, migrations: Sequence[str]) -> None:
         if self._version(len(migrations)) == len(migrations):
             return
-        self.execute(
-            "PRAGMA page_size = 16384"
-        )  # only a new file heeds it; most mail then fits one
+        # Only a new file heeds this. Most mail then fits one page.
+        self.execute("PRAGMA page_size = 16384")
         self.execute("PRAGMA journal_mode = WAL")
         with self.transaction():
             for script in migrations[self._version(len(migrations)) :]:
