@@ -97,26 +97,14 @@ def trace(home: Home) -> History | None:
         return Use(len(documents), sources, by_period(documents), keys[best], probability or None)
 
     everything = np.arange(len(keys))
+    uses = map(use, find(terms, wanted)[1], general, strict=True)
+    amounts = by_period(everything), by_period(everything, tally.sizes)
     return History(
-        dict(
-            zip(
-                wanted.tolist(),
-                map(use, find(terms, wanted)[1], general, strict=True),
-                strict=True,
-            )
-        ),
+        dict(zip(wanted.tolist(), uses, strict=True)),
         changes,
         len(keys),
         len(keys) - len(dates),
         periods.unit,
-        list(
-            map(
-                Period,
-                periods.names,
-                by_period(everything),
-                by_period(everything, tally.sizes),
-                strict=True,
-            )
-        ),
+        list(map(Period, periods.names, *amounts, strict=True)),
         languages,
     )
