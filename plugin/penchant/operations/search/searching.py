@@ -173,7 +173,7 @@ def search(home: Home, text: str, *, profile: str | None = None, plain: bool = F
     if plain or not query.wanted:
         return Results(home, query, matches, plain_ranking(matches.scores))
     if home.store.get(Counter.MODEL) and not home.snapshots.current():
-        _wait_for(home, "catch-up")  # the models were lost, and the index was whole again first
+        request(home, Job.CATCH_UP)  # the models were lost, and the index was whole again first
     ranking = rank_matches(home, query, matches, profile)
     draft = None if profile else interleave(home, query, matches, ranking)
     return Results(home, query, matches, draft.ranking if draft else ranking, draft)
@@ -184,7 +184,7 @@ def asking_index[T](home: Home, ask: Callable[[], T]) -> T:
     would give wrong answers."""
     require_engine(engine := home.config.search.engine)
     for tried in range(5):  # another search that met the same damage may start it again
-        job = "catch-up"
+        must_start_again = False
         try:
             born = home.index.born
             # The writer has the last word on the engine: it may have read later settings.
@@ -193,13 +193,9 @@ def asking_index[T](home: Home, ask: Callable[[], T]) -> T:
                 if home.index.born == born:
                     return answer
         except DamagedIndexError:
-            job = "catch-up" if home.store.get(Counter.REBUILDING) else "reindex"
-        _wait_for(home, job)
+            must_start_again = not home.store.get(Counter.REBUILDING)
+        request(home, Job.REINDEX if must_start_again else Job.CATCH_UP)
     raise PenchantError("the search index keeps being rebuilt; `penchant status` may tell why")
-
-
-def _wait_for(home: Home, job: str) -> None:
-    request(home, Job(job))
 
 
 def _best_first(matches: Matches, scores: Floats) -> Iterator[Indices]:
